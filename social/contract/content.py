@@ -1,0 +1,58 @@
+"""What a draft says: everything that approval binds to."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+STANDARD_LENGTH = 280
+PREMIUM_LENGTH = 25_000
+MAX_PARTS = 100
+MAX_ALT_TEXT = 1000
+DEFAULT_POLL_MINUTES = 1440
+REPLY_SETTINGS = ("following", "mentionedUsers", "subscribers", "verified")
+
+
+class MediaKind(StrEnum):
+    IMAGE = "image"
+    GIF = "gif"  # animated; a still GIF is an image
+    VIDEO = "video"
+
+
+@dataclass(frozen=True)
+class Media:
+    """A stored file as one post uses it."""
+
+    sha256: str
+    kind: MediaKind
+    alt_text: str = ""
+    # The id that an agent named the file by. Ids expire, so approval does not bind to it.
+    media_id: str = ""
+
+
+@dataclass(frozen=True)
+class Poll:
+    options: tuple[str, ...]
+    minutes: int = DEFAULT_POLL_MINUTES
+
+
+@dataclass(frozen=True)
+class PartContent:
+    text: str
+    media: tuple[Media, ...] = ()
+    poll: Poll | None = None
+
+
+@dataclass(frozen=True)
+class Content:
+    """A post or a thread. `reply_to` and `quote_of` are post ids and belong to the first part."""
+
+    parts: tuple[PartContent, ...]
+    reply_to: str = ""
+    quote_of: str = ""
+    sensitive: bool = False
+    reply_settings: str = ""
+    made_with_ai: bool = False
+    paid_partnership: bool = False
+
+    @classmethod
+    def of(cls, *texts: str) -> "Content":
+        return cls(tuple(PartContent(text) for text in texts))

@@ -1,0 +1,121 @@
+"""What goes to a backend and what comes back, free of X's wire format."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Any, Generic, TypeVar
+
+from social.contract.content import Poll
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class NewPost:
+    text: str
+    media_ids: tuple[str, ...] = ()
+    poll: Poll | None = None
+    reply_to: str = ""
+    quote_of: str = ""
+    reply_settings: str = ""
+    made_with_ai: bool = False
+    paid_partnership: bool = False
+
+
+@dataclass(frozen=True)
+class Post:
+    id: str
+    # Whole, unescaped, links expanded, without the link that X adds for media.
+    text: str
+    created_at: datetime | None = None
+    author_id: str = ""
+    conversation_id: str = ""
+    reply_to: str = ""
+    quote_of: str = ""
+    repost_of: str = ""
+    media_keys: tuple[str, ...] = ()
+    has_poll: bool = False
+    # retweet_count, reply_count, like_count, quote_count, bookmark_count, impression_count
+    metrics: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class User:
+    id: str
+    username: str
+    name: str = ""
+    description: str = ""
+    protected: bool = False
+    verified: bool = False
+    # X tells this only of the signed-in user: None, Basic, Premium or PremiumPlus.
+    subscription_type: str = ""
+    # followers_count, following_count, tweet_count, listed_count
+    metrics: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Miss:
+    """One item that an otherwise successful read could not return."""
+
+    resource_id: str
+    detail: str
+    not_found: bool
+
+
+@dataclass(frozen=True)
+class Page(Generic[T]):
+    items: tuple[T, ...] = ()
+    next_token: str = ""
+    users: tuple[User, ...] = ()  # authors and owners that came along with the items
+    misses: tuple[Miss, ...] = ()
+
+
+@dataclass(frozen=True)
+class Paging:
+    max_results: int = 10
+    token: str = ""
+    since_id: str = ""
+    start_time: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Call:
+    """One exact request. The path starts with /2/ and has its ids filled in."""
+
+    method: str
+    path: str
+    query: dict[str, str] = field(default_factory=dict)
+    body: dict[str, Any] | None = None
+
+
+class Processing(StrEnum):
+    PENDING = "pending"
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Uploaded:
+    media_id: str
+    media_key: str = ""
+    expires_after_secs: int | None = None
+    processing: Processing = Processing.SUCCEEDED
+    check_after_secs: int = 0
+    progress_percent: int | None = None
+    error: str = ""
+
+
+@dataclass(frozen=True)
+class Window:
+    """One family of rate-limit headers: `15min`, `user_24h` or `app_24h`."""
+
+    family: str
+    limit: int
+    remaining: int
+    resets_at: datetime
+
+
+@dataclass(frozen=True)
+class AnswerHeaders:
+    windows: tuple[Window, ...] = ()
+    access_level: str = ""

@@ -1,0 +1,65 @@
+"""What a backend must offer. Every method fails with `ProviderError` and nothing else."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+from social.contract.content import MediaKind
+from social.contract.records import Call, NewPost, Page, Paging, Post, Uploaded, User
+
+
+class Reader(Protocol):
+    def me(self) -> User: ...
+
+    def user_by_username(self, username: str) -> User: ...
+
+    def post(self, post_id: str) -> Page[Post]:
+        """Exactly one post, with its author. A missing post is the fault NOT_FOUND."""
+
+    def posts(self, post_ids: Sequence[str]) -> Page[Post]:
+        """Up to 100 posts. Missing ones are listed in `misses`, even when all are missing."""
+
+    def timeline(self, user_id: str, paging: Paging, exclude: Sequence[str] = ()) -> Page[Post]:
+        """A user's posts, newest first."""
+
+    def mentions(self, user_id: str, paging: Paging) -> Page[Post]: ...
+
+    def search(self, query: str, paging: Paging) -> Page[Post]: ...
+
+
+class Writer(Protocol):
+    def create_post(self, post: NewPost) -> str:
+        """The new post's id. Only the fault NO_ANSWER leaves it open whether the post exists."""
+
+    def delete_post(self, post_id: str) -> None:
+        """An id that the backend does not know, or does not delete, is the fault NOT_FOUND."""
+
+
+class Uploader(Protocol):
+    def upload_image(self, data: bytes, mime: str) -> Uploaded: ...
+
+    def begin_upload(self, mime: str, kind: MediaKind, total_bytes: int) -> Uploaded: ...
+
+    def append_segment(self, media_id: str, index: int, data: bytes) -> None: ...
+
+    def finish_upload(self, media_id: str) -> Uploaded: ...
+
+    def upload_status(self, media_id: str) -> Uploaded: ...
+
+    def set_alt_text(self, media_id: str, alt_text: str) -> None: ...
+
+
+class Caller(Protocol):
+    """The rest of X's API, for which a backend may have no counterpart."""
+
+    def call(self, call: Call) -> dict[str, Any]:
+        """The answer's JSON as it came. A 200 that holds only errors is a fault."""
+
+    def call_for_posts(self, call: Call) -> Page[Post]:
+        """As `call`, asking for the fields that `Post` holds."""
+
+    def call_for_users(self, call: Call) -> Page[User]:
+        """As `call`, asking for the fields that `User` holds."""
+
+
+class Provider(Reader, Writer, Uploader, Caller, Protocol):
+    pass
