@@ -1,0 +1,140 @@
+"""Links, mentions and cashtags as X finds them in a text, in linear time."""
+
+import re
+from dataclasses import dataclass
+
+from social.contract.ids import post_id_in_url
+from social.kernel.characters import compose, replace_spans
+from social.kernel.hosts import ascii_host, labels_fit, top_level_end
+
+_MAX_URL = 4096
+_MAX_SHORT_LINK_SLUG = 40
+
+_ACCENTED = (
+    r"\xc0-\xd6\xd8-\xf6\xf8-\u024f\u0253\u0254\u0256\u0257\u0259\u025b\u0263\u0268\u026f\u0272\u0289"
+    r"\u028b\u02bb\u0300-\u036f\u1e00-\u1eff"
+)
+_LATIN = "A-Za-z0-9" + _ACCENTED
+_NEVER_IN_A_HOST = (
+    r"\s\x00-\x2c./:-@\[-^`{-\x7f\u061c\u180e\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff"
+)
+_NEVER_BEFORE = r"A-Za-z0-9@＠$#＃\ufeff\ufffe\uffff"
+
+# A match ends at the last dot that a top-level domain could follow. The look-behinds keep the search
+# from starting again inside a run that it has just read, which is what makes it linear.
+_HOST_START = re.compile(
+    rf"(?<![{_NEVER_BEFORE}])(?:"
+    rf"(?P<scheme>(?ai:https?)://)(?:(?![_-])[^{_NEVER_IN_A_HOST}]++(?<![_-])\.)+"
+    rf"|(?=[{_LATIN}])(?:(?<![{_ACCENTED}_./-])|(?<=[^\s\x00-\x7f{_ACCENTED}][.-]))"
+    rf"(?:(?![_-])[{_LATIN}_-]++(?<![_-])\.(?=\S))+)"
+)
+
+_PATH_END = rf"{_LATIN}\u0400-\u04ff=_#/+\-"
+_PATH_MIDDLE = r"!*';:,.$%\[\]\u2013~@|&"
+_PATH = f"[{_PATH_END}{_PATH_MIDDLE}]"
+_BRACKETS = rf"\((?!\)){_PATH}*+(?:\({_PATH}++\){_PATH}*+)?\)"
+_QUERY = r"(?:\?[A-Za-z0-9!?*'@();:&=+$/%#\[\]_.,~|-]*[A-Za-z0-9_&=#/-])?"
+_AFTER_HOST = re.compile(rf"(?::[0-9]+)?(?:/(?:[{_PATH_MIDDLE}]*+(?:[{_PATH_END}]++|{_BRACKETS}))*)?{_QUERY}")
+_SHORT_LINK = re.compile(rf"(?ai:https?://t\.co)/(?P<slug>[A-Za-z0-9]+){_QUERY}")
+_URL_PARTS = re.compile(r"(?:[A-Za-z]+://)?(?:[^/\\?#]*@)?(?P<host>[^/\\?#:]*)(?P<rest>.*)", re.DOTALL)
+
+_MENTION = re.compile(
+    r"(?:(?<![A-Za-z0-9_!#$%&*@＠])|(?<![A-Za-z0-9_+~.-])[Rr][Tt])"
+    rf"[@＠]([A-Za-z0-9_]{{1,20}}+)(?![@＠{_ACCENTED}]|://)"
+)
+_CASHTAG = re.compile(
+    r"(?<![^\s\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069])"
+    r"\$([A-Za-z]{1,6}(?:[._][A-Za-z]{1,2})?)(?![^\s!-/:-@\[-`{-~])"
+)
+
+
+@dataclass(frozen=True)
+class Link:
+    start: int
+    end: int
+    url: str  # as typed, so a bare domain has no scheme
+
+
+def find_links(text: str) -> list[Link]:
+    return [Link(start, end, text[start:end]) for start, end in link_spans(text)]
+
+
+def link_spans(text: str) -> list[tuple[int, int]]:
+    """(start, end) of each link."""
+    spans: list[tuple[int, int]] = []
+    if "." not in text:
+        return spans
+    position = 0
+    while match := _HOST_START.search(text, position):
+        start, last_label = match.span()
+        scheme = match["scheme"]
+        host_start = start + len(scheme) if scheme else start
+        host_end = _host_end(text, host_start, last_label)
+        if not host_end:
+            position = host_start + 1
+            continue
+        end = position = host_end
+        if text[end : end + 1] in ":/?" and (tail := _AFTER_HOST.match(text, end)):
+            end = position = tail.end()
+        host = text[host_start:host_end]
+        if end - start > _MAX_URL or not labels_fit(host):
+            continue
+        if not scheme:
+            start += host.rfind("_") + 1
+        elif short := _SHORT_LINK.match(text, start, end):
+            if len(short["slug"]) > _MAX_SHORT_LINK_SLUG:
+                continue
+            end = short.end()
+        spans.append((start, end))
+    return spans
+
+
+def _host_end(text: str, start: int, label: int) -> int:
+    """The end of the longest host that begins at `start`, trying labels from `label` back. 0 if none."""
+    while label > start:
+        previous = text.rfind(".", start, label - 1) + 1 or start
+        end = top_level_end(text, label)
+        # Only subdomains may hold an underscore.
+        if end and "_" not in text[previous:label]:
+            return end
+        label = previous
+    return 0
+
+
+def _host_and_rest(url: str) -> tuple[str, str]:
+    match = _URL_PARTS.match(url.strip())
+    assert match is not None  # every part of the pattern may be empty
+    host = compose(match["host"], "NFKC").lower().replace("。", ".").rstrip(".")
+    return ascii_host(host), match["rest"]
+
+
+def link_host(url: str) -> str:
+    """The host of a link or bare domain: lower case, no port, international names in their xn-- form."""
+    return _host_and_rest(url)[0]
+
+
+def link_identity(url: str) -> str:
+    """What stays the same when X rewrites a link: all but the scheme, host case and a trailing slash."""
+    host, rest = _host_and_rest(url)
+    path, mark, query = rest.partition("?")
+    return host + path.removesuffix("/") + mark + query
+
+
+def linked_post_ids(text: str) -> list[str]:
+    """The ids of the posts on X that the text links to, each once, in order."""
+    ids = (post_id_in_url(link.url) for link in find_links(text))
+    return list(dict.fromkeys(post_id for post_id in ids if post_id))
+
+
+def find_mentions(text: str) -> list[str]:
+    """The handles that the text mentions, in lower case without the @, each once, in order."""
+    return list(dict.fromkeys(handle.lower() for handle in _MENTION.findall(_without_links(text))))
+
+
+def find_cashtags(text: str) -> list[str]:
+    """Cashtags as typed, without the $. Repeats stay, because X counts them against its limit."""
+    return _CASHTAG.findall(text)
+
+
+def _without_links(text: str) -> str:
+    return replace_spans(text, link_spans(text), " ")
