@@ -1,0 +1,44 @@
+"""A simulated X: a real HTTP server on loopback, written from X's documented behaviour.
+
+    from tests.support.fake_x import FakeX, Drop, answers
+
+    with FakeX(accept_duplicates=False, latency=0.0) as x:
+        x.fail("POST", "/2/tweets", Drop(stored=True))
+        ...  # point a client at x.url, or give a process x.env()
+        assert [post.text for post in x.posts] == ["Hello"]
+
+`x.reset()` forgets everything but the address and the default user's first keys.
+
+Users and credentials
+    x.user                    id, username, name, subscription_type, access_level ("read" or "read-write"),
+                              keys (api_key, api_secret, access_token, access_secret)
+    x.add_user(username, **fields), x.new_keys(user)
+    x.env(user=None)          the four TWITTER_* keys, POSTDESK_X_API_URL and POSTDESK_X_AUTHORIZE_URL
+    x.app_token               the app-only bearer token
+
+State
+    x.posts                   in order: id, author_id, text (as sent), reply_to, quote_of, media_ids, poll,
+                              body, created_at, deleted, answered (its creator was told), public_metrics
+    x.add_post(user, text, **fields)
+    x.requests                method, path, query, headers, json, form, user, status (None if unanswered),
+                              arrived_at (time.time() at the first byte)
+    x.calls(method, path)     those requests, by real path or template such as "/2/users/{id}/tweets"
+
+Behaviour
+    x.accept_duplicates, x.latency
+    x.self_serve = True       refuse uninvited replies and quotes, likes and follows
+    x.vocabulary = "post"     answer with the newer field names (note_post, repost_count...)
+    x.limit(method, path, remaining, reset_in)    a real window that ends in 429; otherwise limits never bite
+
+Faults (see faults.py; answers.py has X's refusals ready made)
+    x.fail(method, path, fault, times=1, after=0) lets `after` calls pass, then faults `times`; calls queue up
+    x.fault_picker = lambda request: fault or None
+    x.on_request = lambda request: ...            runs first, on the server's thread
+"""
+
+from . import answers
+from .fake import FakeX
+from .faults import Answer, Drop, Gate, Hang, Late, Trickle
+from .records import DEFAULT_SCOPES
+
+__all__ = ["DEFAULT_SCOPES", "Answer", "Drop", "FakeX", "Gate", "Hang", "Late", "Trickle", "answers"]
