@@ -1,0 +1,8 @@
+"""The X API v2 as a backend. Importing this package loads tweepy and requests, so import it late."""
+
+from social.provider.x.provider import XProvider
+from social.provider.x.redaction import silence_libraries
+
+__all__ = ["XProvider"]
+
+silence_libraries()

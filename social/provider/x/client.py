@@ -1,0 +1,44 @@
+"""Signed requests, by tweepy."""
+
+from dataclasses import astuple
+
+import tweepy
+
+from social.contract.auth import BearerToken, OAuth1Keys
+from social.contract.records import Call
+from social.provider.x.answer import Answer
+from social.provider.x.session import Session
+
+
+class Client:
+    def __init__(self, auth: OAuth1Keys | BearerToken, session: Session) -> None:
+        self._auth = auth
+        self._session = session
+        if isinstance(auth, OAuth1Keys):
+            self._tweepy = tweepy.Client(None, *astuple(auth))
+        else:
+            self._tweepy = tweepy.Client(auth.token)
+        self._tweepy.session = session
+
+    def send(self, call: Call) -> Answer:
+        response = self._tweepy.request(
+            call.method,
+            call.path,
+            params=call.query,
+            json=call.body,
+            user_auth=isinstance(self._auth, OAuth1Keys),
+        )
+        return self._session.read(response)
+
+    def send_file(self, path: str, fields: dict[str, str], data: bytes, mime: str) -> Answer:
+        """tweepy's client takes no files, so this uses its signing directly."""
+        headers = {"User-Agent": self._tweepy.user_agent}
+        signer = None
+        if isinstance(self._auth, OAuth1Keys):
+            signer = tweepy.OAuth1UserHandler(*astuple(self._auth)).apply_auth()
+        else:
+            headers["Authorization"] = f"Bearer {self._auth.token}"
+        response = self._session.request(
+            "POST", path, headers=headers, auth=signer, data=fields, files={"media": ("media", data, mime)}
+        )
+        return self._session.read(response)

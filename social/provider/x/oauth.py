@@ -1,0 +1,90 @@
+"""OAuth 2.0 with PKCE: the consent address, and getting, renewing and revoking tokens."""
+
+import base64
+import hashlib
+import secrets
+from collections.abc import Iterable
+from urllib.parse import quote, urlencode
+
+from social.contract.auth import Grant, OAuthApp
+from social.contract.faults import Fault
+from social.provider.x.answer import Answer
+from social.provider.x.session import Session
+from social.provider.x.values import as_count, as_text
+
+_USUAL_LIFETIME_SECS = 7200
+_SECRET_FIELDS = ("code", "code_verifier", "refresh_token", "token")
+
+
+def new_verifier() -> str:
+    return secrets.token_urlsafe(64)
+
+
+def consent_url(
+    authorize_url: str, app: OAuthApp, redirect_uri: str, scopes: Iterable[str], state: str, verifier: str
+) -> str:
+    challenge = base64.urlsafe_b64encode(hashlib.sha256(verifier.encode()).digest()).rstrip(b"=")
+    query = {
+        "response_type": "code",
+        "client_id": app.client_id,
+        "redirect_uri": redirect_uri,
+        "scope": " ".join(scopes),
+        "state": state,
+        "code_challenge": challenge.decode(),
+        "code_challenge_method": "S256",
+    }
+    return f"{authorize_url}{'&' if '?' in authorize_url else '?'}{urlencode(query, quote_via=quote)}"
+
+
+class OAuthClient:
+    def __init__(self, app: OAuthApp, *, base_url: str, timeout: float) -> None:
+        self._app = app
+        self._base_url = base_url
+        self._timeout = timeout
+
+    def exchange(self, code: str, verifier: str, redirect_uri: str) -> Grant:
+        answer = self._post(
+            "token",
+            grant_type="authorization_code",
+            code=code,
+            code_verifier=verifier,
+            redirect_uri=redirect_uri,
+        )
+        return _read_grant(answer)
+
+    def refresh(self, refresh_token: str) -> Grant:
+        """X spends the old token when it handles the call, even if its answer is lost (NO_ANSWER)."""
+        answer = self._post("token", grant_type="refresh_token", refresh_token=refresh_token)
+        return _read_grant(answer, unless_rotated=refresh_token)
+
+    def revoke(self, token: str) -> None:
+        answer = self._post("revoke", token=token)
+        if not answer.is_empty and answer.checked_body().get("revoked") is False:
+            raise answer.error(Fault.REFUSED, remark="but revoked nothing")
+
+    def _post(self, endpoint: str, **form: str) -> Answer:
+        hidden = [form[name] for name in _SECRET_FIELDS if name in form]
+        headers = {}
+        if self._app.client_secret:
+            pair = f"{self._app.client_id}:{self._app.client_secret}"
+            basic = base64.b64encode(pair.encode(errors="replace")).decode()
+            headers["Authorization"] = f"Basic {basic}"
+            hidden += [self._app.client_secret, basic]
+        else:
+            form["client_id"] = self._app.client_id
+        session = Session(self._base_url, self._timeout, hidden)
+        return session.read(session.request("POST", f"/2/oauth2/{endpoint}", headers=headers, data=form))
+
+
+def _read_grant(answer: Answer, *, unless_rotated: str = "") -> Grant:
+    """Lenient about all but the access token: refusing the answer would lose the only live pair."""
+    body = answer.body
+    access_token = as_text(body.get("access_token"))
+    if not access_token:
+        raise answer.unreadable()
+    return Grant(
+        access_token=access_token,
+        refresh_token=as_text(body.get("refresh_token")) or unless_rotated,
+        expires_in=as_count(body.get("expires_in")) or _USUAL_LIFETIME_SECS,
+        scopes=tuple(as_text(body.get("scope")).split()),
+    )

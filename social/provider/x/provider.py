@@ -1,0 +1,148 @@
+"""Each method of `Provider` as one request to X."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import astuple
+from typing import Any
+
+from social.contract.auth import BearerToken, OAuth1Keys
+from social.contract.content import MediaKind
+from social.contract.faults import Fault
+from social.contract.records import (
+    AnswerHeaders,
+    Call,
+    NewPost,
+    Page,
+    Paging,
+    Post,
+    Processing,
+    Uploaded,
+    User,
+)
+from social.provider import checks
+from social.provider.checks import checked_id
+from social.provider.x import calls, parsing
+from social.provider.x.answer import Answer
+from social.provider.x.client import Client
+from social.provider.x.session import Session
+from social.provider.x.values import as_object
+
+_UPLOAD = "/2/media/upload"
+_CATEGORIES = {MediaKind.IMAGE: "tweet_image", MediaKind.GIF: "tweet_gif", MediaKind.VIDEO: "tweet_video"}
+
+
+class XProvider:
+    def __init__(
+        self,
+        auth: OAuth1Keys | BearerToken,
+        *,
+        base_url: str,
+        timeout: float,
+        observe: Callable[[AnswerHeaders], None],
+    ) -> None:
+        self._client = Client(auth, Session(base_url, timeout, astuple(auth), observe))
+
+    def me(self) -> User:
+        return parsing.one_user(self._get("/2/users/me", calls.OWN_USER_QUERY))
+
+    def user_by_username(self, username: str) -> User:
+        path = f"/2/users/by/username/{checks.checked_username(username)}"
+        return parsing.one_user(self._get(path, calls.USER_QUERY))
+
+    def post(self, post_id: str) -> Page[Post]:
+        answer = self._get(f"/2/tweets/{checked_id(post_id)}", calls.POST_AND_AUTHOR_QUERY)
+        page = parsing.read_page(answer, parsing.read_post)
+        if len(page.items) != 1:
+            raise answer.unreadable()
+        return page
+
+    def posts(self, post_ids: Sequence[str]) -> Page[Post]:
+        ids = checks.checked_ids(post_ids)
+        if not ids:
+            return Page()
+        answer = self._get("/2/tweets", {"ids": ",".join(ids)} | calls.POST_QUERY)
+        if parsing.all_items_missed(answer):
+            return Page(misses=parsing.read_misses(answer))
+        return parsing.read_page(answer, parsing.read_post)
+
+    def timeline(self, user_id: str, paging: Paging, exclude: Sequence[str] = ()) -> Page[Post]:
+        checks.check_paging(paging)
+        query = calls.timeline_query(paging, ",".join(dict.fromkeys(exclude))) | calls.POST_QUERY
+        return self._get_posts(f"/2/users/{checked_id(user_id)}/tweets", query)
+
+    def mentions(self, user_id: str, paging: Paging) -> Page[Post]:
+        checks.check_paging(paging)
+        query = calls.timeline_query(paging) | calls.POST_AND_AUTHOR_QUERY
+        return self._get_posts(f"/2/users/{checked_id(user_id)}/mentions", query)
+
+    def search(self, query: str, paging: Paging) -> Page[Post]:
+        checks.check_paging(paging, checks.MIN_SEARCH_PAGE)
+        parameters = calls.search_query(query, paging) | calls.POST_AND_AUTHOR_QUERY
+        return self._get_posts("/2/tweets/search/recent", parameters)
+
+    def create_post(self, post: NewPost) -> str:
+        answer = self._post("/2/tweets", calls.post_body(post))
+        post_id = as_object(answer.body.get("data")).get("id")
+        # Even if it lists errors, a 2xx is no proof that the post was not made.
+        if not checks.is_id(post_id):
+            raise answer.unreadable()
+        return str(post_id)
+
+    def delete_post(self, post_id: str) -> None:
+        answer = self._client.send(Call("DELETE", f"/2/tweets/{checked_id(post_id)}"))
+        deleted = as_object(answer.checked_body().get("data")).get("deleted")
+        if deleted is False:
+            raise answer.error(Fault.NOT_FOUND, remark="but deleted nothing")
+        if deleted is not True:
+            raise answer.unreadable()
+
+    def upload_image(self, data: bytes, mime: str) -> Uploaded:
+        fields = {"media_category": _CATEGORIES[MediaKind.IMAGE]}
+        return parsing.read_upload(self._client.send_file(_UPLOAD, fields, data, mime))
+
+    def begin_upload(self, mime: str, kind: MediaKind, total_bytes: int) -> Uploaded:
+        body = {"media_type": mime, "total_bytes": total_bytes, "media_category": _CATEGORIES[kind]}
+        return parsing.read_upload(self._post(f"{_UPLOAD}/initialize", body), unless_told=Processing.PENDING)
+
+    def append_segment(self, media_id: str, index: int, data: bytes) -> None:
+        path = f"{_UPLOAD}/{checked_id(media_id)}/append"
+        fields = {"segment_index": str(index)}
+        _check_done(self._client.send_file(path, fields, data, "application/octet-stream"))
+
+    def finish_upload(self, media_id: str) -> Uploaded:
+        return parsing.read_upload(self._post(f"{_UPLOAD}/{checked_id(media_id)}/finalize", None))
+
+    def upload_status(self, media_id: str) -> Uploaded:
+        return parsing.read_upload(
+            self._get(_UPLOAD, {"command": "STATUS", "media_id": checked_id(media_id)})
+        )
+
+    def set_alt_text(self, media_id: str, alt_text: str) -> None:
+        body = {"id": checked_id(media_id), "metadata": {"alt_text": {"text": alt_text}}}
+        _check_done(self._post("/2/media/metadata", body))
+
+    def call(self, call: Call) -> dict[str, Any]:
+        answer = self._client.send(calls.checked_call(call))
+        return {} if answer.status == 204 else answer.checked_body()
+
+    def call_for_posts(self, call: Call) -> Page[Post]:
+        answer = self._client.send(calls.checked_call(call, calls.POST_AND_AUTHOR_QUERY))
+        return parsing.read_page(answer, parsing.read_post)
+
+    def call_for_users(self, call: Call) -> Page[User]:
+        answer = self._client.send(calls.checked_call(call, calls.USER_QUERY))
+        return parsing.read_page(answer, parsing.read_user)
+
+    def _get(self, path: str, query: dict[str, str]) -> Answer:
+        return self._client.send(Call("GET", path, query))
+
+    def _get_posts(self, path: str, query: dict[str, str]) -> Page[Post]:
+        return parsing.read_page(self._get(path, query), parsing.read_post)
+
+    def _post(self, path: str, body: dict[str, Any] | None) -> Answer:
+        return self._client.send(Call("POST", path, body=body))
+
+
+def _check_done(answer: Answer) -> None:
+    """For calls that have nothing to return, whose success may have no body."""
+    if not answer.is_empty:
+        answer.checked_body()

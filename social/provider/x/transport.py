@@ -1,0 +1,135 @@
+"""One request on a fresh connection, under a total deadline and a cap on the answer's size."""
+
+import os
+import socket
+import ssl
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
+from urllib.parse import urlsplit
+
+import requests
+from requests.utils import get_environ_proxies
+
+from social.contract.faults import Fault, ProviderError
+from social.provider.x.line import Line, LineAdapter
+from social.provider.x.remedies import REMEDIES
+
+MAX_ANSWER_BYTES = 16 * 1024 * 1024
+_CHUNK_BYTES = 64 * 1024
+_PROXY_VARIABLES = tuple(
+    spell(f"{scheme}_proxy") for scheme in ("http", "https", "all", "no") for spell in (str.lower, str.upper)
+)
+
+
+class AnswerTooLarge(Exception):
+    pass
+
+
+# An exception's own text can quote headers or the answer, so only its kind is told.
+_REASONS: tuple[tuple[type[Exception], str], ...] = (
+    (AnswerTooLarge, f"the answer is larger than {MAX_ANSWER_BYTES // 2**20} MB"),
+    (socket.gaierror, "the host name could not be resolved"),
+    (ConnectionRefusedError, "the connection was refused"),
+    (ssl.SSLCertVerificationError, "the TLS certificate is not trusted (see REQUESTS_CA_BUNDLE)"),
+    (ssl.SSLError, "TLS failed"),
+    (FileNotFoundError, "the CA bundle is missing (see REQUESTS_CA_BUNDLE)"),
+    (TimeoutError, "the time ran out"),
+    (requests.exceptions.ProxyError, "the proxy failed (see HTTPS_PROXY)"),
+)
+
+
+def send(
+    request: requests.PreparedRequest, timeout: float, on_headers: Callable[[Mapping[str, str]], None]
+) -> requests.Response:
+    """The answer, read whole, whatever its status. `on_headers` runs in the calling thread."""
+    line = Line(timeout)
+    transfer = _Transfer(request, line)
+    try:
+        # Socket timeouts bound neither a name lookup nor a trickle; waiting for a thread bounds both.
+        transfer.start()
+        transfer.join(line.seconds_left())
+    except RuntimeError:
+        raise ProviderError(
+            Fault.NOT_CONNECTED, "This machine could not start a thread, so nothing was sent. Try again."
+        ) from None
+    finally:
+        complete, error = transfer.complete, transfer.error
+        line.close(abort=not complete)
+
+    response = transfer.response
+    if response is not None:
+        on_headers(response.headers)
+        if complete:
+            return response
+    reason = _reason(error or TimeoutError())
+    if line.nothing_sent:
+        fault, summary = Fault.NOT_CONNECTED, "Could not connect to X"
+    else:
+        fault, summary = Fault.NO_ANSWER, "X gave no complete answer"
+    status = None if response is None else response.status_code
+    raise ProviderError(fault, f"{summary}: {reason}. {REMEDIES[fault]}", status=status)
+
+
+class _Transfer(threading.Thread):
+    def __init__(self, request: requests.PreparedRequest, line: Line) -> None:
+        super().__init__(name="x-request", daemon=True)
+        self._request = request
+        self._line = line
+        self.response: requests.Response | None = None
+        self.complete = False
+        self.error: Exception | None = None
+
+    def run(self) -> None:
+        # An adapter, unlike a session, reads no .netrc, keeps no cookies and follows no redirects.
+        adapter = LineAdapter(self._line)
+        try:
+            self.response = adapter.send(
+                self._request,
+                stream=True,
+                timeout=self._line.seconds_left() + 1,  # the line's deadline comes first
+                proxies=_proxies_for(self._request.url or ""),
+            )
+            with self.response:
+                self.response._content = _read_capped(self.response)
+            self.complete = True
+        except Exception as error:
+            self.error = error
+        finally:
+            adapter.close()
+
+
+def _read_capped(response: requests.Response) -> bytes:
+    body = bytearray()
+    for chunk in response.iter_content(_CHUNK_BYTES):
+        body += chunk
+        if len(body) > MAX_ANSWER_BYTES:
+            raise AnswerTooLarge
+    return bytes(body)
+
+
+def _proxies_for(url: str) -> dict[str, str]:
+    parts = urlsplit(url)
+    return _scan_proxies(f"{parts.scheme}://{parts.netloc}", tuple(map(os.environ.get, _PROXY_VARIABLES)))
+
+
+@lru_cache(maxsize=16)
+def _scan_proxies(origin: str, _environment: tuple[str | None, ...]) -> dict[str, str]:
+    """The scan is slow, so it is repeated only when a proxy variable changes."""
+    return dict(get_environ_proxies(origin))
+
+
+def _reason(error: Exception) -> str:
+    causes = list(_causes(error))
+    for kind, reason in _REASONS:
+        if any(isinstance(cause, kind) for cause in causes):
+            return reason
+    return f"the connection failed ({type(causes[-1]).__name__})"
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    seen = set()
+    while error is not None and id(error) not in seen:
+        seen.add(id(error))
+        yield error
+        error = error.__cause__ or error.__context__
