@@ -7,7 +7,7 @@ from social.contract.ids import post_id_in_url
 from social.kernel.characters import compose, replace_spans
 from social.kernel.hosts import ascii_host, labels_fit, top_level_end
 
-_MAX_URL = 4096
+MAX_URL = 4096
 _MAX_SHORT_LINK_SLUG = 40
 
 _ACCENTED = (
@@ -77,7 +77,7 @@ def link_spans(text: str) -> list[tuple[int, int]]:
         if text[end : end + 1] in ":/?" and (tail := _AFTER_HOST.match(text, end)):
             end = position = tail.end()
         host = text[host_start:host_end]
-        if end - start > _MAX_URL or not labels_fit(host):
+        if end - start > MAX_URL or not labels_fit(host):
             continue
         if not scheme:
             start += host.rfind("_") + 1

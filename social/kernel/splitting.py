@@ -1,0 +1,97 @@
+"""Turns one long text into the posts of a thread."""
+
+import re
+
+from social.contract.content import MAX_PARTS, STANDARD_LENGTH
+from social.contract.errors import invalid
+from social.kernel.characters import is_blank
+from social.kernel.length import cut_test, overflow_index, weighted_length
+from social.kernel.links import MAX_URL
+from social.kernel.validation import MAX_TEXT_SIZE, unify_line_ends
+
+_DIVIDER = re.compile(r"^[^\S\n]*+-{3,}+[^\S\n]*+$", re.MULTILINE)
+_SPACE = r"[^\S\xa0\u2007\u202f]"  # any but the no-break spaces
+_CLOSERS = r"""["')\]”’»」』）]{0,3}"""
+# Best first. Each match ends where a post may end.
+_BREAKS = (
+    re.compile(r"(?=\n[^\S\n]*+\n)"),
+    re.compile(
+        rf"(?=\n)|(?<![0-9])(?<!\.[A-Za-z])\.{_CLOSERS}(?={_SPACE})|(?<=[0-9]{{3}})\.(?={_SPACE})"
+        rf"|[!?…؟।۔]{_CLOSERS}(?={_SPACE})|[。！？](?![。！？]){_CLOSERS}"
+    ),
+    re.compile(rf"(?={_SPACE})|[、，；]"),
+)
+
+
+def split_thread(text: str, limit: int = STANDARD_LENGTH, numbered: bool = False) -> list[str]:
+    """Split at `---` lines, then where needed at paragraphs, sentences and words.
+
+    With `numbered`, each post of a thread ends in " 1/3" and so on. A single post gets no number.
+    """
+    if len(text) > MAX_TEXT_SIZE:
+        raise invalid(
+            f"The text has {len(text):,} characters and at most {MAX_TEXT_SIZE:,} can be split. Shorten it."
+        )
+    sections = [section.strip() for section in _DIVIDER.split(unify_line_ends(text)) if not is_blank(section)]
+    if not sections:
+        raise invalid("The text is blank. Write something to split.")
+    pieces = _split_sections(sections, limit)
+    if not numbered or len(pieces) == 1:
+        return pieces
+    # Making room for the numbers can add posts, and so lengthen the numbers.
+    room = 0
+    while room < (needed := len(f" {len(pieces)}/{len(pieces)}")):
+        room = needed
+        pieces = _split_sections(sections, limit - room)
+    return [f"{piece} {number}/{len(pieces)}" for number, piece in enumerate(pieces, 1)]
+
+
+def _split_sections(sections: list[str], limit: int) -> list[str]:
+    pieces: list[str] = []
+    for rest in sections:
+        while not is_blank(rest):
+            if len(pieces) == MAX_PARTS:
+                raise invalid(f"The text needs more than {MAX_PARTS} posts. Shorten it or make two threads.")
+            end = _first_post_end(rest, limit)
+            if is_blank(rest[:end]):
+                raise invalid(
+                    "Invisible characters would make a post of their own. Remove them from the text."
+                )
+            pieces.append(rest[:end])
+            rest = rest[end:].lstrip()
+    return pieces
+
+
+def _first_post_end(text: str, limit: int) -> int:
+    # Look only at the start of the text, yet far enough past the overflow to see a whole link.
+    size = 2 * max(limit, 1) + MAX_URL
+    while size < len(text) and (overflow_index(text[:size], limit) or size) + MAX_URL > size:
+        size *= 2
+    head = text[:size]
+    # A cut can make a link of what was none ("a.comma" to "a.com"), so the piece is measured again.
+    while (overflow := overflow_index(head, limit)) is not None:
+        if overflow == 0:
+            raise invalid(
+                "The text holds a link or a combined character that is too long for one post. Remove it."
+            )
+        head = head[: _best_break(head, overflow, limit)].rstrip()
+    return len(head)
+
+
+def _best_break(text: str, overflow: int, limit: int) -> int:
+    can_cut = cut_test(text)
+    for pattern in _BREAKS:
+        last, following = 0, len(text)
+        for match in pattern.finditer(text):
+            if not can_cut(match.end()):
+                continue
+            if match.end() > overflow:
+                following = match.end()
+                break
+            last = match.end()
+        if is_blank(text[:last]):
+            continue
+        # A very short post is worth it only if that keeps what follows in one piece.
+        if last * 4 >= overflow or weighted_length(text[last:following].strip()) <= limit:
+            return last
+    return overflow

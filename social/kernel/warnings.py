@@ -1,0 +1,97 @@
+"""Things that can be posted but are probably not meant, or that X may refuse."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+from social.contract.content import Content, MediaKind, PartContent
+from social.kernel.characters import HIDDEN, compose, replace_spans
+from social.kernel.emojis import emoji_spans
+from social.kernel.links import find_cashtags, find_mentions
+from social.kernel.validation import about_part, named_texts
+
+_MOST_LISTED = 5
+_DIRECTION_CONTROL = re.compile(r"[\u202a-\u202e\u2066-\u2069]")
+_RIGHT_TO_LEFT = re.compile(r"[\u0590-\u061b\u061d-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_DIRECTION_MARK = re.compile(r"[\u061c\u200e\u200f]")
+# Arabic, Indic and South-East Asian scripts and Mongolian are spelt with joiners and unseen word breaks.
+_JOINING_LETTER = (
+    r"[\u0600-\u061b\u061d-\u109f\u1780-\u17b3\u17b6-\u17ff\u1820-\u18af\ufb50-\ufdff\ufe70-\ufefc]"
+)
+_NEEDED = re.compile(
+    rf"(?<={_JOINING_LETTER})[\u180b-\u180f\u200b-\u200d]{{1,2}}"
+    r"|(?<=[©®\u203c-\u205e\u2070-\u3163\u3165-\ud7ff\U0001f000-\U0003ffff])[\ufe00-\ufe0f]"
+    r"|(?<=[\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff])[\U000e0100-\U000e01ef]"
+)
+
+
+def content_warnings(content: Content) -> list[str]:
+    """Sentences for a dry run and for the reviewer."""
+    warnings = []
+    first_use: dict[str, int] = {}
+    for index, part in enumerate(content.parts):
+        found = list(_part_warnings(part))
+        if index == 0 and content.quote_of and part.media:
+            found.append("X may refuse a post that has both media and a quote.")
+        text = compose(part.text).strip()
+        if text and first_use.setdefault(text, index) != index:
+            found.append(
+                f"The text is the same as in part {first_use[text] + 1}. "
+                "X may refuse it as a duplicate and leave the thread half posted."
+            )
+        warnings += [about_part(index, sentence) for sentence in found] if len(content.parts) > 1 else found
+    if content.quote_of:
+        warnings.append(
+            "Quotes are not part of X's self-serve plans, so X may refuse this one. "
+            "A link to the post in the text works on every plan."
+        )
+    return warnings
+
+
+def _part_warnings(part: PartContent) -> Iterator[str]:
+    for name, text in named_texts(part):
+        if "\\n" in text:
+            yield f"{name} holds a backslash and an n (\\n), which is posted as typed, not as a line break."
+        if controls := _DIRECTION_CONTROL.findall(text):
+            yield (
+                f"{name} holds direction overrides ({_code_points(controls)}), "
+                "which can make it read differently from how it is written."
+            )
+        if hidden := _needless_hidden(text):
+            yield f"{name} holds hidden characters ({_code_points(hidden)}). Remove them if not meant."
+    if handles := find_mentions(part.text):
+        yield (
+            f"The text mentions {_listed('@' + handle for handle in handles)}. "
+            "X notifies them, and may refuse mentions sent through its API."
+        )
+    if len(cashtags := find_cashtags(part.text)) > 1:
+        yield (
+            f"The text has {len(cashtags)} cashtags ({_listed('$' + tag for tag in cashtags)}). "
+            "X's self-serve plans allow one in a post."
+        )
+    for number, item in enumerate(part.media, 1):
+        if item.kind != MediaKind.VIDEO and not item.alt_text.strip():
+            kind = "GIF" if item.kind == MediaKind.GIF else "Image"
+            yield f"{kind} {number} has no alt text. Describe it for people who cannot see it."
+
+
+def _needless_hidden(text: str) -> list[str]:
+    if not HIDDEN.search(text):
+        return []
+    text = _NEEDED.sub("", replace_spans(text, emoji_spans(text), " "))
+    if _RIGHT_TO_LEFT.search(text):
+        text = _DIRECTION_MARK.sub("", text)
+    return HIDDEN.findall(_DIRECTION_CONTROL.sub("", text))
+
+
+def _code_points(characters: list[str]) -> str:
+    return _listed(
+        f"U+{ord(character):04X} {unicodedata.name(character, '').lower()}".rstrip()
+        for character in dict.fromkeys(characters)
+    )
+
+
+def _listed(names: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(names))
+    more = len(distinct) - _MOST_LISTED
+    return ", ".join(distinct[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")

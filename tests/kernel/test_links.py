@@ -1,0 +1,69 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from social.kernel.hosts import punycode_length
+from social.kernel.links import Link, find_cashtags, find_links, find_mentions, link_host, linked_post_ids
+
+
+@pytest.mark.parametrize(
+    ("text", "urls"),
+    [
+        ("See Matrix.org, or https://a.dev/x?b=1&c=2.", ["Matrix.org", "https://a.dev/x?b=1&c=2"]),
+        ("(https://a.org/wiki/Up_(film))", ["https://a.org/wiki/Up_(film)"]),
+        ("Read this.https://a.org:8080/b!", ["https://a.org:8080/b"]),
+        ("詳細はexample.jpを見て", ["example.jp"]),
+        ("http://例え.jp/ and shop.みんなで", ["http://例え.jp/", "shop.みんな"]),
+        ("http://a_b.example.org http://a_b.org", ["http://a_b.example.org"]),
+        ("https://t.co/abc's", ["https://t.co/abc"]),
+        ("me@example.com first.name@example.com #a.com $a.com v1.2 notes.txt e.g. this", []),
+        ("a" * 63 + ".com " + "b" * 64 + ".com", ["a" * 63 + ".com"]),
+        ("http://" + "語" * 60 + ".com", []),
+        ("https://a.org/" + "a" * 4096, []),
+    ],
+)
+def test_links_are_found_as_x_finds_them(text, urls):
+    assert [link.url for link in find_links(text)] == urls
+
+
+def test_a_link_knows_its_place():
+    assert find_links("😀 a.org!") == [Link(2, 7, "a.org")]
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(st.text(st.characters(exclude_categories=["Cs"]) | st.sampled_from("ab-あいé"), max_size=63))
+def test_punycode_length_agrees_with_the_codec(label):
+    assert punycode_length(label) == len(label.encode("punycode"))
+
+
+@pytest.mark.parametrize(
+    ("url", "host"),
+    [
+        ("HTTPS://WWW.Example.com:8443/a@b.org", "www.example.com"),
+        ("example.com?next=http://b.org", "example.com"),
+        ("https://good.org:x@other.org./", "other.org"),
+        ("BÜCHER.de", "xn--bcher-kva.de"),
+        ("bu\u0308cher.de", "xn--bcher-kva.de"),
+        ("http://XN--bcher-kva.de", "xn--bcher-kva.de"),
+        ("faß.de", "xn--fa-hia.de"),
+    ],
+)
+def test_a_host_has_one_spelling(url, host):
+    assert link_host(url) == host
+
+
+def test_links_to_posts_are_found_on_x_and_its_mirrors():
+    text = (
+        "x.com/a/status/1, (HTTPS://Mobile.Twitter.com/a/Statuses/2?s=9) www.x.com/i/web/status/3 "
+        "https://vxtwitter.com/a/status/4/photo/1 見てfixupx.com/a/status/5 x.com/b/status/1 "
+        "x.com/a netflix.com/a/status/6 x.com.example.org/a/status/7"
+    )
+    assert linked_post_ids(text) == ["1", "2", "3", "4", "5"]
+
+
+def test_mentions_leave_out_addresses_and_links():
+    assert find_mentions(".@Ann, ＠bob @ann me@example.com https://a.org/@carl @d@e.org") == ["ann", "bob"]
+
+
+def test_a_repeated_cashtag_counts_twice():
+    assert find_cashtags("$ABC $ABC, $brk.b $5 US$X $TOOLONGX") == ["ABC", "ABC", "brk.b"]
