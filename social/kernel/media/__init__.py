@@ -1,0 +1,5 @@
+"""Judges media by its bytes and prepares what will be sent. Pillow and MediaInfo load on first use."""
+
+from social.kernel.media.inspection import inspect_media, make_thumbnail
+
+__all__ = ["inspect_media", "make_thumbnail"]
