@@ -10,8 +10,8 @@ from urllib.parse import urljoin, urlsplit
 
 import requests
 import urllib3
-from requests_hardened import Config, HTTPSession
-from requests_hardened.ip_filter import InvalidIPAddress
+from requests_hardened import Config, HTTPSession  # type: ignore[import-untyped]
+from requests_hardened.ip_filter import InvalidIPAddress  # type: ignore[import-untyped]
 
 from social.contract.errors import Code, PostdeskError
 from social.contract.media import MAX_PHOTO_SOURCE_BYTES, SNIFF_BYTES, VIDEO_TYPES, sniff
@@ -27,7 +27,7 @@ _CHUNK_BYTES = 256 * 1024
 Progress = Callable[[int, int | None], None]
 
 
-class _Session(HTTPSession):
+class _Session(HTTPSession):  # type: ignore[misc]
     def __init__(self, *, allow_private: bool) -> None:
         super().__init__(
             Config(
@@ -67,7 +67,7 @@ def _follow(session: _Session, url: str, cutoff: Cutoff) -> requests.Response:
     host = _host(url)
     try:
         for _ in range(MAX_REDIRECTS + 1):
-            response = cutoff.wait_for(partial(session.get, url, stream=True))
+            response: requests.Response = cutoff.wait_for(partial(session.get, url, stream=True))
             if not cutoff.remaining:  # headers that were cut short still parse
                 raise TimeoutError
             if response.status_code == 200:
