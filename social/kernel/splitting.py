@@ -10,6 +10,7 @@ from social.kernel.links import MAX_URL
 from social.kernel.validation import MAX_TEXT_SIZE, unify_line_ends
 
 _DIVIDER = re.compile(r"^[^\S\n]*+-{3,}+[^\S\n]*+$", re.MULTILINE)
+_GAP = re.compile(r"\s")
 _SPACE = r"[^\S\xa0\u2007\u202f]"  # any but the no-break spaces
 _CLOSERS = r"""["')\]”’»」』）]{0,3}"""
 # Best first. Each match ends where a post may end.
@@ -62,19 +63,29 @@ def _split_sections(sections: list[str], limit: int) -> list[str]:
     return pieces
 
 
-def _first_post_end(text: str, limit: int) -> int:
-    # Look only at the start of the text, yet far enough past the overflow to see a whole link.
-    size = 2 * max(limit, 1) + MAX_URL
-    while size < len(text) and (overflow_index(text[:size], limit) or size) + MAX_URL > size:
+def _opening(text: str, limit: int) -> tuple[str, int | None]:
+    """Enough of the text to find where its first post overflows, and that place."""
+    size = 2 * max(limit, 1)
+    while True:
+        # Read on to the end of the word, so that a link there is seen whole.
+        gap = _GAP.search(text, size, size + MAX_URL)
+        head = text[: gap.end() if gap else size + MAX_URL]
+        overflow = overflow_index(head, limit)
+        if head == text or (overflow is not None and overflow <= size):
+            return head, overflow
         size *= 2
-    head = text[:size]
-    # A cut can make a link of what was none ("a.comma" to "a.com"), so the piece is measured again.
-    while (overflow := overflow_index(head, limit)) is not None:
+
+
+def _first_post_end(text: str, limit: int) -> int:
+    head, overflow = _opening(text, limit)
+    while overflow is not None:
         if overflow == 0:
             raise invalid(
                 "The text holds a link or a combined character that is too long for one post. Remove it."
             )
         head = head[: _best_break(head, overflow, limit)].rstrip()
+        # A cut can make a link of what was none ("a.comma" to "a.com"), so the piece is measured again.
+        overflow = overflow_index(head, limit)
     return len(head)
 
 
