@@ -9,6 +9,7 @@ from functools import lru_cache
 from urllib.parse import urlsplit
 
 import requests
+import urllib3
 from requests.utils import get_environ_proxies
 
 from social.contract.faults import Fault, ProviderError
@@ -32,7 +33,7 @@ _REASONS: tuple[tuple[type[Exception], str], ...] = (
     (socket.gaierror, "the host name could not be resolved"),
     (ConnectionRefusedError, "the connection was refused"),
     (ssl.SSLCertVerificationError, "the TLS certificate is not trusted (see REQUESTS_CA_BUNDLE)"),
-    (ssl.SSLError, "TLS failed"),
+    (urllib3.exceptions.SSLError, "TLS failed"),
     (FileNotFoundError, "the CA bundle is missing (see REQUESTS_CA_BUNDLE)"),
     (TimeoutError, "the time ran out"),
     (requests.exceptions.ProxyError, "the proxy failed (see HTTPS_PROXY)"),
