@@ -15,7 +15,6 @@ USER = frozenset({OAUTH1, OAUTH2})
 ANY = USER | {APP}
 NO_OAUTH1 = frozenset({OAUTH2, APP})
 OAUTH2_ONLY = frozenset({OAUTH2})
-APP_ONLY = frozenset({APP})
 OPEN = frozenset()
 KIND_NAMES = {
     OAUTH1: "OAuth 1.0a User Context",

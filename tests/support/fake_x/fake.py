@@ -1,5 +1,9 @@
 """The object that tests hold: the simulated world, its server and its faults."""
 
+from contextlib import closing
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
+
 from . import endpoints  # noqa: F401  Importing it fills the table of routes.
 from .exchange import Exchange
 from .faults import QueuedFault
@@ -43,6 +47,19 @@ class FakeX(State):
             "POSTDESK_X_API_URL": self.url,
             "POSTDESK_X_AUTHORIZE_URL": self.authorize_url,
         }
+
+    def consent(self, url, allow=True):
+        address = urlsplit(url)
+        if not url.startswith(self.authorize_url):
+            raise ValueError(f"{url} is not this fake's consent page.")
+        with closing(HTTPConnection(address.netloc, timeout=30)) as connection:
+            form = "decision=allow" if allow else "decision=deny"
+            headers = {"Content-Type": "application/x-www-form-urlencoded"}
+            connection.request("POST", f"{address.path}?{address.query}", form, headers)
+            response = connection.getresponse()
+            if response.status != 302:
+                raise ValueError(f"The consent page refused the request: {response.read().decode()}")
+            return response.headers["location"]
 
     def calls(self, method, path):
         with self.lock:

@@ -61,6 +61,13 @@ class Request:
         except ValueError:
             return  # The endpoint refuses the missing body in X's own words.
 
+    def multipart_fields(self):
+        """The form's fields and files together, typed as their JSON twins would be."""
+        fields = self.form | self.files if self.content_type == "multipart/form-data" else {}
+        if str(fields.get("segment_index")).isdecimal():
+            fields["segment_index"] = int(fields["segment_index"])
+        return fields
+
     def forget_uploads(self):
         """Requests are kept for assertions; their media bytes must not be."""
         self.files = dict.fromkeys(self.files, b"")

@@ -12,6 +12,7 @@ NEWER_NAMES = {
     "referenced_tweets": "referenced_posts",
     "retweet_count": "repost_count",
     "tweet_count": "post_count",
+    "total_tweet_count": "total_post_count",
 }
 OLDER_NAMES = {new: old for old, new in NEWER_NAMES.items()}
 DEFAULT_FIELDS = {

@@ -1,5 +1,16 @@
 """X's endpoints, one module a subject. Importing a module registers its routes."""
 
-from . import posts, timelines, users
+from . import consent, engagement, lists, media, posts, search, spaces, timelines, tokens, users
 
-__all__ = ["posts", "timelines", "users"]
+__all__ = [
+    "consent",
+    "engagement",
+    "lists",
+    "media",
+    "posts",
+    "search",
+    "spaces",
+    "timelines",
+    "tokens",
+    "users",
+]
