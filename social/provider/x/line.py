@@ -11,8 +11,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import requests.certs
 from requests.adapters import HTTPAdapter
+from requests.utils import DEFAULT_CA_BUNDLE_PATH
 from urllib3.util import create_urllib3_context
 
 # Closing with a linger of zero drops what the kernel has not sent yet.
@@ -83,7 +83,7 @@ class LineAdapter(HTTPAdapter):
         if host["scheme"] != "https":
             return host, options
         bundle = os.environ.get("REQUESTS_CA_BUNDLE") or os.environ.get("CURL_CA_BUNDLE")
-        return host, {**options, "ssl_context": _tls_context(bundle or requests.certs.where())}
+        return host, {**options, "ssl_context": _tls_context(bundle or DEFAULT_CA_BUNDLE_PATH)}
 
     def cert_verify(self, *args: Any, **kwargs: Any) -> None:
         """The shared context verifies. The inherited method would load every certificate into it again."""

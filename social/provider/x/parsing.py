@@ -68,9 +68,9 @@ def read_page(answer: Answer, read_item: Callable[[Json], T]) -> Page[T]:
     data, meta = body.get("data"), as_object(body.get("meta"))
     if data is None and meta and not meta.get("result_count"):
         data = []
-    items = data if isinstance(data, list) else [data]
+    items = [as_object(item) for item in (data if isinstance(data, list) else [data])]
     # A garbled page must not pass for a short one: the reader would conclude that a post is not there.
-    if not all(is_id(as_object(item).get("id")) for item in items):
+    if not all(is_id(item.get("id")) for item in items):
         raise answer.unreadable()
     users = as_objects(as_object(body.get("includes")).get("users"))
     return Page(
