@@ -1,6 +1,8 @@
 """What goes to a backend and what comes back, free of X's wire format."""
 
-from dataclasses import dataclass, field
+import hashlib
+import json
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from typing import Any, Generic, TypeVar
@@ -86,6 +88,10 @@ class Call:
     path: str
     query: dict[str, str] = field(default_factory=dict)
     body: dict[str, Any] | None = None
+
+    def digest(self, account_id: int) -> str:
+        """What the approval of a change binds to."""
+        return hashlib.sha256(json.dumps([account_id, asdict(self)], sort_keys=True).encode()).hexdigest()
 
 
 class Processing(StrEnum):
