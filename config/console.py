@@ -1,0 +1,22 @@
+"""The entry point behind `manage.py` and `postdesk`."""
+
+import os
+import sys
+from importlib import import_module
+
+from config.environment import SettingError
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+    if sys.argv[1:2] == ["run_mcp"]:
+        # Standard output belongs to the protocol: a stray print at start-up must not reach it.
+        sys.stdout = sys.stderr
+    try:
+        import_module(os.environ["DJANGO_SETTINGS_MODULE"])
+    except SettingError as error:
+        sys.exit(f"Postdesk cannot start. {error}")
+
+    from django.core.management import execute_from_command_line
+
+    execute_from_command_line()

@@ -1,0 +1,165 @@
+"""Django's settings and ours. docs/settings.md describes each variable."""
+
+import os
+import socket
+from decimal import Decimal
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from config import secrets
+from config.environment import ROOT, Environment
+
+env = Environment()
+secrets.make_data_dir(env)
+
+# Postdesk
+
+POSTDESK_DATA_DIR: Path = env.data_dir
+POSTDESK_JOURNAL_DIR: Path = env.path("POSTDESK_JOURNAL_DIR") or POSTDESK_DATA_DIR / "logs"
+POSTDESK_PUBLIC_URL: str = env.url("POSTDESK_PUBLIC_URL", origin_only=True)
+POSTDESK_ENCRYPTION_KEYS: list[str] = secrets.encryption_keys(env)
+
+TWITTER_API_KEY: str = env.text("TWITTER_API_KEY")
+TWITTER_API_SECRET: str = env.text("TWITTER_API_SECRET")
+TWITTER_ACCESS_TOKEN: str = env.text("TWITTER_ACCESS_TOKEN")
+TWITTER_ACCESS_SECRET: str = env.text("TWITTER_ACCESS_SECRET")
+TWITTER_BEARER_TOKEN: str = env.text("TWITTER_BEARER_TOKEN")
+TWITTER_CLIENT_ID: str = env.text("TWITTER_CLIENT_ID")
+TWITTER_CLIENT_SECRET: str = env.text("TWITTER_CLIENT_SECRET")
+POSTDESK_X_API_URL: str = env.url("POSTDESK_X_API_URL", "https://api.x.com").rstrip("/")
+POSTDESK_X_AUTHORIZE_URL: str = env.url("POSTDESK_X_AUTHORIZE_URL", "https://x.com/i/oauth2/authorize")
+
+POSTDESK_TIME_ZONE: str = env.time_zone("POSTDESK_TIME_ZONE")
+POSTDESK_REVIEW_MODE: str = env.choice("POSTDESK_REVIEW_MODE", ["standard", "all"])
+POSTDESK_DAILY_POST_LIMIT: int = env.whole_number("POSTDESK_DAILY_POST_LIMIT", 50)
+POSTDESK_MONTHLY_BUDGET_USD: Decimal = Decimal(f"{env.number('POSTDESK_MONTHLY_BUDGET_USD', 25):.4f}")
+POSTDESK_OPEN_AGENTS: bool = env.flag("POSTDESK_OPEN_AGENTS", True)
+
+POSTDESK_X_TIMEOUT: float = env.number("POSTDESK_X_TIMEOUT", 30, least=0.1, most=600)
+POSTDESK_SETTLE_SECONDS: float = env.number("POSTDESK_SETTLE_SECONDS", 10, most=3600)
+POSTDESK_RETRY_SECONDS: float = env.number("POSTDESK_RETRY_SECONDS", 2, most=600)
+POSTDESK_MAX_LATE_MINUTES: float = env.number("POSTDESK_MAX_LATE_MINUTES", 60, least=0.01)
+POSTDESK_BREAKER_FAILURES: int = env.whole_number("POSTDESK_BREAKER_FAILURES", 5, least=1)
+POSTDESK_BREAKER_WINDOW_SECONDS: float = env.number("POSTDESK_BREAKER_WINDOW_SECONDS", 60)
+POSTDESK_BREAKER_OPEN_SECONDS: float = env.number("POSTDESK_BREAKER_OPEN_SECONDS", 30)
+POSTDESK_WORKERS: int = env.whole_number("POSTDESK_WORKERS", 4, least=1, most=64)
+POSTDESK_HEARTBEAT_SECONDS: float = env.number("POSTDESK_HEARTBEAT_SECONDS", 10, least=0.1, most=3600)
+# A cluster's processes are forked after this line, so they share the name.
+POSTDESK_PROCESS_NAME: str = f"{socket.gethostname()}:{os.getpid()}"
+
+POSTDESK_MEDIA_ROOTS: list[Path] = env.paths("POSTDESK_MEDIA_ROOTS")
+POSTDESK_ALLOW_PRIVATE_URLS: bool = env.flag("POSTDESK_ALLOW_PRIVATE_URLS", False)
+
+POSTDESK_ALERT_WEBHOOK: str = env.url("POSTDESK_ALERT_WEBHOOK")
+POSTDESK_ALERT_EMAILS: list[str] = env.items("POSTDESK_ALERT_EMAILS")
+POSTDESK_EMAIL_ENABLED: bool = bool(env.text("EMAIL_URL"))
+vars().update(env.email())
+DEFAULT_FROM_EMAIL = env.text("POSTDESK_EMAIL_FROM", "postdesk@localhost")
+EMAIL_TIMEOUT = 10
+
+# Django
+
+DEBUG = False
+SECRET_KEY = secrets.secret_key(env)
+ROOT_URLCONF = "config.urls"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+TIME_ZONE = "UTC"
+USE_TZ = True
+USE_I18N = False
+
+# Workers keep their connection. `serve` and `run_mcp` close theirs as threads come and go.
+DATABASES = {"default": env.database() | {"CONN_MAX_AGE": 600}}
+
+INSTALLED_APPS = [
+    "social",
+    "mcp_bridge",
+    # The URLconf loads the admin's pages, so commands that serve none start sooner.
+    "django.contrib.admin.apps.SimpleAdminConfig",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "django_q",
+    "axes",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
+]
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ROOT / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+MEDIA_ROOT = POSTDESK_DATA_DIR / "media"
+
+_public = urlsplit(POSTDESK_PUBLIC_URL)
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+if _public.hostname:
+    ALLOWED_HOSTS.append(f"[{_public.hostname}]" if ":" in _public.hostname else _public.hostname)
+    CSRF_TRUSTED_ORIGINS = [POSTDESK_PUBLIC_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword")
+]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = 0.25  # hours
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_RESET_ON_SUCCESS = True
+AXES_VERBOSE = False
+
+Q_CLUSTER = {
+    "name": "postdesk",
+    "orm": "default",
+    "broker_class": "social.workflow.worker.broker.SweepingBroker",
+    "workers": POSTDESK_WORKERS,
+    "queue_limit": POSTDESK_WORKERS,
+    "bulk": POSTDESK_WORKERS,
+    "poll": 0.1,
+    # Long enough for a large video. Every task is safe to run again, so `retry` only clears the queue.
+    "timeout": 3600,
+    "retry": 4000,
+    "max_attempts": 1,
+    "ack_failures": True,
+    "save_limit": -1,
+    "recycle": 10_000,
+    "catch_up": False,
+    "log_level": "WARNING",
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {
+        "handlers": ["stderr"],
+        "level": env.choice("POSTDESK_LOG_LEVEL", ["warning", "error", "info", "debug"]).upper(),
+    },
+    "loggers": {"django": {"handlers": [], "level": "WARNING"}},
+}

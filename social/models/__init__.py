@@ -1,0 +1,37 @@
+from social.models.accounts import Account, Credential, KeyBinding, Slot, TokenScope
+from social.models.audit import AuditLog
+from social.models.drafts import Attachment, Attempt, Draft, Part, Submission
+from social.models.governance import Agent, PolicyRule, SensitiveTerm
+from social.models.media import MediaFile, MediaUpload
+from social.models.money import Charge, Price
+from social.models.observations import Result, SeenPost
+from social.models.operations import Alert, Breaker, Heartbeat, RateWindow
+from social.models.requests import ActionRequest
+
+__all__ = [
+    "Account",
+    "ActionRequest",
+    "Agent",
+    "Alert",
+    "Attachment",
+    "Attempt",
+    "AuditLog",
+    "Breaker",
+    "Charge",
+    "Credential",
+    "Draft",
+    "Heartbeat",
+    "KeyBinding",
+    "MediaFile",
+    "MediaUpload",
+    "Part",
+    "PolicyRule",
+    "Price",
+    "RateWindow",
+    "Result",
+    "SeenPost",
+    "SensitiveTerm",
+    "Slot",
+    "Submission",
+    "TokenScope",
+]

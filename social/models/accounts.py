@@ -1,0 +1,149 @@
+from zoneinfo import ZoneInfo
+
+from django.db import models
+from django.db.models import Q
+
+from social.contract.auth import AuthMode
+from social.contract.content import PREMIUM_LENGTH, STANDARD_LENGTH
+from social.models.fields import choices, money
+
+TIERS = ("unknown", "Free", "Basic", "Pro", "Pay-per-use", "Enterprise")
+
+
+class Account(models.Model):
+    """An X user, the sandbox, or the app-only token (which only reads)."""
+
+    class ReviewMode(models.TextChoices):
+        STANDARD = "standard", "Standard: original posts go out unreviewed"
+        ALL = "all", "All: everything waits for a reviewer"
+
+    class PauseCause(models.TextChoices):
+        STAFF = "staff"
+        BILLING = "billing"
+        LOCKED = "locked"
+        CREDENTIALS = "credentials"
+        RESTORED = "restored"
+
+    handle = models.CharField(max_length=50, blank=True)  # empty until X has told us
+    name = models.CharField(max_length=100, blank=True)
+    x_user_id = models.CharField("X user id", max_length=20, blank=True)
+    auth_mode = models.CharField(max_length=24, choices=choices(AuthMode))
+    access_level = models.CharField(max_length=40, blank=True)  # of OAuth 1.0a keys
+    subscription_type = models.CharField(max_length=20, blank=True)
+    archived = models.BooleanField(default=False, help_text="Hidden from agents. Its history is kept.")
+
+    time_zone = models.CharField(max_length=64, default="UTC")
+    review_mode = models.CharField(max_length=10, choices=ReviewMode.choices, default=ReviewMode.STANDARD)
+    second_person = models.BooleanField(
+        "ask for a second person",
+        default=False,
+        help_text="Only staff who did not write or edit a draft may approve it.",
+    )
+    max_length = models.PositiveIntegerField(
+        "length limit",
+        default=STANDARD_LENGTH,
+        choices=[(STANDARD_LENGTH, "280"), (PREMIUM_LENGTH, "25,000 (X Premium)")],
+    )
+    daily_limit = models.PositiveIntegerField(
+        default=50, help_text="Posts in any 24 hours, thread parts counted. 0 is no limit."
+    )
+    monthly_budget = money("monthly budget (USD)", help_text="For each UTC calendar month. 0 is no limit.")
+    owns_app = models.BooleanField(
+        "owns the developer app", default=False, help_text="X then charges less for reading its own posts."
+    )
+    max_video_megabytes = models.PositiveIntegerField(default=512)
+    max_video_seconds = models.PositiveIntegerField(default=140)
+    fetch_results = models.BooleanField(
+        "fetch results automatically", default=False, help_text="X charges for each post read."
+    )
+
+    tier = models.CharField(
+        max_length=16,
+        blank=True,
+        choices=[(tier, tier) for tier in TIERS[1:]],
+        help_text="Your plan with X. Left empty, it is inferred from X's answers.",
+    )
+    detected_tier = models.CharField(max_length=16, blank=True)
+    tier_detected_at = models.DateTimeField(null=True, blank=True)
+
+    paused_at = models.DateTimeField(null=True, blank=True)
+    pause_cause = models.CharField(max_length=16, blank=True, choices=PauseCause.choices)
+    pause_reason = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["x_user_id"], condition=~Q(x_user_id=""), name="one_account_a_user"
+            )
+        ]
+
+    def __str__(self) -> str:
+        if self.auth_mode == AuthMode.APP_ONLY:
+            return "App-only token"
+        if not self.handle:
+            return "Account of the environment's keys"
+        return f"@{self.handle} (sandbox)" if self.is_sandbox else f"@{self.handle}"
+
+    @property
+    def is_sandbox(self) -> bool:
+        return self.auth_mode == AuthMode.SANDBOX
+
+    @property
+    def backend(self) -> str:
+        return "sandbox" if self.is_sandbox else "x"
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone)
+
+
+class KeyBinding(models.Model):
+    """Which account a set of environment keys belongs to. The keys themselves are never stored."""
+
+    fingerprint = models.CharField(max_length=64, unique=True)
+    account = models.ForeignKey(Account, models.CASCADE, null=True, related_name="key_bindings")
+    # The user id that X's access tokens begin with. Only a hint, until X confirms it.
+    user_hint = models.CharField(max_length=20, blank=True)
+    # Why X could not be asked yet, and when to ask again.
+    error_code = models.CharField(max_length=32, blank=True)
+    error = models.TextField(blank=True)
+    retry_at = models.DateTimeField(null=True)
+
+
+class Credential(models.Model):
+    """An OAuth 2.0 grant. Both tokens are stored encrypted."""
+
+    account = models.OneToOneField(Account, models.CASCADE, related_name="credential")
+    access_token = models.TextField()
+    refresh_token = models.TextField(blank=True)
+    expires_at = models.DateTimeField()
+    # Goes up with each new pair, so that a process can tell that another has refreshed.
+    generation = models.PositiveIntegerField(default=0)
+    refreshing_until = models.DateTimeField(null=True)
+
+
+class TokenScope(models.Model):
+    account = models.ForeignKey(Account, models.CASCADE, related_name="scopes")
+    scope = models.CharField(max_length=64)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["account", "scope"], name="one_row_a_scope")]
+
+
+class Slot(models.Model):
+    """A weekly posting time in the account's zone."""
+
+    WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+
+    account = models.ForeignKey(Account, models.CASCADE, related_name="slots")
+    weekday = models.PositiveSmallIntegerField(choices=list(enumerate(WEEKDAYS)))
+    time = models.TimeField()
+
+    class Meta:
+        ordering = ["weekday", "time"]
+        constraints = [models.UniqueConstraint(fields=["account", "weekday", "time"], name="one_row_a_slot")]
+
+    def __str__(self) -> str:
+        return f"{self.WEEKDAYS[self.weekday]} {self.time:%H:%M}"

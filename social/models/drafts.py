@@ -1,0 +1,195 @@
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from social.contract.content import Content, Media, MediaKind, PartContent, Poll
+from social.contract.states import State
+from social.models.accounts import Account
+from social.models.fields import choices, money
+from social.models.governance import Agent
+from social.models.media import MediaFile
+
+
+class Submission(models.Model):
+    """What a draft and any other change share: an author, a review and a claim."""
+
+    author = models.CharField(max_length=160)
+    author_user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    author_agent = models.ForeignKey(Agent, models.PROTECT, null=True, related_name="+")
+    # The keys of all actors who wrote or changed it.
+    editors = models.JSONField(default=list)
+    # Why it is in its state, and what to do next.
+    reason = models.TextField(blank=True)
+    error_code = models.CharField(max_length=32, blank=True)
+
+    approved_hash = models.CharField(max_length=64, blank=True)
+    approved_by = models.CharField(max_length=160, blank=True)
+    reviewed = models.BooleanField(default=False)  # approved by a reviewer, not by policy
+
+    # The caller is waiting for the outcome, so it is never kept for later.
+    immediate = models.BooleanField(default=False)
+    tries = models.PositiveSmallIntegerField(default=0)
+    # When the sweep next looks at it: its due time, the end of a lease, or the next look at the timeline.
+    wake_at = models.DateTimeField(null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        abstract = True
+
+
+class Draft(Submission):
+    """A post or a thread."""
+
+    class HoldCause(models.TextChoices):
+        LATE = "late"
+        PAUSED = "paused"
+        BUDGET = "budget"
+        UNREACHABLE = "unreachable"
+
+    account = models.ForeignKey(Account, models.PROTECT, related_name="drafts")
+    state = models.CharField(max_length=12, choices=choices(State), default=State.DRAFT.value)
+
+    reply_to = models.CharField(max_length=20, blank=True)
+    quote_of = models.CharField(max_length=20, blank=True)
+    sensitive = models.BooleanField(default=False)
+    reply_settings = models.CharField(max_length=16, blank=True)
+    made_with_ai = models.BooleanField(default=False)
+    paid_partnership = models.BooleanField(default=False)
+    content_hash = models.CharField(max_length=64)
+    repeat_hash = models.CharField(max_length=64, db_index=True)
+    repeat_allowed = models.BooleanField(default=False)
+
+    # The content as last approved, so that a reviewer can see what has changed since.
+    approved_content = models.JSONField(null=True)
+    review_note = models.TextField(blank=True)
+    turned_down = models.BooleanField(default=False)  # a reviewer once rejected or cancelled it
+
+    scheduled_for = models.DateTimeField(null=True)
+    in_slot = models.BooleanField(default=False)
+    not_before = models.DateTimeField(null=True)
+    due_at = models.DateTimeField(null=True)  # the later of the two
+    prepare_at = models.DateTimeField(null=True)  # when to upload its media
+    published_at = models.DateTimeField(null=True)
+    begun = models.BooleanField(default=False)  # a part has an id on X
+
+    claim_token = models.CharField(max_length=32, blank=True)
+    reserved = money()  # of the budget, for the parts that the claim has yet to send
+    hold_cause = models.CharField(max_length=12, blank=True, choices=HoldCause.choices)
+    looks = models.PositiveSmallIntegerField(default=0)  # at the timeline, while unconfirmed
+
+    idempotency_key = models.CharField(max_length=200, blank=True)
+    idempotency_hash = models.CharField(max_length=64, blank=True)
+    import_key = models.CharField(max_length=64, blank=True)
+
+    class Meta:
+        permissions = [("approve_draft", "Can approve, reject and change anyone's drafts and requests")]
+        indexes = [
+            models.Index(fields=["wake_at"], condition=Q(wake_at__isnull=False), name="draft_to_wake"),
+            models.Index(
+                fields=["prepare_at"], condition=Q(prepare_at__isnull=False), name="draft_to_prepare"
+            ),
+            models.Index(fields=["account", "state", "due_at"], name="draft_lane"),
+            models.Index(fields=["state", "due_at"], name="draft_by_state"),
+            models.Index(fields=["scheduled_for"], name="draft_by_time"),
+            models.Index(fields=["published_at"], name="draft_by_publication"),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["account"], condition=Q(state="sending"), name="one_send_in_flight"
+            ),
+            models.UniqueConstraint(
+                fields=["account", "author_agent", "idempotency_key"],
+                condition=Q(idempotency_key__gt=""),
+                name="one_draft_a_key",
+            ),
+            models.UniqueConstraint(
+                fields=["account", "import_key"], condition=Q(import_key__gt=""), name="one_draft_a_row"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Draft {self.pk}"
+
+    def content(self) -> Content:
+        """Prefetch `parts__attachments` first, or this costs a query a part."""
+        return Content(
+            tuple(part.content() for part in self.parts.all()),
+            reply_to=self.reply_to,
+            quote_of=self.quote_of,
+            sensitive=self.sensitive,
+            reply_settings=self.reply_settings,
+            made_with_ai=self.made_with_ai,
+            paid_partnership=self.paid_partnership,
+        )
+
+
+class Part(models.Model):
+    draft = models.ForeignKey(Draft, models.CASCADE, db_index=False, related_name="parts")
+    index = models.PositiveSmallIntegerField()
+    text = models.TextField(blank=True)
+    poll_options = models.JSONField(default=list)
+    poll_minutes = models.PositiveIntegerField(null=True)
+    tweet_id = models.CharField(max_length=20, blank=True, db_index=True)
+    published_at = models.DateTimeField(null=True, db_index=True)
+    deleted_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["index"]
+        constraints = [models.UniqueConstraint(fields=["draft", "index"], name="one_part_an_index")]
+
+    def __str__(self) -> str:
+        return f"Part {self.index + 1} of draft {self.draft_id}"
+
+    def content(self) -> PartContent:
+        poll = Poll(tuple(self.poll_options), self.poll_minutes) if self.poll_minutes else None
+        media = tuple(
+            Media(each.file_id, MediaKind(each.kind), each.alt_text, each.media_id)
+            for each in self.attachments.all()
+        )
+        return PartContent(self.text, media, poll)
+
+
+class Attachment(models.Model):
+    part = models.ForeignKey(Part, models.CASCADE, related_name="attachments")
+    position = models.PositiveSmallIntegerField()
+    file = models.ForeignKey(MediaFile, models.PROTECT, related_name="attachments")
+    kind = models.CharField(max_length=8, choices=choices(MediaKind))
+    alt_text = models.TextField(blank=True)
+    media_id = models.CharField(max_length=20, blank=True)
+
+    class Meta:
+        ordering = ["position"]
+
+
+class Attempt(models.Model):
+    """One request to create a post. It is committed before the request, so a crash leaves evidence."""
+
+    class Outcome(models.TextChoices):
+        OPEN = "open"
+        UNKNOWN = "unknown"
+        POSTED = "posted"
+        NOT_POSTED = "not_posted"
+        GIVEN_UP = "given_up"  # unknown, and staff chose to go on without it
+
+    UNSETTLED = (Outcome.OPEN, Outcome.UNKNOWN)
+
+    account = models.ForeignKey(Account, models.PROTECT, db_index=False, related_name="attempts")
+    draft = models.ForeignKey(Draft, models.CASCADE, related_name="attempts")
+    # Empty once an edit has replaced the part.
+    part = models.ForeignKey(Part, models.SET_NULL, null=True, related_name="attempts")
+    outcome = models.CharField(max_length=12, choices=Outcome.choices, default=Outcome.OPEN)
+    tweet_id = models.CharField(max_length=20, blank=True)
+    detail = models.TextField(blank=True)
+    transaction_id = models.CharField(max_length=100, blank=True)
+    started_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+        indexes = [models.Index(fields=["account", "started_at"], name="attempt_by_time")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["part"], condition=Q(outcome__in=["open", "unknown"]), name="one_open_attempt"
+            )
+        ]

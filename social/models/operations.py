@@ -1,0 +1,69 @@
+"""State that the processes of one installation share."""
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from social.models.accounts import Account
+
+
+class RateWindow(models.Model):
+    """One of X's limits as last seen."""
+
+    account = models.ForeignKey(Account, models.CASCADE, db_index=False, related_name="rate_windows")
+    route = models.CharField(max_length=200)
+    family = models.CharField(max_length=12)
+    limit = models.BigIntegerField()
+    remaining = models.BigIntegerField()
+    resets_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["account", "route", "family"], name="one_row_a_window")
+        ]
+
+
+class Breaker(models.Model):
+    account = models.OneToOneField(Account, models.CASCADE, primary_key=True, related_name="breaker")
+    failures = models.JSONField(default=list)  # epoch seconds
+    open_until = models.DateTimeField(null=True)
+    trial_until = models.DateTimeField(null=True)
+
+
+class Heartbeat(models.Model):
+    """When a cluster last ran a task, and which environment keys it has."""
+
+    worker = models.CharField(max_length=300, primary_key=True)
+    seen_at = models.DateTimeField()
+    key_fingerprint = models.CharField(max_length=64, blank=True)
+
+
+class Alert(models.Model):
+    """An outbox: written with the change that it tells of, delivered later."""
+
+    class Kind(models.TextChoices):
+        REVIEW = "review", "Waiting for review"
+        FAILED = "failed"
+        UNCONFIRMED = "unconfirmed"
+        HELD = "held"
+        PAUSED = "paused", "Account paused"
+        BUDGET = "budget"
+        EXTRA_POST = "extra_post"
+
+    cause = models.CharField(max_length=200, unique=True)
+    kind = models.CharField(max_length=12, choices=Kind.choices)
+    title = models.TextField()
+    body = models.TextField()
+    path = models.CharField(max_length=200)
+    created_at = models.DateTimeField(default=timezone.now)
+    wake_at = models.DateTimeField(null=True, default=timezone.now)
+    tries = models.PositiveSmallIntegerField(default=0)
+    emailed_at = models.DateTimeField(null=True)
+    posted_at = models.DateTimeField("sent to the webhook at", null=True)
+    error = models.TextField(blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["wake_at"], condition=Q(wake_at__isnull=False), name="alert_to_wake")]
+
+    def __str__(self) -> str:
+        return self.title
