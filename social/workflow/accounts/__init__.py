@@ -1,0 +1,1 @@
+"""Accounts: finding, identifying, connecting and pausing them."""

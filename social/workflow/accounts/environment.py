@@ -1,0 +1,41 @@
+"""The OAuth 1.0a keys that this process was started with."""
+
+import hashlib
+
+from django.conf import settings
+
+from social.contract.auth import OAuth1Keys
+from social.models import KeyBinding
+
+KEY_NAMES = ("TWITTER_API_KEY", "TWITTER_API_SECRET", "TWITTER_ACCESS_TOKEN", "TWITTER_ACCESS_SECRET")
+
+
+def _values() -> list[str]:
+    return [getattr(settings, name) for name in KEY_NAMES]
+
+
+def keys() -> OAuth1Keys | None:
+    return OAuth1Keys(*_values()) if all(_values()) else None
+
+
+def partial_keys_problem() -> str | None:
+    missing = [name for name, value in zip(KEY_NAMES, _values(), strict=True) if not value]
+    if len(missing) in (0, len(KEY_NAMES)):
+        return None
+    return f"Only some of the four X keys are set. Also set {', '.join(missing)}, then restart."
+
+
+def fingerprint() -> str:
+    return hashlib.sha256("\n".join(_values()).encode()).hexdigest() if keys() else ""
+
+
+def user_hint() -> str:
+    prefix, dash, _ = settings.TWITTER_ACCESS_TOKEN.partition("-")
+    return prefix if dash and prefix.isdecimal() and len(prefix) < 20 else ""
+
+
+def bound_account_id() -> int | None:
+    """The account that these keys sign for, once that is known."""
+    if not keys():
+        return None
+    return KeyBinding.objects.filter(fingerprint=fingerprint()).values_list("account_id", flat=True).first()

@@ -1,0 +1,102 @@
+"""Which account a call means."""
+
+from django.conf import settings
+
+from social.contract.actors import Actor
+from social.contract.auth import AuthMode
+from social.contract.errors import Code, PostdeskError, forbidden, invalid
+from social.models import Account
+from social.workflow.accounts import environment, identity
+from social.workflow.accounts.creation import new_account
+
+_NO_ACCOUNT = (
+    "No X account is set up. Use “Connect account” in the admin, or set TWITTER_API_KEY, TWITTER_API_SECRET, "
+    "TWITTER_ACCESS_TOKEN and TWITTER_ACCESS_SECRET. To try Postdesk without keys, run `serve` once: "
+    "it creates a sandbox account."
+)
+
+
+def usable_by(actor: Actor) -> list[Account]:
+    """The accounts that can be posted to."""
+    return [account for account in _posting_accounts() if actor.may_use(account.pk)]
+
+
+def find(actor: Actor, handle: str = "") -> Account:
+    """The named account, else the only real one, else the only sandbox. Makes no call and no write."""
+    everyone = _posting_accounts()
+    allowed = [account for account in everyone if actor.may_use(account.pk)]
+    if handle:
+        return _named(actor, handle, allowed, everyone)
+    real = [account for account in allowed if not account.is_sandbox]
+    if not real and (problem := environment.partial_keys_problem()):
+        raise PostdeskError(Code.NOT_CONFIGURED, problem)  # the sandbox is never a fallback
+    candidates = real or allowed
+    if len(candidates) > 1:
+        raise invalid(f"There are several accounts. Pass `account` with one of: {_names(candidates)}.")
+    if candidates:
+        return candidates[0]
+    if everyone:
+        raise forbidden(f"{actor.name} may use no account. Ask an administrator to allow one.")
+    raise PostdeskError(Code.NOT_CONFIGURED, _NO_ACCOUNT)
+
+
+def resolve(actor: Actor, handle: str = "") -> Account:
+    """As `find`, after asking X whose the environment's keys are if that is needed to tell."""
+    try:
+        identity.bind_new_keys()
+    except PostdeskError:
+        # Bad keys stop only the calls that would have used them.
+        account = find(actor, handle)
+        if account.auth_mode == AuthMode.OAUTH1 or (account.is_sandbox and not handle):
+            raise
+        return account
+    if handle and (account_id := environment.bound_account_id()) and actor.may_use(account_id):
+        nameless = Account.objects.filter(pk=account_id, handle="").first()
+        if nameless and not any(_is_named(account, handle) for account in _posting_accounts()):
+            identity.identify(actor, nameless)
+    return find(actor, handle)
+
+
+def for_dry_run(actor: Actor, handle: str = "") -> Account:
+    """With no account yet, an unsaved one that has the defaults of a new account."""
+    try:
+        return find(actor, handle)
+    except PostdeskError as error:
+        if error.code is not Code.NOT_CONFIGURED:
+            raise
+        return new_account(AuthMode.NONE)
+
+
+def for_public_read(actor: Actor, handle: str = "") -> Account:
+    """With no real account, the app-only token serves if there is one."""
+    has_real = any(not account.is_sandbox for account in usable_by(actor))
+    if settings.TWITTER_BEARER_TOKEN and not handle and not has_real:
+        app = Account.objects.filter(auth_mode=AuthMode.APP_ONLY, archived=False).first()
+        if app and actor.may_use(app.pk):
+            return app
+    return resolve(actor, handle)
+
+
+def _posting_accounts() -> list[Account]:
+    return list(Account.objects.filter(archived=False).exclude(auth_mode=AuthMode.APP_ONLY))
+
+
+def _is_named(account: Account, handle: str) -> bool:
+    return account.handle.lower() == handle.strip().lstrip("@").lower() != ""
+
+
+def _named(actor: Actor, handle: str, allowed: list[Account], everyone: list[Account]) -> Account:
+    matches = [account for account in allowed if _is_named(account, handle)]
+    if len(matches) > 1:
+        raise invalid(f"Several accounts are called {handle!r}. Archive the one that is out of use.")
+    if matches:
+        return matches[0]
+    if not everyone:
+        raise PostdeskError(Code.NOT_CONFIGURED, _NO_ACCOUNT)
+    if any(_is_named(account, handle) for account in everyone):
+        raise forbidden(f"{actor.name} may not use {handle}. Ask an administrator to allow it.")
+    raise invalid(f"There is no account {handle[:50]!r}. Pass one of: {_names(allowed)}.")
+
+
+def _names(accounts: list[Account]) -> str:
+    return ", ".join(account.handle or "(one whose handle X has not told us yet)" for account in accounts)

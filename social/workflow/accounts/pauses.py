@@ -1,0 +1,68 @@
+"""Stopping and restarting an account's sending."""
+
+from django.utils import timezone
+
+from social.contract.actors import Actor, Right
+from social.contract.auth import AuthMode
+from social.contract.errors import Code, PostdeskError
+from social.contract.states import RequestState
+from social.models import Account, Breaker
+from social.workflow import alerts, audit
+from social.workflow.delivery import holds
+from social.workflow.locks import locked_account
+
+Cause = Account.PauseCause
+_FIELDS = ["paused_at", "pause_cause", "pause_reason"]
+
+
+def pause(actor: Actor, account_id: int, cause: Cause = Cause.STAFF, reason: str = "") -> None:
+    """Holds the drafts that are due; later ones are held as their time comes. An earlier pause stands."""
+    actor.require(Right.REVIEW, account_id)
+    with locked_account(account_id) as account:
+        if account.paused_at:
+            return
+        account.paused_at, account.pause_cause = timezone.now(), cause
+        account.pause_reason = reason or f"Paused by {actor.name}."
+        account.save(update_fields=_FIELDS)
+        audit.record(actor, "pause", account, note=account.pause_reason)
+        holds.hold_due(account)
+        alerts.about_account(
+            alerts.Kind.PAUSED,
+            account,
+            cause=account.paused_at.isoformat(),
+            title=f"{account} is paused",
+            body=f"{account.pause_reason} Its drafts are held until you resume the account.",
+        )
+
+
+def resume(actor: Actor, account_id: int, *, only: Cause | None = None) -> int:
+    """Returns how many drafts it released. With `only`, a pause for any other cause stands."""
+    actor.require(Right.REVIEW, account_id)
+    with locked_account(account_id) as account:
+        if not account.paused_at or only not in (None, account.pause_cause):
+            return 0
+        account.paused_at, account.pause_cause, account.pause_reason = None, "", ""
+        account.save(update_fields=_FIELDS)
+        Breaker.objects.filter(account=account).delete()
+        audit.record(actor, "resume_account", account)
+        account.requests.filter(state=RequestState.APPROVED).update(wake_at=timezone.now())
+        return holds.release(actor, account)
+
+
+def pause_all(actor: Actor) -> None:
+    for account_id in _sending_accounts():
+        pause(actor, account_id)
+
+
+def resume_all(actor: Actor) -> int:
+    return sum(resume(actor, account_id) for account_id in _sending_accounts())
+
+
+def refuse_if_paused(account: Account) -> None:
+    if account.paused_at:
+        raise PostdeskError(Code.POLICY_ERROR, holds.paused_reason(account))
+
+
+def _sending_accounts() -> list[int]:
+    accounts = Account.objects.filter(archived=False).exclude(auth_mode=AuthMode.APP_ONLY)
+    return list(accounts.values_list("pk", flat=True))

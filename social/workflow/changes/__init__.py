@@ -1,0 +1,1 @@
+"""Changes on X other than posts, under the same rules."""

@@ -1,0 +1,1 @@
+"""A draft's life once it is due: claiming, sending and settling."""

@@ -1,0 +1,124 @@
+"""The record of each request to create a post: opened before it, closed by its answer or by evidence."""
+
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, TypeVar
+
+from django.db import InterfaceError, OperationalError, connection
+from django.utils import timezone
+
+from social.contract.actors import Actor, system
+from social.contract.faults import ProviderError
+from social.contract.states import State
+from social.models import Attempt, Charge, Draft, Part
+from social.workflow import alerts, audit
+from social.workflow.accounts.pauses import refuse_if_paused
+from social.workflow.addresses import tweet_url
+from social.workflow.delivery import stopping
+from social.workflow.delivery.claims import Claim
+from social.workflow.drafts.moves import amend, locked_draft, move
+from social.workflow.locks import lease_end
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+Outcome = Attempt.Outcome
+_SAVE_TRIES = 60
+
+
+@dataclass(frozen=True)
+class Opened:
+    attempt: Attempt
+    charge: Charge
+
+
+def open_attempt(claim: Claim, part: Part) -> Opened | None:
+    """Commits an attempt if the claim is still ours. None: an earlier attempt's id has come in after all."""
+    with claim.held() as draft:
+        refuse_if_paused(draft.account)
+        part.tweet_id = Part.objects.values_list("tweet_id", flat=True).get(pk=part.pk)
+        if part.tweet_id:
+            return None
+        prices = claim.clearance.prices
+        amend(draft, wake_at=lease_end(), reserved=sum(usd for i, usd in prices.items() if i > part.index))
+        # The database refuses a second open attempt for a part.
+        attempt = Attempt.objects.create(account=draft.account, draft=draft, part=part)
+        charge = Charge.objects.create(
+            account=draft.account,
+            agent_id=draft.author_agent_id,
+            action="create_post",
+            usd=prices[part.index],
+        )
+        return Opened(attempt, charge)
+
+
+def record_refusal(opened: Opened, error: ProviderError) -> None:
+    """X definitely did not store it."""
+    attempt = opened.attempt
+    with locked_draft(attempt.account_id, attempt.draft_id) as draft:
+        row = Attempt.objects.filter(pk=attempt.pk).exclude(outcome=Outcome.POSTED)
+        was_given_up_on = row.filter(outcome=Outcome.UNKNOWN).exists()
+        row.update(
+            outcome=Outcome.NOT_POSTED, detail=error.message, transaction_id=error.transaction_id[:100]
+        )
+        Charge.objects.filter(pk=opened.charge.pk).delete()
+        if was_given_up_on and draft.state == State.UNCONFIRMED:
+            stopping.carry_on(draft, "The slow request turned out not to have been posted.")
+            audit.record(system("worker"), "release", draft, note=draft.reason)
+
+
+def record_post(
+    actor: Actor,
+    attempt: Attempt,
+    tweet_id: str,
+    *,
+    verb: str = "publish",
+    cost: Decimal = Decimal(0),
+    parameters: dict[str, Any] | None = None,
+) -> Draft:
+    """Records an id however late it comes. The draft's state then follows from its parts."""
+    with locked_draft(attempt.account_id, attempt.draft_id) as draft:
+        Attempt.objects.filter(pk=attempt.pk).update(outcome=Outcome.POSTED, tweet_id=tweet_id)
+        part = Part.objects.filter(pk=attempt.part_id or 0)
+        is_new = part.filter(tweet_id="").update(tweet_id=tweet_id, published_at=attempt.started_at)
+        if not is_new:
+            if not part.filter(tweet_id=tweet_id).exists():
+                _report_extra_post(actor, draft, tweet_id)
+            return draft
+        if not Part.objects.filter(draft=draft, tweet_id="").exists():
+            move(draft, State.PUBLISHED, published_at=timezone.now(), begun=True)
+        else:
+            amend(draft, begun=True, tries=0)
+            actor = actor.aside() if draft.state == State.SENDING else actor
+        if draft.state in (State.UNCONFIRMED, State.PUBLISHED):
+            # With its id known, no other attempt at this part needs settling.
+            others = Attempt.objects.filter(part=attempt.part_id, outcome=Outcome.UNKNOWN)
+            others.update(outcome=Outcome.GIVEN_UP)
+        if draft.state == State.UNCONFIRMED and not draft.attempts.filter(outcome__in=Attempt.UNSETTLED):
+            stopping.carry_on(draft, "The part was found on X, and the rest follows.")
+        url = tweet_url(draft.account, draft.pk, tweet_id)
+        audit.record(actor, verb, draft, tweet_id=tweet_id, tweet_url=url, cost=cost, parameters=parameters)
+        return draft
+
+
+def insisting(save: Callable[[], T], what: str) -> T:
+    """Retries a save through a locked or lost database: the save is repeated, never the send."""
+    for failures in range(1, _SAVE_TRIES):
+        try:
+            return save()
+        except (OperationalError, InterfaceError) as error:
+            log.warning("%s, and saving that failed (%s). Trying the save again.", what, error)
+            if not connection.in_atomic_block:
+                connection.close()
+            time.sleep(min(0.05 * 2**failures, 5))
+    return save()
+
+
+def _report_extra_post(actor: Actor, draft: Draft, tweet_id: str) -> None:
+    url = tweet_url(draft.account, draft.pk, tweet_id)
+    note = f"A request that staff had given up on was posted after all: {url}. Delete it if it is not wanted."
+    audit.record(actor, "extra_post", draft, tweet_id=tweet_id, tweet_url=url, note=note)
+    alerts.about(alerts.Kind.EXTRA_POST, draft, "has an extra post on X", body=note, cause=tweet_id)

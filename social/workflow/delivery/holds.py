@@ -1,0 +1,98 @@
+"""Holding drafts that must not go out now, and releasing them."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from social.contract.actors import Actor, system
+from social.contract.errors import Code
+from social.contract.states import WAITING_TO_GO, State
+from social.models import Account, Draft
+from social.workflow import alerts, audit
+from social.workflow.drafts import repeats
+from social.workflow.drafts.moves import amend, move
+from social.workflow.locks import locked_account
+
+Cause = Draft.HoldCause
+_CODES = {
+    Cause.LATE: Code.POLICY_ERROR,
+    Cause.PAUSED: Code.POLICY_ERROR,
+    Cause.BUDGET: Code.BUDGET_EXCEEDED,
+    Cause.UNREACHABLE: Code.X_UNAVAILABLE,
+}
+
+
+def late_before() -> datetime:
+    return timezone.now() - timedelta(minutes=settings.POSTDESK_MAX_LATE_MINUTES)
+
+
+def is_late(draft: Draft) -> bool:
+    """A thread that has begun is never too late."""
+    return not draft.begun and draft.due_at is not None and draft.due_at < late_before()
+
+
+def late_reason() -> str:
+    return (
+        f"It was not sent within {settings.POSTDESK_MAX_LATE_MINUTES:g} minutes of its time. "
+        "If it still makes sense, resume it or give it a new time."
+    )
+
+
+def paused_reason(account: Account) -> str:
+    return f"{account} is paused. {account.pause_reason} Staff can resume it in the admin."
+
+
+def hold(draft: Draft, cause: Cause, reason: str) -> None:
+    move(draft, State.HELD, reason, hold_cause=cause, error_code=_CODES[cause])
+    audit.record(system("worker"), "hold", draft, note=reason, error_code=draft.error_code)
+
+
+def hold_due(account: Account) -> None:
+    """For a paused account, whose lock the caller holds. The pause has had its alert."""
+    for draft in _waiting(account).filter(due_at__lte=timezone.now()):
+        hold(draft, Cause.PAUSED, paused_reason(account))
+
+
+def hold_late(account_ids: Iterable[int]) -> None:
+    """Holds all that is too late, with one alert for the lot."""
+    held: list[Draft] = []
+    for account_id in account_ids:
+        with locked_account(account_id) as account:
+            for draft in _waiting(account).filter(due_at__lt=late_before(), begun=False):
+                hold(draft, Cause.LATE, late_reason())
+                held.append(draft)
+    if len(held) == 1:
+        alerts.about(alerts.Kind.HELD, held[0], "is held")
+    elif held:
+        alerts.alert(
+            alerts.Kind.HELD,
+            cause=f"late:{held[0].pk}:{held[0].updated_at.timestamp()}",
+            title=f"{len(held)} drafts are held because they are late",
+            body="No worker that could send them was running at their time. Resume or reschedule each one.",
+            path="/admin/social/draft/?state__exact=held",
+        )
+
+
+def release(actor: Actor, account: Account) -> int:
+    """After a pause: back on their way, except those that are too late or were posted anew meanwhile."""
+    released = 0
+    held = account.drafts.filter(state=State.HELD, hold_cause=Cause.PAUSED)
+    for draft in held.select_for_update(no_key=True).order_by("due_at", "pk"):
+        twin = None if draft.repeat_allowed else repeats.find(account.pk, draft.repeat_hash, draft.pk)
+        if twin or is_late(draft):
+            amend(
+                draft, hold_cause=Cause.LATE, reason=repeats.refusal(twin).message if twin else late_reason()
+            )
+            audit.record(actor.aside(), "hold", draft, note=draft.reason, error_code=draft.error_code)
+        else:
+            move(draft, State.SCHEDULED, "The account was resumed.", tries=0)
+            audit.record(actor.aside(), "release", draft, note=draft.reason)
+            released += 1
+    return released
+
+
+def _waiting(account: Account) -> QuerySet[Draft]:
+    return account.drafts.filter(state__in=WAITING_TO_GO).select_for_update(no_key=True).order_by("pk")

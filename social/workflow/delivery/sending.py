@@ -1,0 +1,159 @@
+"""Sends a claimed draft, part by part. The worker and an immediate post both run this."""
+
+import logging
+import time
+from contextlib import suppress
+
+from django.conf import settings
+
+from social.contract.actors import Actor
+from social.contract.endpoints import CREATE_POST
+from social.contract.errors import Code, PostdeskError
+from social.contract.faults import Fault, ProviderError
+from social.contract.records import NewPost
+from social.models import Attempt, Part
+from social.workflow import audit, spend
+from social.workflow.accounts import identity
+from social.workflow.delivery import attempts, claims, stopping
+from social.workflow.drafts.moves import Moved
+from social.workflow.gateway.line import Line, pause_for
+from social.workflow.media import uploads
+
+log = logging.getLogger(__name__)
+
+_PARENT_WAITS = 3
+
+
+def send_if_due(actor: Actor, account_id: int, draft_id: int) -> None:
+    if claim := claims.take(actor, account_id, draft_id):
+        send(claim)
+
+
+def send(claim: claims.Claim) -> None:
+    """Never raises for a fault of the draft or of X: the outcome is on the draft."""
+    try:
+        _Sender(claim).run()
+    except Moved:
+        log.info("The claim on %s is no longer ours", claim.draft)
+    except PostdeskError as error:
+        _stop(claim, error)
+    except BaseException as error:  # django-q2's timeout is a SystemExit
+        log.exception("Sending %s broke off", claim.draft)
+        message = f"Postdesk broke off with {type(error).__name__}. The log has the details."
+        _stop(claim, PostdeskError(Code.API_ERROR, message))
+        if not isinstance(error, Exception):
+            raise
+    if claim.clearance.near_budget:
+        spend.alert_if_nearly_spent(claim.account, claim.draft.author_agent_id)
+
+
+def _stop(claim: claims.Claim, error: PostdeskError) -> None:
+    """An attempt that is still open decides it, whatever the error was."""
+
+    def save() -> None:
+        with suppress(Moved), claim.held() as draft:
+            if draft.attempts.filter(outcome__in=Attempt.UNSETTLED).exists():
+                stopping.unconfirm(claim.actor, draft, error.message)
+            else:
+                stopping.stop(claim.actor, draft, error)
+
+    attempts.insisting(save, f"Sending {claim.draft} stopped")
+
+
+class _Sender:
+    def __init__(self, claim: claims.Claim) -> None:
+        self.claim = claim
+        self.media_ids: dict[int, tuple[str, ...]] = {}
+
+    def run(self) -> None:
+        claim = self.claim
+        unsent = [part for part in claim.parts if not part.tweet_id]
+        try:
+            identity.identify(claim.actor, claim.account, tries=1)
+            # All the media first, so that a thread does not begin if one of its files cannot follow.
+            for part in unsent:
+                self._make_media_ready(part)
+        except ProviderError as error:
+            pause_for(claim.account, error)
+            raise
+        for part in unsent:
+            self._send_part(part)
+
+    def _make_media_ready(self, part: Part) -> None:
+        claim = self.claim
+        self.media_ids[part.index] = tuple(
+            uploads.ready_id(
+                claim.actor.aside(),
+                claim.account,
+                media,
+                agent_id=claim.draft.author_agent_id,
+                wait=claim.draft.immediate,
+                keep_alive=claim.renew,
+            )
+            for media in claim.content.parts[part.index].media
+        )
+
+    def _send_part(self, part: Part) -> None:
+        line = Line(self.claim.account, CREATE_POST)
+        parent_waits, uploaded_again = 0, False
+        while not part.tweet_id:
+            try:
+                self._attempt(line, part)
+            except ProviderError as error:
+                if line.worth_repeating:
+                    continue
+                if error.fault is Fault.MEDIA_REFUSED and self.media_ids[part.index] and not uploaded_again:
+                    uploaded_again = True
+                    uploads.discard(self.claim.account, self.media_ids[part.index])
+                    self._make_media_ready(part)
+                elif error.fault is Fault.TARGET_NOT_VISIBLE and part.index and parent_waits < _PARENT_WAITS:
+                    self.claim.renew()
+                    pause = settings.POSTDESK_RETRY_SECONDS / 4 * 2**parent_waits
+                    time.sleep(min(pause, settings.POSTDESK_X_TIMEOUT))
+                    parent_waits += 1
+                elif error.fault is not Fault.DUPLICATE or not self._found_earlier_id(part):
+                    raise
+
+    def _attempt(self, line: Line, part: Part) -> None:
+        claim, post = self.claim, self._new_post(part)
+        with line.open() as provider:
+            opened = attempts.open_attempt(claim, part)
+            if opened is None:
+                return
+            try:
+                tweet_id = provider.create_post(post)
+            except ProviderError as error:
+                if error.fault is not Fault.NO_ANSWER:
+                    refusal = error
+                    attempts.insisting(lambda: attempts.record_refusal(opened, refusal), "X refused a post")
+                raise
+            parameters = audit.post_parameters(claim.content, part.index)
+            attempts.insisting(
+                lambda: attempts.record_post(
+                    claim.actor, opened.attempt, tweet_id, cost=opened.charge.usd, parameters=parameters
+                ),
+                f"X stored post {tweet_id} for {claim.draft}",
+            )
+            part.tweet_id = tweet_id
+
+    def _found_earlier_id(self, part: Part) -> bool:
+        """“Duplicate” after “send again”: the first attempt did land. Without its id it is unknown again."""
+        with self.claim.held():
+            part.refresh_from_db(fields=["tweet_id"])
+            given_up = part.attempts.filter(outcome=Attempt.Outcome.GIVEN_UP).last()
+            if given_up and not part.tweet_id:
+                part.attempts.filter(pk=given_up.pk).update(outcome=Attempt.Outcome.UNKNOWN)
+        return bool(part.tweet_id)
+
+    def _new_post(self, part: Part) -> NewPost:
+        content, index = self.claim.content, part.index
+        return NewPost(
+            text=content.parts[index].text,
+            media_ids=self.media_ids[index],
+            poll=content.parts[index].poll,
+            reply_to=self.claim.parts[index - 1].tweet_id if index else content.reply_to,
+            quote_of="" if index else content.quote_of,
+            reply_settings="" if index else content.reply_settings,
+            made_with_ai=content.made_with_ai,
+            paid_partnership=content.paid_partnership,
+        )

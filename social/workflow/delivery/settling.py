@@ -1,0 +1,208 @@
+"""Finds out what became of an unconfirmed part: from the timeline, or from a person."""
+
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.utils import timezone
+
+from social.contract.actors import Actor, Right, system
+from social.contract.endpoints import POST_LOOKUP, TIMELINE
+from social.contract.errors import PostdeskError, forbidden, invalid
+from social.contract.ids import parse_post_id
+from social.contract.prices import Item
+from social.contract.records import Page, Paging, Post
+from social.contract.states import State
+from social.kernel.matching import Sent, find_matches
+from social.models import Account, Attempt, Draft, Part
+from social.workflow import alerts, audit
+from social.workflow.accounts import identity
+from social.workflow.delivery import attempts, stopping
+from social.workflow.drafts import review, storage
+from social.workflow.drafts.moves import amend, cannot, changing, locked_draft, visible_draft
+from social.workflow.gateway import calls
+from social.workflow.locks import after, lease_end
+
+LOOKS = 4
+# Allows for our clock and X's being apart.
+CLOCK_SLACK = timedelta(seconds=30)
+_PAGE_SIZE = 100
+_MAX_PAGES = 32  # X's timeline reaches back 3,200 posts
+_LONGEST_GAP = 600
+_WHAT_STAFF_CAN_DO = "Check the account on X, then mark it published, send it again or cancel it."
+
+
+def take_turn(draft: Draft) -> bool:
+    """Claims the look that is due, so that only one process makes it."""
+    if draft.state != State.UNCONFIRMED or draft.wake_at is None or draft.wake_at > timezone.now():
+        return False
+    turn = Draft.objects.filter(pk=draft.pk, state=State.UNCONFIRMED, wake_at=draft.wake_at)
+    return bool(turn.update(wake_at=lease_end()))
+
+
+def look(draft_id: int, looks_so_far: int) -> None:
+    """One read of the timeline. A task that is delivered twice finds `looks` moved on, and does nothing."""
+    actor = system("settler")
+    draft = Draft.objects.select_related("account").get(pk=draft_id)
+    attempt = draft.attempts.filter(outcome=Attempt.Outcome.UNKNOWN).first()
+    if draft.state != State.UNCONFIRMED or draft.looks != looks_so_far or attempt is None:
+        return
+    sent = _sent(attempt)
+    timeline, failure = [], ""
+    try:
+        timeline = read_timeline(actor, draft.account, sent.not_before)
+    except PostdeskError as error:
+        failure = error.message
+    with locked_draft(draft.account_id, draft.pk) as draft:
+        attempt.refresh_from_db()
+        if attempt.outcome != Attempt.Outcome.UNKNOWN or draft.looks != looks_so_far:
+            return
+        matches = unowned(find_matches(sent, timeline))
+        rivals = _rivals(attempt, matches)
+        if failure:
+            _look_later(draft, attempt, f"Its timeline could not be read: {failure}")
+        elif Attempt.Outcome.OPEN in rivals:
+            _look_later(draft, attempt, "A post with the same text is being sent.")
+        elif len(matches) == 1 and not rivals:
+            attempts.record_post(actor, attempt, matches[0].id, verb="adopt")
+        elif draft.looks + 1 < LOOKS:
+            gap = settings.POSTDESK_SETTLE_SECONDS * 2 ** (draft.looks + 1)
+            amend(draft, looks=draft.looks + 1, wake_at=after(gap))
+        else:
+            _hand_to_staff(actor, draft, attempt, matches)
+
+
+def look_again(actor: Actor, draft_id: int) -> Draft:
+    """Staff ask for one more look, now."""
+    with changing(actor, draft_id, "look_again") as draft:
+        if draft.state != State.UNCONFIRMED:
+            raise cannot(draft, "looked for")
+        amend(draft, looks=min(draft.looks, LOOKS - 1), wake_at=lease_end())
+        audit.record(actor, "look_again", draft)
+    look(draft.pk, draft.looks)
+    return visible_draft(actor, draft_id)
+
+
+def mark_published(actor: Actor, draft_id: int, link: str) -> Draft:
+    """Takes a post as the unconfirmed part, once X confirms that it is this account's and in its place."""
+    draft = visible_draft(actor, draft_id)
+    with audit.recording_errors(actor, "resolve", draft):
+        actor.require(Right.REVIEW)
+        tweet_id = parse_post_id(link)
+        attempt = draft.attempts.filter(outcome=Attempt.Outcome.UNKNOWN).first()
+        if draft.state != State.UNCONFIRMED or attempt is None:
+            raise cannot(draft, "resolved")
+        user_id = identity.identify(actor, draft.account)
+        found = calls.call(
+            actor.aside(), draft.account, POST_LOOKUP, lambda x: x.post(tweet_id), essential=True
+        )
+        post, sent = found.items[0], _sent(attempt)
+        if post.author_id != user_id:
+            raise invalid(f"Post {tweet_id} is not by {draft.account}. Give the link of this draft's post.")
+        if post.reply_to != sent.reply_to or (post.created_at and post.created_at < sent.not_before):
+            raise invalid(
+                f"Post {tweet_id} is older than the attempt, or replies to something else. Check the link."
+            )
+        # Staff can see that X has changed the text beyond our matching; an agent gets no such trust.
+        if actor.is_agent and not find_matches(sent, [post]):
+            raise invalid(f"Post {tweet_id} does not have this part's text. Check the link, or ask staff.")
+    with changing(actor, draft_id, "resolve") as draft:
+        attempt.refresh_from_db()
+        if attempt.outcome != Attempt.Outcome.UNKNOWN:
+            raise cannot(draft, "resolved")
+        if not unowned([post]):
+            raise invalid(f"Post {tweet_id} already belongs to another part. Check the link.")
+        return attempts.record_post(actor, attempt, tweet_id, verb="resolve")
+
+
+def send_again(actor: Actor, draft_id: int) -> Draft:
+    """The one way that a part which may be live is ever sent again."""
+    with changing(actor, draft_id, "send_again") as draft:
+        if not (actor.is_staff and actor.may(Right.REVIEW)):
+            raise forbidden("Only a reviewer on the staff can have an unconfirmed post sent again.")
+        if draft.state != State.UNCONFIRMED:
+            raise cannot(draft, "sent again")
+        review.give_up_on_attempts(draft)
+        stopping.carry_on(draft, f"{actor.name} chose to send it again.")
+        audit.record(actor, "send_again", draft)
+        return draft
+
+
+def read_timeline(actor: Actor, account: Account, since: datetime) -> list[Post]:
+    """The account's posts since then. No budget ever stops this."""
+    user_id = identity.identify(actor, account, tries=1)
+
+    def read(token: str) -> Page[Post]:
+        paging = Paging(_PAGE_SIZE, token, start_time=since)
+        return calls.call(
+            actor,
+            account,
+            TIMELINE,
+            lambda x: x.timeline(user_id, paging),
+            most=0,
+            count=lambda page: len(page.items),
+            price=Item.OWNED_READ if account.owns_app else None,
+            tries=1,
+            essential=True,
+        )
+
+    pages = [read("")]
+    while pages[-1].next_token and len(pages) < _MAX_PAGES:
+        pages.append(read(pages[-1].next_token))
+    return [post for page in pages for post in page.items]
+
+
+def unowned(posts: list[Post]) -> list[Post]:
+    ids = [post.id for post in posts]
+    owned = set(Part.objects.filter(tweet_id__in=ids).values_list("tweet_id", flat=True))
+    return [post for post in posts if post.id not in owned]
+
+
+def _sent(attempt: Attempt) -> Sent:
+    draft = attempt.draft
+    content, parts = storage.load(draft), list(draft.parts.all())
+    index = next(part.index for part in parts if part.pk == attempt.part_id)
+    first = parts[index].attempts.exclude(outcome=Attempt.Outcome.NOT_POSTED).first() or attempt
+    return Sent(
+        text=content.parts[index].text,
+        reply_to=parts[index - 1].tweet_id if index else content.reply_to,
+        quote_of="" if index else content.quote_of,
+        media_count=len(content.parts[index].media),
+        has_poll=content.parts[index].poll is not None,
+        not_before=first.started_at - CLOCK_SLACK,
+    )
+
+
+def _rivals(attempt: Attempt, matches: list[Post]) -> set[str]:
+    """The outcomes of other unsettled attempts that could own one of these posts."""
+    if not matches:
+        return set()
+    others = Attempt.objects.filter(
+        draft__account_id=attempt.account_id,
+        draft__state__in=(State.SENDING, State.UNCONFIRMED),
+        outcome__in=Attempt.UNSETTLED,
+    )
+    return {other.outcome for other in others.exclude(pk=attempt.pk) if find_matches(_sent(other), matches)}
+
+
+def _look_later(draft: Draft, attempt: Attempt, why: str) -> None:
+    """This look does not count. Staff are told once it has taken as long as all the looks would have."""
+    first_gap = settings.POSTDESK_SETTLE_SECONDS
+    waited = (timezone.now() - attempt.started_at).total_seconds()
+    reason = f"The post may be live on X, so it is not sent again. {why} Postdesk keeps looking."
+    amend(draft, reason=reason, wake_at=after(min(max(first_gap, waited / 4), _LONGEST_GAP)))
+    if waited > first_gap * 2**LOOKS + settings.POSTDESK_X_TIMEOUT:
+        _alert(draft, attempt)
+
+
+def _hand_to_staff(actor: Actor, draft: Draft, attempt: Attempt, matches: list[Post]) -> None:
+    if matches:
+        finding = f"It cannot be told apart from other posts ({', '.join(post.id for post in matches[:5])})."
+    else:
+        finding = "It is not on the account's timeline, so it was probably not posted."
+    amend(draft, looks=LOOKS, wake_at=None, reason=f"{finding} {_WHAT_STAFF_CAN_DO}")
+    audit.record(actor, "ask_staff", draft, note=draft.reason, error_code=draft.error_code)
+    _alert(draft, attempt)
+
+
+def _alert(draft: Draft, attempt: Attempt) -> None:
+    alerts.about(alerts.Kind.UNCONFIRMED, draft, "is unconfirmed", cause=f"attempt:{attempt.pk}")

@@ -1,0 +1,109 @@
+"""Where a draft goes when its sender stops short. The caller holds the draft's lock."""
+
+from django.conf import settings
+from django.utils import timezone
+
+from social.contract.actors import Actor, system
+from social.contract.errors import Code, PostdeskError
+from social.contract.faults import Fault, ProviderError
+from social.contract.states import State
+from social.kernel.backoff import MAX_TRIES, backoff
+from social.models import Attempt, Draft
+from social.workflow import alerts, audit
+from social.workflow.delivery import holds
+from social.workflow.drafts import storage
+from social.workflow.drafts.moves import move
+from social.workflow.locks import after
+
+_BACKOFF_FACTOR = 4
+
+
+def stop(actor: Actor, draft: Draft, error: PostdeskError) -> None:
+    """The next part was definitely not posted."""
+    if draft.immediate:
+        _fail(actor, draft, error)
+    elif draft.account.paused_at:
+        holds.hold(draft, holds.Cause.PAUSED, holds.paused_reason(draft.account))
+    elif error.retry_after_ms is not None:
+        _wait(actor, draft, error, error.retry_after_ms / 1000, tries=draft.tries)
+    elif error.code is Code.X_UNAVAILABLE and draft.tries + 1 < MAX_TRIES:
+        pause = backoff(settings.POSTDESK_RETRY_SECONDS, draft.tries + 1, _BACKOFF_FACTOR)
+        _wait(actor, draft, error, pause, tries=draft.tries + 1)
+    elif error.code is Code.X_UNAVAILABLE:
+        reason = f"{MAX_TRIES} tries did not get it to X. {error.message} Resume it once X can be reached."
+        _hold(draft, holds.Cause.UNREACHABLE, reason)
+    elif error.code is Code.BUDGET_EXCEEDED:
+        _hold(draft, holds.Cause.BUDGET, f"{error.message} Then resume it.")
+    else:
+        _fail(actor, draft, error)
+
+
+def unconfirm(actor: Actor, draft: Draft, why: str) -> None:
+    """An attempt may have reached X. From here on only evidence or staff can move the draft."""
+    unsettled = draft.attempts.filter(outcome__in=Attempt.UNSETTLED)
+    # An earlier attempt's id may have come in meanwhile, and then there is nothing to wait for.
+    unsettled.filter(part__tweet_id__gt="").update(outcome=Attempt.Outcome.GIVEN_UP)
+    if not unsettled.update(outcome=Attempt.Outcome.UNKNOWN, detail=audit.storable(why)):
+        carry_on(draft, "The part was found on X.")
+        return
+    reason = f"The post may be live on X, so it is not sent again. Postdesk will look for it there. ({why})"
+    first_look = after(settings.POSTDESK_SETTLE_SECONDS)
+    move(draft, State.UNCONFIRMED, reason, error_code=Code.OUTCOME_UNKNOWN, wake_at=first_look)
+    _record(actor, "unconfirm", draft)
+
+
+def carry_on(draft: Draft, reason: str) -> None:
+    """Hands the rest to the worker, even if it began as an immediate post."""
+    move(draft, State.SCHEDULED, reason, not_before=timezone.now(), tries=0, immediate=False)
+
+
+def reap(draft: Draft) -> None:
+    """Its sender has stopped renewing the lease."""
+    actor = system("worker")
+    if draft.attempts.filter(outcome__in=Attempt.UNSETTLED).exists():
+        unconfirm(actor, draft, "The sender stopped while its request was out.")
+        return
+    stop(actor, draft, ProviderError(Fault.NOT_CONNECTED, "The sender stopped before sending the next part."))
+    if draft.state == State.FAILED and draft.immediate:  # its caller is gone too
+        alerts.about(alerts.Kind.FAILED, draft, "failed")
+
+
+def _wait(actor: Actor, draft: Draft, error: PostdeskError, seconds: float, *, tries: int) -> None:
+    until = after(seconds)
+    reason = f"Waiting, and will be tried again by itself. {error.message}"
+    move(draft, State.SCHEDULED, reason, error_code=error.code, not_before=until, tries=tries)
+    audit.record(actor, "wait", draft, note=reason, error_code=error.code)
+    if seconds > settings.POSTDESK_MAX_LATE_MINUTES * 60 and error.code is Code.RATE_LIMITED:
+        title = f"Posts for {draft.account} are waiting for a limit"
+        alerts.about_account(
+            alerts.Kind.HELD, draft.account, cause=f"{until:%F %H}", title=title, body=reason
+        )
+
+
+def _hold(draft: Draft, cause: holds.Cause, reason: str) -> None:
+    holds.hold(draft, cause, reason)
+    if cause is holds.Cause.BUDGET:
+        alerts.about_account(
+            alerts.Kind.HELD,
+            draft.account,
+            cause=f"budget:{timezone.now():%F}",
+            title=f"Posts for {draft.account} are held: the budget is spent",
+            body=reason,
+        )
+    else:
+        alerts.about(alerts.Kind.HELD, draft, "is held")
+
+
+def _fail(actor: Actor, draft: Draft, error: PostdeskError) -> None:
+    # For an immediate post, `not_before` tells its caller when trying again makes sense.
+    retry_at = None if error.retry_after_ms is None else after(error.retry_after_ms / 1000)
+    move(draft, State.FAILED, error.message, error_code=error.code, not_before=retry_at)
+    _record(actor, "fail", draft)
+    # An immediate post's caller is told, and a pause has its own alert. Half a thread concerns staff.
+    if draft.begun or not draft.immediate:
+        alerts.about(alerts.Kind.FAILED, draft, "failed")
+
+
+def _record(actor: Actor, verb: str, draft: Draft) -> None:
+    parameters = audit.post_parameters(storage.load(draft))
+    audit.record(actor, verb, draft, note=draft.reason, error_code=draft.error_code, parameters=parameters)

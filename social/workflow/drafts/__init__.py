@@ -1,0 +1,1 @@
+"""A draft's life among people: writing, review and scheduling."""

@@ -1,0 +1,109 @@
+"""Drafts as agents and pages see them."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from django.db.models import prefetch_related_objects
+from django.utils import timezone
+
+from social.contract.actors import Actor, Right
+from social.contract.content import Content
+from social.contract.states import State
+from social.contract.times import iso_local, iso_utc
+from social.kernel.length import weighted_length
+from social.kernel.pricing import estimate
+from social.models import Account, Draft, Part
+from social.workflow import spend
+from social.workflow.addresses import review_url, tweet_url
+from social.workflow.drafts.warnings import Context
+
+
+def times(name: str, moment: datetime | None, account: Account) -> dict[str, str | None]:
+    return {
+        name: (moment and iso_utc(moment)) or None,
+        f"{name}_local": (moment and iso_local(moment, account.time_zone)) or None,
+    }
+
+
+def describe(draft: Draft) -> dict[str, Any]:
+    vars(draft).pop("_prefetched_objects_cache", None)
+    return describe_all([draft])[0]
+
+
+def describe_all(drafts: Sequence[Draft]) -> list[dict[str, Any]]:
+    """The same few queries for any number of drafts."""
+    prefetch_related_objects(list(drafts), "account", "parts__attachments")
+    contents = [draft.content() for draft in drafts]
+    context = Context.of(contents, spend.prices())
+    return [_draft(draft, content, context) for draft, content in zip(drafts, contents, strict=True)]
+
+
+def list_drafts(
+    actor: Actor, account: Account | None, state: State | None, limit: int, before_id: int | None
+) -> tuple[list[Draft], int | None]:
+    """Newest first, and the id to go on from if there are more."""
+    actor.require(Right.READ_PRIVATE, account.pk if account else None)
+    filters = {"account": account, "account__in": actor.account_ids, "state": state, "pk__lt": before_id}
+    found = Draft.objects.filter(**{name: value for name, value in filters.items() if value is not None})
+    page = list(found.select_related("account").order_by("-pk")[: limit + 1])
+    return page[:limit], page[limit - 1].pk if len(page) > limit else None
+
+
+def _draft(draft: Draft, content: Content, context: Context) -> dict[str, Any]:
+    account = draft.account
+    return {
+        "id": draft.pk,
+        "account": account.handle or None,
+        "state": str(draft.state),
+        "reason": draft.reason or None,
+        "error_code": str(draft.error_code) or None,
+        **times("scheduled_for", draft.scheduled_for, account),
+        **times("due_at", draft.due_at, account),
+        "author": draft.author,
+        "approved_by": draft.approved_by or None,
+        "review_note": draft.review_note or None,
+        "reply_to": draft.reply_to or None,
+        "quote_tweet_id": draft.quote_of or None,
+        "sensitive": draft.sensitive,
+        "reply_settings": draft.reply_settings or None,
+        "made_with_ai": draft.made_with_ai,
+        "paid_partnership": draft.paid_partnership,
+        "estimated_cost_usd": float(estimate(content.parts, context.prices)),
+        "warnings": [] if draft.state == State.PUBLISHED else _warnings(draft, content, context),
+        "review_url": review_url("draft", draft.pk),
+        "sandbox": account.is_sandbox,
+        "parts": [_part(draft, part) for part in draft.parts.all()],
+    }
+
+
+def _warnings(draft: Draft, content: Content, context: Context) -> list[str]:
+    found = context.warnings(draft.account, content)
+    unapproved = draft.state in (State.DRAFT, State.PENDING)
+    if unapproved and draft.scheduled_for and draft.scheduled_for < timezone.now():
+        found.append("Its time has come, so it goes out as soon as it is approved.")
+    if draft.account.paused_at and draft.state != State.HELD:
+        found.append(f"{draft.account} is paused. Nothing goes out until staff resume it.")
+    return found
+
+
+def _part(draft: Draft, part: Part) -> dict[str, Any]:
+    poll = {"options": part.poll_options, "duration_minutes": part.poll_minutes}
+    return {
+        "index": part.index,
+        "text": part.text,
+        "text_length": weighted_length(part.text),
+        "media": [
+            {
+                "media_id": each.media_id or None,
+                "kind": each.kind,
+                "file_hash": each.file_id,
+                "alt_text": each.alt_text,
+            }
+            for each in part.attachments.all()
+        ],
+        "poll": poll if part.poll_options else None,
+        "tweet_id": part.tweet_id or None,
+        "url": tweet_url(draft.account, draft.pk, part.tweet_id) if part.tweet_id else None,
+        "deleted": part.deleted_at is not None,
+    }

@@ -1,0 +1,55 @@
+"""Lets an agent repeat a call safely: a key names one draft of one agent on one account."""
+
+import hashlib
+from dataclasses import dataclass
+
+from social.contract.actors import Actor
+from social.contract.content import Content
+from social.contract.errors import invalid
+from social.contract.states import State
+from social.kernel.fingerprint import approval_hash
+from social.models import Draft
+
+MAX_KEY = 200
+
+
+@dataclass(frozen=True)
+class Key:
+    value: str = ""
+    arguments_hash: str = ""
+
+    @classmethod
+    def of(cls, value: str, account_id: int, content: Content, *arguments: object) -> "Key":
+        if not value:
+            return cls()
+        if len(value) > MAX_KEY or not value.isprintable():
+            raise invalid(f"idempotency_key must be at most {MAX_KEY} printable characters. A UUID will do.")
+        digest = hashlib.sha256(repr((approval_hash(account_id, content), arguments)).encode())
+        return cls(value, digest.hexdigest())
+
+    def fields(self) -> dict[str, str]:
+        return {"idempotency_key": self.value, "idempotency_hash": self.arguments_hash}
+
+    def earlier_draft(self, actor: Actor, account_id: int) -> Draft | None:
+        """The first call's draft, unless that call provably sent nothing. Hold the account's lock."""
+        if not self.value:
+            return None
+        # The last condition lets both databases use the partial index.
+        keyed = Draft.objects.filter(
+            account_id=account_id,
+            author_agent=actor.agent_id,
+            idempotency_key=self.value,
+            idempotency_key__gt="",
+        )
+        draft = keyed.select_related("account").first()
+        if draft is None:
+            return None
+        if draft.idempotency_hash != self.arguments_hash:
+            raise invalid(
+                f"This idempotency_key was used with other arguments, for draft {draft.pk}. "
+                "Use a new key for a new post."
+            )
+        if draft.state == State.FAILED and draft.immediate and not draft.begun:
+            keyed.update(idempotency_key="")
+            return None
+        return draft

@@ -1,0 +1,101 @@
+"""The one function that changes a draft's state, and the locks that verbs take first."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.utils import timezone
+
+from social.contract.actors import Actor, Right
+from social.contract.errors import Code, PostdeskError, forbidden, invalid
+from social.contract.states import MOVES, WAITING_TO_GO, State
+from social.models import Draft
+from social.workflow import audit
+from social.workflow.authorship import may_change
+from social.workflow.locks import locked_account
+
+NOT_APPROVED: dict[str, Any] = {"approved_hash": "", "approved_by": "", "reviewed": False}
+
+_HINTS: dict[str, str] = {
+    State.DRAFT: "Submit it first.",
+    State.PENDING: "It is waiting for a reviewer.",
+    State.SCHEDULED: "It is approved and will go out when due.",
+    State.QUEUED: "It is approved and about to go out.",
+    State.SENDING: "It is going out right now.",
+    State.PUBLISHED: "A published post never changes. Write a new draft, or delete the post.",
+    State.UNCONFIRMED: "It may be live on X, and must be settled first.",
+    State.HELD: "Resume, edit or cancel it.",
+    State.FAILED: "Resume, edit or cancel it.",
+    State.REJECTED: "Edit it to make it a draft again.",
+    State.CANCELLED: "Edit it to make it a draft again.",
+}
+
+
+class Moved(Exception):
+    """Another process got there first. For whoever holds no lock, that is routine."""
+
+
+def cannot(draft: Draft, done: str) -> PostdeskError:
+    return invalid(f"{draft} is {draft.state}, so it cannot be {done}. {_HINTS[draft.state]}")
+
+
+def move(draft: Draft, to: State, reason: str = "", **changes: Any) -> None:
+    """A conditional UPDATE. Whatever belongs to the old state is cleared unless `changes` names it."""
+    if to is State.PUBLISHED:
+        # The state follows from the parts, wherever the draft had got to when the last id came.
+        allowed = draft.state != State.PUBLISHED and not draft.parts.filter(tweet_id="").exists()
+    else:
+        allowed = to in MOVES[draft.state]
+    if not allowed:
+        raise cannot(draft, f"moved to {to}")
+    fresh: dict[str, Any] = {"state": to, "reason": audit.storable(reason), "wake_at": None}
+    fresh |= {"error_code": "", "claim_token": "", "reserved": 0, "hold_cause": "", "looks": 0}
+    if to not in WAITING_TO_GO:
+        fresh["prepare_at"] = None
+    amend(draft, **fresh | changes)
+
+
+def amend(draft: Draft, **changes: Any) -> None:
+    """Changes the row only if it still is as it was read, and keeps its due time right."""
+    values = {name: getattr(draft, name) for name in ("state", "scheduled_for", "not_before")} | changes
+    changes["due_at"] = max(filter(None, (values["scheduled_for"], values["not_before"])), default=None)
+    if values["state"] == State.SCHEDULED:
+        changes["wake_at"] = changes["due_at"]
+    changes["updated_at"] = timezone.now()
+    unchanged = Draft.objects.filter(
+        pk=draft.pk, state=draft.state, claim_token=draft.claim_token, wake_at=draft.wake_at
+    )
+    if not unchanged.update(**changes):
+        raise Moved
+    for name, value in changes.items():
+        setattr(draft, name, value)
+
+
+@contextmanager
+def locked_draft(account_id: int, draft_id: int) -> Iterator[Draft]:
+    """The draft as it now stands, with a fresh `account`. The row lock keeps the sweep off it."""
+    with locked_account(account_id) as account:
+        draft = Draft.objects.select_for_update(no_key=True).get(pk=draft_id)
+        draft.account = account
+        yield draft
+
+
+def visible_draft(actor: Actor, draft_id: int) -> Draft:
+    actor.require(Right.READ_PRIVATE)
+    draft = Draft.objects.select_related("account").filter(pk=draft_id).first()
+    if draft is None:
+        raise PostdeskError(Code.NOT_FOUND, f"There is no draft {draft_id}. List the drafts to find its id.")
+    actor.require(Right.READ_PRIVATE, draft.account_id)
+    return draft
+
+
+@contextmanager
+def changing(actor: Actor, draft_id: int, verb: str) -> Iterator[Draft]:
+    """Opens a person's or an agent's verb: checks that the draft is theirs to change, and locks it."""
+    seen = visible_draft(actor, draft_id)
+    with audit.recording_errors(actor, verb, seen):
+        actor.require(Right.WRITE)
+        if not may_change(actor, seen):
+            raise forbidden(f"{seen} is {seen.author}'s. Ask its author or a reviewer to change it.")
+        with locked_draft(seen.account_id, draft_id) as draft:
+            yield draft

@@ -1,0 +1,113 @@
+"""Submitting, approving, rejecting and cancelling."""
+
+from django.db.models import QuerySet
+
+from social.contract.actors import Actor, Right, system
+from social.contract.errors import forbidden, invalid
+from social.contract.policy import Effect
+from social.contract.states import MOVES, STOPPED, WAITING_TO_GO, Approval, State
+from social.models import Attempt, Draft
+from social.workflow import audit
+from social.workflow.authorship import clean_note, is_author, require_approver
+from social.workflow.drafts import admission, storage, timing
+from social.workflow.drafts.moves import NOT_APPROVED, amend, cannot, changing, locked_draft, move
+
+
+def submit(actor: Actor, draft_id: int, *, allow_repeat: bool = False) -> Draft:
+    with changing(actor, draft_id, "submit") as draft:
+        if draft.state not in (State.DRAFT, *STOPPED):
+            raise cannot(draft, "submitted")
+        admission.submit(actor, draft, storage.load(draft), "submit", allow_repeat=allow_repeat)
+        return draft
+
+
+def review_token(draft: Draft) -> str:
+    """Names what a reviewer has on screen: the content and its time."""
+    return f"{draft.content_hash}:{draft.scheduled_for.timestamp() if draft.scheduled_for else ''}"
+
+
+def require_unchanged(draft: Draft, seen: str) -> None:
+    if seen and seen != review_token(draft):
+        raise invalid(f"{draft} was changed after you opened it, so nothing was done. Read it again.")
+
+
+def approve(
+    actor: Actor,
+    draft_id: int,
+    *,
+    seen: str = "",
+    when: timing.When | None = None,
+    note: str = "",
+    allow_repeat: bool = False,
+) -> Draft:
+    """`seen` is the `review_token` of what the reviewer read. Staff need not have a draft submitted first."""
+    with changing(actor, draft_id, "approve") as draft:
+        require_approver(actor, draft.account, draft)
+        if draft.state not in (
+            (State.PENDING, State.DRAFT, *STOPPED) if actor.is_staff else (State.PENDING,)
+        ):
+            raise cannot(draft, "approved")
+        if draft.turned_down and actor.is_agent:
+            raise forbidden(f"A reviewer has turned {draft} down before, so only staff may approve it.")
+        require_unchanged(draft, seen)
+        times = timing.resolve(draft.account, when, draft.pk) if when else {}
+        amend(draft, review_note=clean_note(note), **times)
+        content = storage.load(draft)
+        admission.admit(actor, draft, content, allow_repeat=allow_repeat)
+        admission.to_scheduled(draft, content, f"Approved by {actor.name}.", reviewer=actor)
+        audit.record(
+            actor, "approve", draft, note=draft.review_note, parameters=audit.post_parameters(content)
+        )
+        return draft
+
+
+def reject(actor: Actor, draft_id: int, note: str = "") -> Draft:
+    with changing(actor, draft_id, "reject") as draft:
+        actor.require(Right.REVIEW)
+        if draft.state != State.PENDING:
+            raise cannot(draft, "rejected")
+        note = clean_note(note)
+        reason = f"Rejected by {actor.name}: {note}" if note else f"Rejected by {actor.name}."
+        move(draft, State.REJECTED, reason, review_note=note, turned_down=True)
+        audit.record(actor, "reject", draft, note=note, approval=Approval.REJECTED)
+        return draft
+
+
+def cancel(actor: Actor, draft_id: int) -> Draft:
+    with changing(actor, draft_id, "cancel") as draft:
+        if State.CANCELLED not in MOVES[draft.state]:
+            raise cannot(draft, "cancelled")
+        reason = f"Cancelled by {actor.name}."
+        if draft.state == State.UNCONFIRMED:
+            if not (actor.is_staff and actor.may(Right.REVIEW)):
+                raise forbidden(f"{draft} may be live on X. Only a reviewer on the staff can cancel it.")
+            give_up_on_attempts(draft)
+            reason += " Its last part may have reached X."
+        by_reviewer = actor.may(Right.REVIEW) and not is_author(actor, draft)
+        move(draft, State.CANCELLED, reason, turned_down=draft.turned_down or by_reviewer, **NOT_APPROVED)
+        audit.record(actor, "cancel", draft, note=reason)
+        return draft
+
+
+def give_up_on_attempts(draft: Draft) -> None:
+    draft.attempts.filter(outcome__in=Attempt.UNSETTLED).update(outcome=Attempt.Outcome.GIVEN_UP)
+
+
+def recheck(drafts: QuerySet[Draft]) -> int:
+    """After a change of rules: what only policy approved, and would not now, waits for a reviewer."""
+    actor, moved = system("policy"), 0
+    unreviewed = drafts.filter(state__in=(*WAITING_TO_GO, State.HELD), reviewed=False)
+    for account_id, draft_id in list(unreviewed.values_list("account_id", "pk")):
+        with locked_draft(account_id, draft_id) as draft:
+            if draft.state not in (*WAITING_TO_GO, State.HELD) or draft.reviewed:
+                continue
+            content = storage.load(draft)
+            verdict = admission.judge(actor, draft, content)
+            if draft.author_agent and draft.author_agent.disabled:
+                admission.to_pending(
+                    actor, draft, content, "The agent that wrote it was disabled.", "recheck"
+                )
+            elif verdict.effect is not Effect.ALLOW:
+                admission.to_pending(actor, draft, content, verdict.reason, "recheck")
+            moved += draft.state == State.PENDING
+    return moved

@@ -1,0 +1,140 @@
+"""Creating and editing drafts."""
+
+from dataclasses import replace
+from typing import Any
+
+from django.utils import timezone
+
+from social.contract.actors import Actor, Right
+from social.contract.content import Content, PartContent
+from social.contract.errors import Code, PostdeskError, invalid
+from social.contract.states import MOVES, State
+from social.kernel.fingerprint import approval_hash
+from social.kernel.validation import normalise, validate
+from social.models import Account, Draft, Part
+from social.workflow import audit
+from social.workflow.authorship import authored_by, with_editor
+from social.workflow.drafts import admission, storage, timing
+from social.workflow.drafts.idempotency import Key
+from social.workflow.drafts.moves import NOT_APPROVED, amend, cannot, changing, move
+from social.workflow.locks import locked_account
+
+
+class EditConflict(PostdeskError):
+    def __init__(self, draft: Draft) -> None:
+        message = (
+            f"Someone changed {draft} while you were editing it. Compare the two versions, then save again."
+        )
+        super().__init__(Code.INVALID_INPUT, message)
+
+
+def checked(account: Account, content: Content) -> Content:
+    """The content as it is stored, hashed and sent."""
+    content = normalise(content)
+    validate(content, account.max_length)
+    return content
+
+
+def create(
+    actor: Actor,
+    account: Account,
+    content: Content,
+    *,
+    when: timing.When | None = None,
+    submit: bool = False,
+    idempotency_key: str = "",
+) -> Draft:
+    """If submitting is refused, no draft is left behind."""
+    with audit.recording_errors(actor, "create", account, content):
+        actor.require(Right.WRITE, account.pk)
+        content = checked(account, content)
+        key = Key.of(idempotency_key, account.pk, content, "draft", when, submit)
+        with locked_account(account.pk) as account:
+            if earlier := key.earlier_draft(actor, account.pk):
+                return earlier
+            times = timing.resolve(account, when) if when else {}
+            draft, _ = insert(
+                actor, account, content, due_at=times.get("scheduled_for"), **times, **key.fields()
+            )
+            writer = actor.aside() if submit else actor
+            audit.record(writer, "create", draft, parameters=audit.post_parameters(content))
+            if submit:
+                admission.submit(actor, draft, content, "submit")
+            return draft
+
+
+def insert(actor: Actor, account: Account, content: Content, **fields: Any) -> tuple[Draft, list[Part]]:
+    """Writes the rows of checked content. The caller holds the lock and writes the audit row."""
+    fields |= authored_by(actor) | storage.content_fields(account.pk, content)
+    draft = Draft.objects.create(account=account, **fields)
+    return draft, storage.add_parts(draft, enumerate(content.parts))
+
+
+def edit(actor: Actor, draft_id: int, content: Content, *, based_on: str = "", reopen: bool = False) -> Draft:
+    """New content withdraws the approval and makes it a draft again.
+
+    `based_on` is the `content_hash` that the editor started from. Unchanged content changes nothing,
+    unless `reopen` asks for the move to `draft` all the same.
+    """
+    with changing(actor, draft_id, "edit") as draft:
+        content = checked(draft.account, content)
+        unchanged = approval_hash(draft.account_id, content) == draft.content_hash
+        if unchanged and (not reopen or draft.state == State.DRAFT):
+            return draft
+        if based_on and based_on != draft.content_hash and not unchanged:
+            raise EditConflict(draft)
+        if not is_editable(draft):
+            raise cannot(draft, "edited")
+        _replace_parts(draft, content)
+        changes = (
+            storage.content_fields(draft.account_id, content) | NOT_APPROVED | timing.on_reopening(draft)
+        )
+        changes |= {"not_before": None, "immediate": False, "repeat_allowed": False}
+        changes["editors"] = draft.editors if unchanged else with_editor(draft, actor)
+        withdrawn = "The approval is withdrawn." if draft.approved_hash else ""
+        if draft.begun and not Part.objects.filter(draft=draft, tweet_id="").exists():
+            move(
+                draft,
+                State.PUBLISHED,
+                "Its unsent parts were removed.",
+                published_at=timezone.now(),
+                **changes,
+            )
+        elif draft.state == State.DRAFT:
+            amend(draft, **changes)
+        else:
+            move(draft, State.DRAFT, withdrawn, **changes)
+        verb = "reopen" if unchanged else "edit"
+        audit.record(actor, verb, draft, note=withdrawn, parameters=audit.post_parameters(content))
+        return draft
+
+
+def is_editable(draft: Draft) -> bool:
+    return draft.state == State.DRAFT or State.DRAFT in MOVES[draft.state]
+
+
+def copy(actor: Actor, source: Draft, account: Account | None = None) -> Draft:
+    """“Use again”: the same content as a new draft."""
+    actor.require(Right.READ_PRIVATE, source.account_id)
+    return create(actor, account or source.account, storage.load(source))
+
+
+def _replace_parts(draft: Draft, content: Content) -> None:
+    """A changed part gets a new row, so that an id arriving late for the old text is never taken for it."""
+    before = storage.load(draft)
+    retargeted = (before.reply_to, before.quote_of) != (content.reply_to, content.quote_of)
+    kept = set()
+    for row in draft.parts.all():
+        index = row.index
+        same = index < len(content.parts) and _essence(before.parts[index]) == _essence(content.parts[index])
+        if same and not (retargeted and index == 0):
+            kept.add(index)
+        elif row.tweet_id:
+            raise invalid(f"Part {index + 1} is already on X. Leave it as it is.", tweet_index=index)
+    Part.objects.filter(draft=draft).exclude(index__in=kept).delete()
+    storage.add_parts(draft, ((index, part) for index, part in enumerate(content.parts) if index not in kept))
+    storage.load(draft)
+
+
+def _essence(part: PartContent) -> PartContent:
+    return replace(part, media=tuple(replace(media, media_id="") for media in part.media))

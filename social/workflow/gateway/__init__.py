@@ -1,0 +1,1 @@
+"""The one way to X: signing in, limits, the breaker, retries and cost."""

@@ -1,0 +1,82 @@
+"""Every call to X except creating a post: charged, retried if safe, and put on record."""
+
+import time
+from collections.abc import Callable
+from decimal import Decimal
+from typing import TypeVar
+
+from django.conf import settings
+
+from social.contract.actors import Actor
+from social.contract.endpoints import Endpoint
+from social.contract.faults import OUTAGE_FAULTS, Fault, ProviderError
+from social.contract.prices import Item
+from social.kernel.backoff import MAX_TRIES, backoff
+from social.models import Account
+from social.provider.protocols import Provider
+from social.workflow import audit, spend
+from social.workflow.gateway.line import Line
+
+T = TypeVar("T")
+
+
+def call(
+    actor: Actor,
+    account: Account,
+    endpoint: Endpoint,
+    request: Callable[[Provider], T],
+    *,
+    most: int = 1,
+    count: Callable[[T], int] = lambda _: 1,
+    price: Item | None = None,
+    tries: int = MAX_TRIES,
+    essential: bool = False,
+    agent_id: int | None = None,
+) -> T:
+    """Reserves the price of `most` items, and keeps that of the `count` returned.
+
+    `price` replaces the endpoint's. An `essential` call is charged but never refused for money.
+    `agent_id` names the agent that pays when the worker acts for one.
+    A priced read gets its audit row here; whoever makes a change records that change.
+    """
+    line = Line(account, endpoint)
+    item = price or endpoint.price
+    if item is None:
+        return _with_retries(line, request, tries)
+    each = spend.prices()[item]
+    payer = agent_id or actor.agent_id
+    reservation = spend.reserve(account.pk, payer, endpoint.name, each * most, essential=essential)
+    try:
+        result = _with_retries(line, request, tries)
+    except Exception as error:
+        may_be_done = (
+            isinstance(error, ProviderError) and error.fault is Fault.NO_ANSWER and endpoint.mutation
+        )
+        reservation.settle(each if may_be_done else Decimal(0))
+        raise
+    items = count(result)
+    reservation.settle(each * items)
+    if not endpoint.mutation:
+        parameters = {"endpoint": endpoint.name, "items": items}
+        audit.record(actor, "read", account, cost=each * items, parameters=parameters)
+    return result
+
+
+def _with_retries(line: Line, request: Callable[[Provider], T], tries: int) -> T:
+    outages: list[ProviderError] = []
+    while True:
+        try:
+            with line.open() as provider:
+                return request(provider)
+        except ProviderError as error:
+            if line.worth_repeating:
+                continue
+            if error.fault in OUTAGE_FAULTS and line.endpoint.safe:
+                error.retryable = True
+                outages.append(error)
+                if len(outages) < tries:
+                    time.sleep(backoff(settings.POSTDESK_RETRY_SECONDS / 8, len(outages)))
+                    continue
+            if error.fault is Fault.BREAKER_OPEN and outages:
+                raise outages[-1] from None  # it says more, and an earlier try may have been done
+            raise

@@ -1,0 +1,1 @@
+"""Our copies of files, and their uploads to X."""

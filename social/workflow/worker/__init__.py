@@ -1,0 +1,1 @@
+"""What django-q2 runs, and how it finds due work."""

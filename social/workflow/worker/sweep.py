@@ -1,0 +1,158 @@
+"""Finds due work. The rows are the only schedule: a lost task costs a lease, and a repeated one nothing."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db.models import Min
+from django.utils import timezone
+from django_q.models import OrmQ
+from django_q.tasks import async_task
+
+from social.contract.auth import AuthMode
+from social.contract.states import WAITING_TO_GO, RequestState, State
+from social.models import Account, ActionRequest, Alert, Draft
+from social.workflow.accounts import environment
+from social.workflow.changes import performing
+from social.workflow.delivery import holds, immediate, settling
+from social.workflow.drafts.moves import Moved, move
+from social.workflow.locks import after, lease_end, locked_account
+from social.workflow.worker import alert_delivery, tasks
+
+log = logging.getLogger(__name__)
+
+_CLOCKS = (
+    (Draft, "wake_at"),
+    (Draft, "prepare_at"),
+    (ActionRequest, "wake_at"),
+    (Alert, "wake_at"),
+    (OrmQ, "lock"),
+)
+_BATCH = 100
+_PREPARE_LEASE_SECONDS = 300
+
+
+def task_name(task: Callable[..., None]) -> str:
+    return f"{task.__module__}.{task.__name__}"
+
+
+def anything_due() -> bool:
+    """Runs ten times a second, so it is one statement over indexes, without the ORM's overhead."""
+    quote = connection.ops.quote_name
+    tests = (f"EXISTS (SELECT 1 FROM {quote(m._meta.db_table)} WHERE {quote(c)} <= %s)" for m, c in _CLOCKS)
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {' OR '.join(tests)}", [now] * len(_CLOCKS))
+        return bool(cursor.fetchone()[0])
+
+
+def sweep(broker: Any = None) -> None:
+    _Sweep(broker).run()
+
+
+@contextmanager
+def _alone(what: object) -> Iterator[None]:
+    """A row that raises must not keep the rows behind it waiting."""
+    try:
+        yield
+    except Moved:
+        pass
+    except (OperationalError, InterfaceError):
+        raise
+    except Exception:
+        log.exception("The sweep could not handle %s", what)
+
+
+class _Sweep:
+    def __init__(self, broker: Any) -> None:
+        self.broker = broker
+        self.now = timezone.now()
+        self.keyed_account = environment.bound_account_id()
+
+    def run(self) -> None:
+        expired = Draft.objects.filter(wake_at__lte=self.now).exclude(state=State.SCHEDULED)
+        for draft in expired.select_related("account")[:_BATCH]:
+            with _alone(draft):
+                self._wake(draft)
+        self._dispatch()
+        self._prepare_media()
+        for request in ActionRequest.objects.filter(wake_at__lte=self.now).select_related("account")[:_BATCH]:
+            with _alone(request):
+                self._wake_request(request)
+        self._alerts()
+
+    def _enqueue(self, task: Callable[..., None], *ids: int) -> None:
+        async_task(task_name(task), *ids, broker=self.broker)
+
+    def _can_sign_for(self, account: Account) -> bool:
+        return account.auth_mode != AuthMode.OAUTH1 or account.pk == self.keyed_account
+
+    def _wake(self, draft: Draft) -> None:
+        if draft.state == State.SENDING:
+            immediate.reap_if_expired(draft)
+        elif draft.state == State.QUEUED:  # its task was lost, or is far back in the queue
+            move(draft, State.SCHEDULED, draft.reason)
+        elif self._can_sign_for(draft.account):
+            with transaction.atomic():
+                if settling.take_turn(draft):
+                    self._enqueue(tasks.settle, draft.pk, draft.looks)
+
+    def _dispatch(self) -> None:
+        """Queues the first due draft of each account that has none queued or in flight."""
+        due = Draft.objects.filter(wake_at__lte=self.now).values("account_id", "state")
+        groups = due.annotate(first=Min("wake_at")).values_list("account_id", "state", "first")
+        oldest = {account_id: first for account_id, state, first in groups if state == State.SCHEDULED}
+        if not oldest:
+            return
+        for account_id in Account.objects.filter(paused_at__isnull=False).values_list("pk", flat=True):
+            if oldest.pop(account_id, None):
+                with _alone(f"account {account_id}"), locked_account(account_id) as account:
+                    if account.paused_at:
+                        holds.hold_due(account)
+        cutoff = holds.late_before()
+        with _alone("late drafts"):
+            holds.hold_late([account_id for account_id, first in oldest.items() if first < cutoff])
+        in_hand = Draft.objects.filter(state__in=(State.QUEUED, State.SENDING))
+        free = oldest.keys() - set(in_hand.values_list("account_id", flat=True))
+        accounts = Account.objects.filter(pk__in=free).only("auth_mode")
+        for account in sorted(filter(self._can_sign_for, accounts), key=lambda account: oldest[account.pk]):
+            with _alone(f"account {account.pk}"):
+                self._queue_first(account)
+
+    def _queue_first(self, account: Account) -> None:
+        waiting = Draft.objects.filter(account=account, state__in=WAITING_TO_GO, due_at__lte=self.now)
+        draft = waiting.order_by("due_at", "pk").first()
+        if draft and draft.state == State.SCHEDULED:
+            with transaction.atomic():
+                move(draft, State.QUEUED, draft.reason, wake_at=lease_end())
+                self._enqueue(tasks.send, account.pk, draft.pk)
+
+    def _prepare_media(self) -> None:
+        for draft in Draft.objects.filter(prepare_at__lte=self.now).select_related("account")[:_BATCH]:
+            turn = Draft.objects.filter(pk=draft.pk, prepare_at=draft.prepare_at)
+            with transaction.atomic():
+                if self._can_sign_for(draft.account) and turn.update(
+                    prepare_at=after(_PREPARE_LEASE_SECONDS)
+                ):
+                    self._enqueue(tasks.prepare_media, draft.pk)
+
+    def _wake_request(self, request: ActionRequest) -> None:
+        if request.state != RequestState.APPROVED:
+            performing.reap_if_expired(request)
+        elif request.immediate:
+            performing.abandon(request)
+        elif self._can_sign_for(request.account):
+            turn = ActionRequest.objects.filter(pk=request.pk, wake_at=request.wake_at)
+            with transaction.atomic():
+                if turn.update(wake_at=lease_end()):
+                    self._enqueue(tasks.perform_request, request.account_id, request.pk)
+
+    def _alerts(self) -> None:
+        """One task for all that is due, so that a slow mail server ties up one worker, not every one."""
+        due = Alert.objects.filter(wake_at__lte=self.now)
+        if ids := list(due.values_list("pk", flat=True)[:_BATCH]):
+            with transaction.atomic():
+                if due.filter(pk__in=ids).update(wake_at=after(alert_delivery.LEASE_SECONDS)):
+                    self._enqueue(tasks.deliver_alerts, *ids)

@@ -1,0 +1,105 @@
+"""Fixtures for every layer. Those that need the database ask for it; use `transactional_db` for threads."""
+
+from datetime import UTC, datetime
+
+import pytest
+import time_machine
+from django.contrib.auth.models import Group, User
+
+from social.contract.actors import Profile, system
+from social.models import Account, Agent
+from social.workflow.accounts import creation, identity
+from social.workflow.actors import agent_actor, staff_actor
+from tests.support.fake_x import FakeX
+
+
+@pytest.fixture(autouse=True)
+def _own_folders(settings, tmp_path):
+    settings.POSTDESK_DATA_DIR = tmp_path / "data"
+    settings.POSTDESK_DATA_DIR.mkdir()
+    settings.POSTDESK_JOURNAL_DIR = settings.POSTDESK_DATA_DIR / "logs"
+    settings.MEDIA_ROOT = settings.POSTDESK_DATA_DIR / "media"
+    # No test may reach for the real X, even by mistake.
+    settings.POSTDESK_X_API_URL = "http://127.0.0.1:1"
+
+
+@pytest.fixture
+def x(settings):
+    """A fake X that this process talks to. No keys are set."""
+    with FakeX() as fake:
+        for name, value in fake.env().items():
+            if name.startswith("POSTDESK_"):
+                setattr(settings, name, value)
+        yield fake
+
+
+@pytest.fixture
+def keys(x, settings):
+    """The fake user's four keys, as if from the environment."""
+    for name, value in x.env().items():
+        setattr(settings, name, value)
+
+
+@pytest.fixture
+def account(db, x, keys):
+    """The account of those keys, already identified, with no call or charge on record."""
+    creation.create_accounts_for_environment()
+    account = Account.objects.get(auth_mode="oauth1_user_context")
+    identity.identify(system("tests"), account)
+    account.charges.all().delete()
+    x.requests.clear()
+    return account
+
+
+@pytest.fixture
+def sandbox(db):
+    return creation.create_sandbox(system("tests"))
+
+
+@pytest.fixture
+def make_agent(db):
+    """An agent's actor. Keywords are fields of its row."""
+
+    def make(name="writer", profile=Profile.WRITE, **fields):
+        return agent_actor(Agent.objects.update_or_create(name=name, defaults=fields)[0], Profile(profile))
+
+    return make
+
+
+@pytest.fixture
+def agent(make_agent):
+    return make_agent()
+
+
+@pytest.fixture
+def make_user(db):
+    """A member of staff in one group: Author, Reviewer or Administrator."""
+
+    def make(group, name=None):
+        user = User.objects.create_user(name or group.lower(), password="a password for tests", is_staff=True)
+        user.groups.add(Group.objects.get(name=group))
+        return user
+
+    return make
+
+
+@pytest.fixture
+def author(make_user):
+    return staff_actor(make_user("Author"))
+
+
+@pytest.fixture
+def reviewer(make_user):
+    return staff_actor(make_user("Reviewer"))
+
+
+@pytest.fixture
+def administrator(make_user):
+    return staff_actor(make_user("Administrator"))
+
+
+@pytest.fixture
+def clock():
+    """A ticking clock for us and the fake X: `clock.shift(seconds)`, `clock.move_to(moment)`."""
+    with time_machine.travel(datetime(2027, 6, 7, 12, tzinfo=UTC), tick=True) as traveller:
+        yield traveller
