@@ -1,0 +1,50 @@
+"""Our own admin site. Only what is registered here has pages, so django-q2's never appear."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar
+
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, URLResolver, path
+
+View = TypeVar("View", bound=Callable[..., HttpResponseBase])
+
+
+class DeskSite(admin.AdminSite):
+    site_header = site_title = "Postdesk"
+    site_url = None
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._pages: list[URLPattern] = []
+        # The permission that each page asks for, by URL name.
+        self.page_permissions: dict[str, str] = {}
+
+    def page(self, route: str, name: str, permission: str) -> Callable[[View], View]:
+        """Adds a view for signed-in staff with that permission. It wins over a model's own URL."""
+
+        def register(view: View) -> View:
+            @wraps(view)
+            def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+                if not request.user.has_perm(permission):
+                    raise PermissionDenied
+                return view(request, *args, **kwargs)
+
+            self._pages.append(path(route, self.admin_view(guarded), name=name))
+            self.page_permissions[name] = permission
+            return view
+
+        return register
+
+    def get_urls(self) -> list[URLResolver | URLPattern]:
+        return [*self._pages, *super().get_urls()]
+
+    def render(self, request: HttpRequest, template: str, title: str, **context: Any) -> HttpResponse:
+        request.current_app = self.name
+        return TemplateResponse(request, template, self.each_context(request) | {"title": title} | context)
+
+
+site = DeskSite()
