@@ -5,6 +5,8 @@ from enum import StrEnum
 
 
 class Effect(StrEnum):
+    """From the mildest to the strictest."""
+
     ALLOW = "allow"
     REVIEW = "review"
     DENY = "deny"

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, TypeVar
 
+from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection
 from django.utils import timezone
 
 from social.contract.actors import Actor, system
+from social.contract.errors import Code, PostdeskError
 from social.contract.faults import ProviderError
 from social.contract.states import State
 from social.models import Attempt, Charge, Draft, Part
@@ -55,15 +57,20 @@ def open_attempt(claim: Claim, part: Part) -> Opened | None:
         return Opened(attempt, charge)
 
 
-def record_refusal(opened: Opened, error: ProviderError) -> None:
+def refuse_if_stale(opened: Opened) -> None:
+    """A process that was suspended here may have been given up on, and the part sent by another."""
+    if (timezone.now() - opened.attempt.started_at).total_seconds() > settings.POSTDESK_X_TIMEOUT:
+        raise PostdeskError(Code.X_UNAVAILABLE, "The sender stalled before its request, so it made none.")
+
+
+def record_refusal(opened: Opened, error: PostdeskError) -> None:
     """X definitely did not store it."""
     attempt = opened.attempt
+    transaction_id = error.transaction_id[:100] if isinstance(error, ProviderError) else ""
     with locked_draft(attempt.account_id, attempt.draft_id) as draft:
         row = Attempt.objects.filter(pk=attempt.pk).exclude(outcome=Outcome.POSTED)
         was_given_up_on = row.filter(outcome=Outcome.UNKNOWN).exists()
-        row.update(
-            outcome=Outcome.NOT_POSTED, detail=error.message, transaction_id=error.transaction_id[:100]
-        )
+        row.update(outcome=Outcome.NOT_POSTED, detail=error.message, transaction_id=transaction_id)
         Charge.objects.filter(pk=opened.charge.pk).delete()
         if was_given_up_on and draft.state == State.UNCONFIRMED:
             stopping.carry_on(draft, "The slow request turned out not to have been posted.")

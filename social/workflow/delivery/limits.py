@@ -4,9 +4,9 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
-from social.contract.errors import Code, PostdeskError, invalid
-from social.contract.times import iso_local
+from social.contract.errors import invalid
 from social.models import Account, Attempt
+from social.workflow.gateway.rate_windows import limited_until
 
 DAY = timedelta(hours=24)
 
@@ -31,11 +31,5 @@ def check_daily_limit(account: Account, posts: int) -> None:
         )
     recent = recent_posts(account)
     if len(recent) > room:
-        frees_at = recent[room] + DAY
-        raise PostdeskError(
-            Code.RATE_LIMITED,
-            f"This would take {account} past its limit of {account.daily_limit} posts in 24 hours. "
-            f"There is room again at {iso_local(frees_at, account.time_zone)}.",
-            retryable=True,
-            retry_after_ms=round((frees_at - timezone.now()).total_seconds() * 1000) + 1,
-        )
+        why = f"This would take {account} past its limit of {account.daily_limit} posts in 24 hours."
+        raise limited_until(account, recent[room] + DAY, why)

@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 
 from django.conf import settings
+from django.db import InterfaceError, OperationalError
 
 from social.contract.actors import Actor
 from social.contract.endpoints import CREATE_POST
@@ -37,6 +38,9 @@ def send(claim: claims.Claim) -> None:
         log.info("The claim on %s is no longer ours", claim.draft)
     except PostdeskError as error:
         _stop(claim, error)
+    except (OperationalError, InterfaceError) as error:
+        log.warning("The database stopped the sending of %s: %s", claim.draft, error)
+        _stop(claim, PostdeskError(Code.X_UNAVAILABLE, "Postdesk's database was locked or out of reach."))
     except BaseException as error:  # django-q2's timeout is a SystemExit
         log.exception("Sending %s broke off", claim.draft)
         message = f"Postdesk broke off with {type(error).__name__}. The log has the details."
@@ -121,9 +125,10 @@ class _Sender:
             if opened is None:
                 return
             try:
+                attempts.refuse_if_stale(opened)
                 tweet_id = provider.create_post(post)
-            except ProviderError as error:
-                if error.fault is not Fault.NO_ANSWER:
+            except PostdeskError as error:
+                if not (isinstance(error, ProviderError) and error.fault is Fault.NO_ANSWER):
                     refusal = error
                     attempts.insisting(lambda: attempts.record_refusal(opened, refusal), "X refused a post")
                 raise

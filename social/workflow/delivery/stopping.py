@@ -69,7 +69,8 @@ def reap(draft: Draft) -> None:
 
 
 def _wait(actor: Actor, draft: Draft, error: PostdeskError, seconds: float, *, tries: int) -> None:
-    until = after(seconds)
+    # The exact reset, so that drafts which wait for the same one keep their order.
+    until = (error.retry_at if isinstance(error, ProviderError) else None) or after(seconds)
     reason = f"Waiting, and will be tried again by itself. {error.message}"
     move(draft, State.SCHEDULED, reason, error_code=error.code, not_before=until, tries=tries)
     audit.record(actor, "wait", draft, note=reason, error_code=error.code)

@@ -50,10 +50,15 @@ def admit(actor: Actor, draft: Draft, content: Content, *, allow_repeat: bool = 
 
 
 def judge(actor: Actor, draft: Draft, content: Content) -> Verdict:
-    source = verdicts.Source.of(actor, draft)
-    return verdicts.on_post(
-        source, draft.account, content, draft.scheduled_for, turned_down=draft.turned_down
+    """An agent that handles another's draft is held to the rules of both."""
+    sources = dict.fromkeys([verdicts.Source.of(actor, draft)])
+    if actor.is_agent:
+        sources[verdicts.Source.of(actor)] = None
+    found = (
+        verdicts.on_post(source, draft.account, content, draft.scheduled_for, turned_down=draft.turned_down)
+        for source in sources
     )
+    return max(found, key=lambda verdict: list(Effect).index(verdict.effect))
 
 
 def submit(actor: Actor, draft: Draft, content: Content, verb: str, *, allow_repeat: bool = False) -> None:

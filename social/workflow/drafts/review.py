@@ -83,7 +83,8 @@ def cancel(actor: Actor, draft_id: int) -> Draft:
                 raise forbidden(f"{draft} may be live on X. Only a reviewer on the staff can cancel it.")
             give_up_on_attempts(draft)
             reason += " Its last part may have reached X."
-        by_reviewer = actor.may(Right.REVIEW) and not is_author(actor, draft)
+        own_work = is_author(actor, draft) and draft.state != State.UNCONFIRMED
+        by_reviewer = actor.may(Right.REVIEW) and not own_work
         move(draft, State.CANCELLED, reason, turned_down=draft.turned_down or by_reviewer, **NOT_APPROVED)
         audit.record(actor, "cancel", draft, note=reason)
         return draft

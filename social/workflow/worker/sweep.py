@@ -123,7 +123,7 @@ class _Sweep:
 
     def _queue_first(self, account: Account) -> None:
         waiting = Draft.objects.filter(account=account, state__in=WAITING_TO_GO, due_at__lte=self.now)
-        draft = waiting.order_by("due_at", "pk").first()
+        draft = waiting.order_by("due_at", "scheduled_for", "pk").first()
         if draft and draft.state == State.SCHEDULED:
             with transaction.atomic():
                 move(draft, State.QUEUED, draft.reason, wake_at=lease_end())
