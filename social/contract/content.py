@@ -8,7 +8,13 @@ PREMIUM_LENGTH = 25_000
 MAX_PARTS = 100
 MAX_ALT_TEXT = 1000
 DEFAULT_POLL_MINUTES = 1440
-REPLY_SETTINGS = ("following", "mentionedUsers", "subscribers", "verified")
+REPLY_SETTING_LABELS = {
+    "following": "Accounts you follow",
+    "mentionedUsers": "Accounts you mention",
+    "subscribers": "Subscribers",
+    "verified": "Verified accounts",
+}
+REPLY_SETTINGS = tuple(REPLY_SETTING_LABELS)
 
 
 class MediaKind(StrEnum):

@@ -42,6 +42,9 @@ _MENTION = re.compile(
     r"(?:(?<![A-Za-z0-9_!#$%&*@＠])|(?<![A-Za-z0-9_+~.-])[Rr][Tt])"
     rf"[@＠]([A-Za-z0-9_]{{1,20}}+)(?![@＠{_ACCENTED}]|://)"
 )
+# Letters and their marks (accents, Hebrew, Arabic, Indic and Thai), not digits alone.
+_TAG_LETTER = r"[\w\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0e4e\u200c\u30fb]"
+_HASHTAG = re.compile(rf"(?<![\w&])[#＃](?=\d*+{_TAG_LETTER})({_TAG_LETTER}++)")
 _CASHTAG = re.compile(
     r"(?<![^\s\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069])"
     r"\$([A-Za-z]{1,6}(?:[._][A-Za-z]{1,2})?)(?![^\s!-/:-@\[-`{-~])"
@@ -129,6 +132,12 @@ def linked_post_ids(text: str) -> list[str]:
 def find_mentions(text: str) -> list[str]:
     """The handles that the text mentions, in lower case without the @, each once, in order."""
     return list(dict.fromkeys(handle.lower() for handle in _MENTION.findall(_without_links(text))))
+
+
+def tag_spans(text: str) -> list[tuple[int, int]]:
+    """(start, end) of each mention, hashtag and cashtag. One may lie inside a link."""
+    found = (match for pattern in (_MENTION, _HASHTAG, _CASHTAG) for match in pattern.finditer(text))
+    return [(match.start(1) - 1, match.end(1)) for match in found]
 
 
 def find_cashtags(text: str) -> list[str]:

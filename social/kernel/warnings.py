@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 
 from social.contract.content import Content, MediaKind, PartContent
-from social.kernel.characters import HIDDEN, compose, replace_spans
+from social.kernel.characters import HIDDEN, compose
 from social.kernel.emojis import emoji_spans
 from social.kernel.links import find_cashtags, find_mentions
 from social.kernel.validation import about_part, named_texts
@@ -76,12 +76,20 @@ def _part_warnings(part: PartContent) -> Iterator[str]:
 
 
 def _needless_hidden(text: str) -> list[str]:
+    return [text[at] for at in unseen_places(text) if not _DIRECTION_CONTROL.match(text[at])]
+
+
+def unseen_places(text: str) -> list[int]:
+    """Where the text has a hidden character that no emoji and no script in it needs."""
     if not HIDDEN.search(text):
         return []
-    text = _NEEDED.sub("", replace_spans(text, emoji_spans(text), " "))
+    characters = list(text)
+    for start, end in emoji_spans(text):
+        characters[start:end] = " " * (end - start)
+    text = _NEEDED.sub(lambda needed: " " * len(needed[0]), "".join(characters))
     if _RIGHT_TO_LEFT.search(text):
-        text = _DIRECTION_MARK.sub("", text)
-    return HIDDEN.findall(_DIRECTION_CONTROL.sub("", text))
+        text = _DIRECTION_MARK.sub(" ", text)
+    return [found.start() for found in HIDDEN.finditer(text)]
 
 
 def _code_points(characters: list[str]) -> str:

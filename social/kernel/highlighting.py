@@ -1,0 +1,35 @@
+"""Cuts a text into the runs that a preview shows differently. Together they are the text, unchanged."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+from social.kernel.length import overflow_index
+from social.kernel.links import link_spans, tag_spans
+from social.kernel.warnings import unseen_places
+
+
+@dataclass(frozen=True)
+class Run:
+    text: str
+    linked: bool = False  # a link, mention or tag
+    unseen: bool = False  # characters that draw nothing
+    over: bool = False  # past the length limit
+
+
+def runs(text: str, limit: int | None) -> list[Run]:
+    """With no `limit` it is plain text, such as a poll option, in which X links nothing."""
+    linked = bytearray(len(text))
+    over = None
+    if limit is not None:
+        over = overflow_index(text, limit)
+        for start, end in (*link_spans(text), *tag_spans(text)):
+            linked[start:end] = b"\x01" * (end - start)
+    unseen = set(unseen_places(text))
+
+    def look(index: int) -> tuple[bool, bool, bool]:
+        return bool(linked[index]), index in unseen, over is not None and index >= over
+
+    return [
+        Run("".join(text[index] for index in indexes), *style)
+        for style, indexes in groupby(range(len(text)), look)
+    ]

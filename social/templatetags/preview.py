@@ -1,0 +1,47 @@
+"""Filters behind templates/desk/preview.html."""
+
+import unicodedata
+
+from django import template
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from social.contract.content import REPLY_SETTING_LABELS
+from social.workflow.drafts import display
+
+register = template.Library()
+
+
+@register.filter
+def marked_text(text: str, limit: int | None = None) -> SafeString:
+    """The text, escaped, with its links, hidden characters and overflow marked."""
+    pieces = []
+    for run in display.runs(text, limit):
+        piece = _named(run.text) if run.unseen else format_html("{}", run.text)
+        if run.linked:
+            piece = format_html('<span class="post-link">{}</span>', piece)
+        if run.over:
+            piece = format_html('<mark class="post-over" title="Over the limit">{}</mark>', piece)
+        pieces.append((piece,))
+    return format_html_join("", "{}", pieces)
+
+
+def _named(characters: str) -> SafeString:
+    # dir="auto" ignores what is inside <bdi>, so a label cannot turn Arabic text around.
+    return format_html_join(
+        "",
+        '<bdi class="post-unseen" title="Hidden character: {}">U+{}</bdi>',
+        ((unicodedata.name(each, "control").lower(), f"{ord(each):04X}") for each in characters),
+    )
+
+
+@register.filter
+def poll_length(minutes: int) -> str:
+    counts = {"day": minutes // 1440, "hour": minutes % 1440 // 60, "minute": minutes % 60}
+    words = (f"{count} {unit}{'s' * (count > 1)}" for unit, count in counts.items() if count)
+    return " ".join(words) or "0 minutes"
+
+
+@register.filter
+def who_can_reply(setting: str) -> str:
+    return REPLY_SETTING_LABELS.get(setting, setting)
