@@ -1,0 +1,107 @@
+"""Runs one tool call from raw arguments to result. Both transports, and every tool, pass through here."""
+
+import logging
+import time
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import Any
+
+from django.db import DatabaseError
+
+from mcp_bridge import registry
+from mcp_bridge.callers import Caller, Standing
+from mcp_bridge.results import Result, present
+from mcp_bridge.tool import Call, Data, Impact, Progress, Tool, ignore_progress
+from social.contract.errors import Code, PostdeskError, invalid
+from social.contract.ids import quoted
+from social.workflow import agents, audit
+
+logger = logging.getLogger(__name__)
+
+
+def list_tools(caller: Caller) -> tuple[Tool, ...]:
+    """A disabled or removed agent is shown nothing. Calling anything tells it why."""
+    try:
+        standing = caller.standing()
+    except PostdeskError:
+        return ()
+    return standing.allowed(registry.all_tools())
+
+
+def call_tool(
+    caller: Caller, name: str, arguments: Mapping[str, Any], progress: Progress = ignore_progress
+) -> Result:
+    started = time.monotonic()
+    tool = registry.tools_by_name().get(name)
+    run = _Run(tool, arguments, progress) if tool else None
+    outcome = run.outcome(caller) if run else _no_such_tool(caller, name)
+    account = run.call.touched if run and run.call else None
+    return present(
+        outcome,
+        flat=tool is not None and tool.flat,
+        elapsed_ms=round((time.monotonic() - started) * 1000),
+        sandbox=account is not None and account.is_sandbox,
+    )
+
+
+def _no_such_tool(caller: Caller, name: str) -> PostdeskError:
+    nearest = get_close_matches(name[:80], [tool.name for tool in list_tools(caller)], n=1)
+    hint = f"The nearest is {nearest[0]}." if nearest else "List the tools to see what there is."
+    return invalid(f"There is no tool {quoted(name)}. {hint}")
+
+
+class _Run:
+    def __init__(self, tool: Tool, arguments: Mapping[str, Any], progress: Progress) -> None:
+        self.tool, self.arguments, self.progress = tool, arguments, progress
+        self.standing: Standing | None = None
+        self.call: Call | None = None
+
+    def outcome(self, caller: Caller) -> Data | PostdeskError:
+        outcome: Data | PostdeskError
+        try:
+            self.standing = caller.standing(self.tool.name)
+            self.standing.require(self.tool)
+            self.call = self.standing.call(self.tool.arguments, self.arguments)
+            self.call.progress = self.progress
+            outcome = self.tool.handler(self.call)
+        except PostdeskError as error:
+            outcome = error
+        except Exception:
+            logger.exception("The tool %s stopped unexpectedly.", self.tool.name)
+            outcome = self._crash()
+        try:
+            self._keep_record(outcome)
+        except DatabaseError:
+            # The caller must still learn what became of its post.
+            logger.exception("The call to %s could not be put on record.", self.tool.name)
+        return outcome
+
+    def _is_dry_run(self) -> bool:
+        """Judged from the raw argument, since a call that is refused may never have been decoded."""
+        flag = next((each for each in self.tool.arguments if each.name == "dry_run"), None)
+        if flag is None:
+            return self.tool.dry_run
+        given = self.arguments.get("dry_run")
+        return bool(flag.default) if given is None else str(given).strip().lower() != "false"
+
+    def _keep_record(self, outcome: Data | PostdeskError) -> None:
+        if self.standing is None or self._is_dry_run():
+            return
+        if isinstance(outcome, PostdeskError) and self.tool.mutation:
+            account = self.call.touched if self.call else None
+            audit.record_error(self.standing.actor, "refuse", outcome, account)
+        agents.note_seen(self.standing.agent)
+
+    def _crash(self) -> PostdeskError:
+        """Says nothing of the exception, which may hold anything."""
+        stopped = "Postdesk stopped on a fault of its own, which is in its log."
+        if self.call is None or not self.tool.mutation or self._is_dry_run():
+            return PostdeskError(Code.API_ERROR, f"{stopped} Nothing was changed. Tell an administrator.")
+        if self.tool.impact is Impact.POSTS:
+            return PostdeskError(
+                Code.OUTCOME_UNKNOWN,
+                f"{stopped} The post may be live: do not repeat the call. Look for it with list_drafts.",
+            )
+        return PostdeskError(
+            Code.API_ERROR, f"{stopped} Check whether the change was made before repeating it."
+        )

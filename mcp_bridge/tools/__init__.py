@@ -1,0 +1,1 @@
+"""One module a group of tools. Each exports `TOOLS`, and the registry finds it."""
