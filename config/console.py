@@ -19,4 +19,11 @@ def main() -> None:
 
     from django.core.management import execute_from_command_line
 
-    execute_from_command_line()
+    from social.contract.errors import PostdeskError
+
+    try:
+        execute_from_command_line()
+    except PostdeskError as error:
+        sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)

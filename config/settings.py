@@ -17,6 +17,7 @@ secrets.make_data_dir(env)
 POSTDESK_DATA_DIR: Path = env.data_dir
 POSTDESK_JOURNAL_DIR: Path = env.path("POSTDESK_JOURNAL_DIR") or POSTDESK_DATA_DIR / "logs"
 POSTDESK_PUBLIC_URL: str = env.url("POSTDESK_PUBLIC_URL", origin_only=True)
+POSTDESK_TRUSTED_PROXIES: list[str] = env.items("POSTDESK_TRUSTED_PROXIES") or ["127.0.0.1", "::1"]
 POSTDESK_ENCRYPTION_KEYS: list[str] = secrets.encryption_keys(env)
 
 TWITTER_API_KEY: str = env.text("TWITTER_API_KEY")

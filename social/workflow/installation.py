@@ -1,20 +1,16 @@
 """Makes a data folder and its database ready. Safe to run any number of times, from several processes."""
 
 import secrets
-from pathlib import Path
 
-from django.apps import apps
-from django.conf import settings
 from django.contrib.auth.models import Group, Permission, User
-from django.core.management import call_command
-from django.db import connection, transaction
-from django.db.migrations.recorder import MigrationRecorder
+from django.db import transaction
 
 from social.contract.actors import system
 from social.contract.prices import LIST_PRICES
 from social.models import Price
-from social.workflow import audit
+from social.workflow import audit, database
 from social.workflow.accounts.creation import create_accounts_for_environment
+from social.workflow.worker import upkeep
 
 ADMIN_NAME = "admin"
 
@@ -32,12 +28,10 @@ _REVIEWER |= {"view_agent", "view_alert"}
 
 def prepare() -> None:
     """Migrates if need be, and gives the environment's keys their account. Makes no call to X."""
-    if _shipped_migrations() - _applied_migrations():
-        from filelock import FileLock
-
-        with FileLock(settings.POSTDESK_DATA_DIR / "migrate.lock"):
-            call_command("migrate", interactive=False, verbosity=0)
-    create_accounts_for_environment()
+    with database.set_up_lock():
+        database.migrate()
+        create_accounts_for_environment()
+        upkeep.schedule()
 
 
 @transaction.atomic
@@ -67,16 +61,3 @@ def create_first_admin() -> str | None:
     user = User.objects.create_superuser(ADMIN_NAME, "", password)
     audit.record(system("set-up"), "create_user", user, note=ADMIN_NAME)
     return password
-
-
-def _shipped_migrations() -> set[tuple[str, str]]:
-    """From the file names, since importing every migration would slow each start."""
-    return {
-        (app.label, path.stem)
-        for app in apps.get_app_configs()
-        for path in Path(app.path, "migrations").glob("[0-9]*.py")
-    }
-
-
-def _applied_migrations() -> set[tuple[str, str]]:
-    return set(MigrationRecorder(connection).applied_migrations())

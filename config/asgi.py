@@ -1,0 +1,23 @@
+"""The admin, /healthz and /mcp as one ASGI application."""
+
+import os
+
+import django
+from django.db import connections
+from starlette.types import Receive, Scope, Send
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+django.setup(set_prefix=False)
+
+from config.body_limit import limit_bodies  # noqa: E402
+from config.streaming import StreamingHandler  # noqa: E402
+
+# Each request has a thread of its own, whose connection nobody would use or close again.
+connections.settings["default"]["CONN_MAX_AGE"] = 0
+
+_pages = limit_bodies(StreamingHandler())
+
+
+async def application(scope: Scope, receive: Receive, send: Send) -> None:
+    if scope["type"] != "lifespan":
+        await _pages(scope, receive, send)

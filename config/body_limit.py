@@ -1,0 +1,47 @@
+"""Django stores a request's whole body before it looks at who sent it, so the limit must come first."""
+
+from typing import Any
+
+from asgiref.sync import sync_to_async
+from django.conf import settings
+from django.contrib.auth import get_user
+from django.contrib.sessions.backends.db import SessionStore
+from django.db import connection
+from django.http import HttpRequest
+from starlette.requests import HTTPConnection
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+MEGABYTE = 1024 * 1024
+ANONYMOUS_BYTES = 1 * MEGABYTE
+STAFF_BYTES = 600 * MEGABYTE
+
+
+def limit_bodies(app: Any) -> ASGIApp:
+    async def limited(scope: Scope, receive: Receive, send: Send) -> None:
+        answer = await _refusal(HTTPConnection(scope)) or app
+        await answer(scope, receive, send)
+
+    return limited
+
+
+async def _refusal(request: HTTPConnection) -> ASGIApp | None:
+    """The server holds a body to its stated length, so the header is enough."""
+    if "transfer-encoding" in request.headers:
+        return PlainTextResponse("Send the request with a Content-Length header.", 411)
+    size = int(request.headers.get("content-length", 0))
+    if size > STAFF_BYTES:
+        return PlainTextResponse(f"A request may hold {STAFF_BYTES // MEGABYTE} MB. Send less at once.", 413)
+    if size > ANONYMOUS_BYTES and not await _is_staff(request.cookies.get(settings.SESSION_COOKIE_NAME)):
+        return PlainTextResponse(f"Sign in to send more than {ANONYMOUS_BYTES // MEGABYTE} MB.", 413)
+    return None
+
+
+@sync_to_async(thread_sensitive=False)
+def _is_staff(session_key: str | None) -> bool:
+    request = HttpRequest()
+    request.session = SessionStore(session_key)
+    try:
+        return get_user(request).is_staff
+    finally:
+        connection.close()
