@@ -6,7 +6,7 @@
         desk.run("doctor").stdout         # any command; check=False lets it fail
         desk.python("print(Draft.objects.count())")    # Django is set up and the models are imported
         mcp.Client(desk.mcp_parameters("--profile", "admin"))    # or desk.run_mcp() for raw pipes
-        server.stop()                     # SIGTERM; or .kill(), .signal(n), .children(), .output
+        server.stop()                     # SIGTERM; or .kill(), .send_signal(n), .children(), .output
 
 Its database is a SQLite file in its data folder, or a new one on the POSTDESK_TEST_DATABASE_URL server.
 With no fake X it has no keys, and X's address is a closed port. `desk.env` may be changed between starts.
@@ -75,8 +75,6 @@ class Process(subprocess.Popen):
             defaults = {"stdin": subprocess.DEVNULL, "stdout": file, "stderr": file}
             super().__init__(command, start_new_session=True, **defaults | options)
 
-    signal = subprocess.Popen.send_signal
-
     @property
     def output(self):
         return self.log.read_text(errors="replace")
@@ -99,7 +97,7 @@ class Process(subprocess.Popen):
 
     def stop(self, number=signal.SIGTERM):
         """Returns the exit code."""
-        self.signal(number)
+        self.send_signal(number)
         return self.wait(PATIENCE)
 
     def kill_all(self):
