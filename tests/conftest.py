@@ -22,8 +22,6 @@ def _own_folders(settings, tmp_path):
     settings.MEDIA_ROOT = settings.POSTDESK_DATA_DIR / "media"
     # No test may reach for the real X, even by mistake.
     settings.POSTDESK_X_API_URL = "http://127.0.0.1:1"
-    # Overridden here so that what `oauth.connect` sets is undone afterwards.
-    settings.TWITTER_CLIENT_ID = settings.TWITTER_CLIENT_SECRET = ""
 
 
 @pytest.fixture
