@@ -1,0 +1,74 @@
+"""The files that staff add and attach. Nothing here calls X."""
+
+import re
+from collections.abc import Iterable
+from datetime import timedelta
+from typing import Any
+
+from django.core.cache import cache
+from django.core.files.uploadedfile import UploadedFile
+from django.utils import timezone
+
+from social.contract.actors import Actor, Right
+from social.contract.content import Media, MediaKind
+from social.contract.errors import invalid
+from social.contract.scratch import write_scratch_file
+from social.kernel.media import make_thumbnail
+from social.models import Account, MediaFile
+from social.workflow import audit
+from social.workflow.media import intake, scratch, store
+from social.workflow.media.progress import Progress
+
+# How long a file that nothing refers to is kept after it was last added or picked.
+GRACE = timedelta(days=7)
+
+_SHA256 = re.compile(r"[0-9a-f]{64}")
+
+
+def add_upload(actor: Actor, account: Account, upload: "UploadedFile[Any]") -> MediaFile:
+    """An oversized photo is scaled to fit. The result's `notes` say what was done to this file."""
+    return _add(actor, account, intake.from_chunks(upload.name or "", upload.chunks()))
+
+
+def add_from_url(actor: Actor, account: Account, url: str) -> MediaFile:
+    return _add(actor, account, intake.from_url(url, Progress()))
+
+
+def find(sha256: str) -> MediaFile | None:
+    return MediaFile.objects.filter(pk=sha256).first() if _SHA256.fullmatch(sha256) else None
+
+
+def media_of(sha256: str, alt_text: str = "") -> Media:
+    """A stored file, ready to be attached."""
+    file = find(sha256)
+    if file is None or not hold([file]):
+        raise invalid("That file is not in the media library any more. Add it again.")
+    return Media(file.sha256, MediaKind(file.kind), alt_text)
+
+
+def hold(files: Iterable[MediaFile]) -> bool:
+    """Keeps the upkeep off files that are about to be attached. False if it has just removed one."""
+    now = timezone.now()
+    at_risk = {file.pk for file in files if file.last_added_at < now - GRACE / 2}
+    return not at_risk or MediaFile.objects.filter(pk__in=at_risk).update(last_added_at=now) == len(at_risk)
+
+
+def thumbnail(file: MediaFile) -> bytes:
+    """A small WebP of an image, or of a GIF's first frame."""
+    key = f"thumbnail:{file.sha256}"
+    small: bytes | None = cache.get(key)
+    if small is None:
+        with scratch.folder() as folder:
+            small = make_thumbnail(write_scratch_file(store.read_verified(file), folder))
+        cache.set(key, small, timeout=None)
+    return small
+
+
+def _add(actor: Actor, account: Account, source: intake.Source) -> MediaFile:
+    with audit.recording_errors(actor, "add_media", account if account.pk else None):
+        actor.require(Right.WRITE, account.pk)
+        with intake.inspected(source, account, scale_to_fit=True) as inspected:
+            file = store.keep(inspected, source.name)
+    file.notes = list(inspected.notes)
+    audit.record(actor, "add_media", file, note=". ".join([str(file), *file.notes]))
+    return file

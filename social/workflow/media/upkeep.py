@@ -1,0 +1,60 @@
+"""The daily clearing of what is no longer needed."""
+
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+from django.core.files.storage import default_storage
+from django.db import IntegrityError, transaction
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
+
+from social.contract.actors import system
+from social.models import Attachment, MediaFile, MediaUpload
+from social.workflow import audit
+from social.workflow.media import library, scratch, store
+
+KEEP_UPLOADS = timedelta(days=30)
+# No download or save takes this long, so anything older was left by a process that died.
+_STRAY_AFTER = timedelta(days=1)
+
+
+def remove_unused() -> None:
+    now = timezone.now()
+    _remove_uploads(now)
+    _remove_files(now - library.GRACE)
+    _remove_unrecorded(now - _STRAY_AFTER)
+    scratch.remove_strays(now - _STRAY_AFTER)
+
+
+@transaction.atomic
+def _remove_uploads(now: datetime) -> None:
+    usable = Q(status=MediaUpload.Status.READY, expires_at__gt=now)
+    count, _ = MediaUpload.objects.filter(created_at__lt=now - KEEP_UPLOADS).exclude(usable).delete()
+    if count:
+        audit.record(system("upkeep"), "remove_uploads", note=f"Expired or failed uploads removed: {count}")
+
+
+def _remove_files(before: datetime) -> None:
+    unused = MediaFile.objects.filter(
+        ~Exists(Attachment.objects.filter(file=OuterRef("pk"))),
+        ~Exists(MediaUpload.objects.filter(file=OuterRef("pk"))),
+        last_added_at__lt=before,
+    )
+    for sha256 in list(unused.values_list("pk", flat=True)):
+        # Asked again under the row's lock: whoever attaches a file first renews `last_added_at`.
+        with suppress(IntegrityError):
+            with transaction.atomic():
+                file = unused.filter(pk=sha256).select_for_update().first()
+                if file is None:
+                    continue
+                audit.record(system("upkeep"), "remove_media", file, note=str(file))
+                file.delete()
+            store.remove(file.stored_as)
+
+
+def _remove_unrecorded(before: datetime) -> None:
+    recorded = set(MediaFile.objects.values_list("stored_as", flat=True))
+    for name in store.stored_names():
+        with suppress(FileNotFoundError):
+            if name not in recorded and default_storage.get_modified_time(name) < before:
+                store.remove(name)
