@@ -15,6 +15,7 @@ With no fake X it has no keys, and X's address is a closed port. `desk.env` may 
 import os
 import re
 import shutil
+import signal
 import socket
 import subprocess
 import sys
