@@ -24,6 +24,7 @@ class Endpoint:
     price: Item | None = None  # for each item read or change made; None is free
     repeatable: bool = False  # a write that does no harm when made twice
     in_sandbox: bool = False
+    enterprise_only: bool = False  # X has taken it off its self-serve plans
 
     @property
     def mutation(self) -> bool:

@@ -5,11 +5,13 @@ from dataclasses import asdict, dataclass
 from django.utils import timezone
 
 from social.contract.actors import Actor, Right
+from social.contract.catalogue.raw import action_behind
 from social.contract.endpoints import Endpoint
 from social.contract.errors import Code, PostdeskError, forbidden, invalid
 from social.contract.policy import Action, Effect, Verdict
 from social.contract.records import Call
 from social.contract.states import Approval, RequestState
+from social.kernel.arguments import words_in
 from social.models import Account, ActionRequest
 from social.workflow import alerts, audit, verdicts
 from social.workflow.accounts.pauses import refuse_if_paused
@@ -31,7 +33,6 @@ class Change:
     call: Call
     summary: str  # in plain words, for the reviewer
     target_post_id: str = ""
-    texts: tuple[str, ...] = ()  # any words that would show on X
     deletes_own_work: bool = False
 
 
@@ -62,9 +63,7 @@ def approve(actor: Actor, request_id: int, note: str = "") -> ActionRequest:
             raise forbidden("Only staff may approve a raw request.")
         if found.state != RequestState.PENDING:
             raise invalid(f"{found} is {found.state}, not waiting for review.")
-        verdicts.refuse_if_denied(
-            _judge(verdicts.Source.of(actor, found), found.account, Action(found.action))
-        )
+        _judge(verdicts.Source.of(actor, found), found.account, Action(found.action), found.call())
         move(
             found,
             RequestState.APPROVED,
@@ -93,8 +92,32 @@ def reject(actor: Actor, request_id: int, note: str = "") -> ActionRequest:
         return found
 
 
-def _judge(source: verdicts.Source, account: Account, action: Action) -> Verdict:
-    return verdicts.on_change(source, account, action, (), deletes_own_work=False, turned_down=False)
+def _judge(
+    source: verdicts.Source,
+    account: Account,
+    action: Action,
+    call: Call,
+    *,
+    deletes_own_work: bool = False,
+    turned_down: bool = False,
+) -> Verdict:
+    """Refuses what a rule denies. A rule against likes also stops a raw request that likes."""
+
+    def verdict_on(action: Action) -> Verdict:
+        verdict = verdicts.on_change(
+            source,
+            account,
+            action,
+            words_in(call),
+            deletes_own_work=deletes_own_work,
+            turned_down=turned_down,
+        )
+        verdicts.refuse_if_denied(verdict)
+        return verdict
+
+    if action is Action.RAW and (behind := action_behind(call)):
+        verdict_on(behind)
+    return verdict_on(action)
 
 
 def _open(actor: Actor, account_id: int, change: Change) -> tuple[ActionRequest, bool]:
@@ -109,15 +132,14 @@ def _open(actor: Actor, account_id: int, change: Change) -> tuple[ActionRequest,
             return twin_open, False
         # A reviewer must decide whether a change that may have been made is made again.
         in_doubt = bool(earlier) and earlier[0].state == RequestState.UNCONFIRMED and not change.endpoint.safe
-        verdict = verdicts.on_change(
+        verdict = _judge(
             verdicts.Source.of(actor),
             account,
             change.action,
-            change.texts,
+            change.call,
             deletes_own_work=change.deletes_own_work,
             turned_down=any(twin.state == RequestState.REJECTED for twin in earlier),
         )
-        verdicts.refuse_if_denied(verdict)
         if in_doubt:
             verdict = Verdict(
                 Effect.REVIEW, "at most once", f"{earlier[0]} may already have made this change"

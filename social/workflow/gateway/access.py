@@ -45,6 +45,10 @@ def obstacle(account: Account, endpoint: Endpoint) -> PostdeskError | None:
             else "Set TWITTER_BEARER_TOKEN"
         )
         return forbidden(f"X does not take {_MODE_NAMES[mode]} for this call. {fix}.")
+    if endpoint.enterprise_only and account.tier not in ("", "Enterprise"):
+        return forbidden(
+            f"X allows this only on its Enterprise plan, and {account} is on {account.tier}. Do it on x.com."
+        )
     if mode is AuthMode.OAUTH1 and endpoint.mutation and account.access_level == "read":
         return forbidden(
             "These X keys can only read. Give the app “Read and write” permission at console.x.com, "

@@ -32,12 +32,13 @@ def call(
     tries: int = MAX_TRIES,
     essential: bool = False,
     agent_id: int | None = None,
+    note: str = "",
 ) -> T:
     """Reserves the price of `most` items, and keeps that of the `count` returned.
 
     `price` replaces the endpoint's. An `essential` call is charged but never refused for money.
     `agent_id` names the agent that pays when the worker acts for one.
-    A priced read gets its audit row here; whoever makes a change records that change.
+    A priced read gets its audit row here, with `note`; whoever makes a change records that change.
     """
     line = Line(account, endpoint)
     item = price or endpoint.price
@@ -58,7 +59,7 @@ def call(
     reservation.settle(each * items)
     if not endpoint.mutation:
         parameters = {"endpoint": endpoint.name, "items": items}
-        audit.record(actor, "read", account, cost=each * items, parameters=parameters)
+        audit.record(actor, "read", account, note=note, cost=each * items, parameters=parameters)
     return result
 
 
