@@ -18,7 +18,7 @@ Json = dict[str, Any]
 # What we ask for and keep of the objects that have no record of their own.
 _FIELDS = {
     Shape.LIST: "id name description private owner_id member_count follower_count created_at",
-    Shape.SPACE: "id title state creator_id host_ids participant_count is_ticketed scheduled_start started_at",
+    Shape.SPACE: "id title state creator_id participant_count is_ticketed scheduled_start started_at",
 }
 
 

@@ -155,7 +155,7 @@ READS = (
          *paging(), scope="block.read", auth=USER_AUTH, owned=True),
 
     _row("x_v2_spaces_get", "spaces", "/2/spaces/{id}", Shape.SPACE,
-         "Use to get a Space's title, hosts and state.",
+         "Use to get a Space's title, creator and state.",
          SPACE_IN_PATH, scope="space.read", auth=_NO_OAUTH1, single=True),
     _row("x_v2_spaces_lookup", "spaces", "/2/spaces", Shape.SPACE,
          "Use to get several Spaces at once. Missing ones are listed in `errors`.",
