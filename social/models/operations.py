@@ -49,6 +49,7 @@ class Alert(models.Model):
         PAUSED = "paused", "Account paused"
         BUDGET = "budget"
         EXTRA_POST = "extra_post"
+        TEST = "test"
 
     cause = models.CharField(max_length=200, unique=True)
     kind = models.CharField(max_length=12, choices=Kind.choices)
