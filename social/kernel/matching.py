@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 
 from social.contract.ids import post_id_in_url
 from social.contract.records import Post
@@ -60,6 +61,7 @@ def _possible_originals(text: str, sent: Sent) -> Iterator[str]:
             yield version[position:]
 
 
+@lru_cache(maxsize=4096)  # after a restore, one timeline is compared with every draft
 def _comparable(text: str) -> str:
     text = compose(text)
     for link in reversed(find_links(text)):

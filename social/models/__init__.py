@@ -5,7 +5,7 @@ from social.models.governance import Agent, PolicyRule, SensitiveTerm
 from social.models.media import MediaFile, MediaUpload
 from social.models.money import Charge, Price
 from social.models.observations import Result, SeenPost
-from social.models.operations import Alert, Breaker, Heartbeat, RateWindow
+from social.models.operations import Alert, Breaker, Heartbeat, RateWindow, RestoreCheck, Stamp
 from social.models.requests import ActionRequest
 
 __all__ = [
@@ -28,10 +28,12 @@ __all__ = [
     "PolicyRule",
     "Price",
     "RateWindow",
+    "RestoreCheck",
     "Result",
     "SeenPost",
     "SensitiveTerm",
     "Slot",
+    "Stamp",
     "Submission",
     "TokenScope",
 ]

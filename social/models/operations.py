@@ -68,3 +68,17 @@ class Alert(models.Model):
 
     def __str__(self) -> str:
         return self.title
+
+
+class Stamp(models.Model):
+    """One row: where this database lived when it was last opened."""
+
+    place = models.CharField(max_length=200)
+
+
+class RestoreCheck(models.Model):
+    """While it exists, the account may have posts on X that this database does not know of."""
+
+    account = models.OneToOneField(Account, models.CASCADE, primary_key=True, related_name="restore_check")
+    since = models.DateTimeField()
+    look_at = models.DateTimeField(null=True, default=timezone.now)

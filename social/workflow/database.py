@@ -1,7 +1,9 @@
 """Opening the database, and bringing its tables up to this release."""
 
+import logging
+import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from django.apps import apps
@@ -9,9 +11,13 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import DatabaseError, connection
 from django.db.migrations.recorder import MigrationRecorder
+from django.utils import timezone
 from filelock import FileLock
 
 from social.contract.errors import Code, PostdeskError
+from social.models import Price
+
+log = logging.getLogger(__name__)
 
 _ADVISORY_LOCK = int.from_bytes(b"postdesk")
 
@@ -52,8 +58,50 @@ def set_up_lock() -> Iterator[None]:
 
 
 def migrate() -> None:
-    if _shipped_migrations() - _applied_migrations():
+    applied = _applied_migrations()
+    refuse_if_newer(applied)
+    pending = _shipped_migrations() - applied
+    if pending and applied and is_sqlite():
+        _copy_before_upgrade()
+    # With no prices, a first start was cut short between its last migration and the seeding.
+    if pending or not Price.objects.exists():
         call_command("migrate", interactive=False, verbosity=0)
+
+
+def refuse_if_newer(applied: set[tuple[str, str]]) -> None:
+    if unknown := sorted(name for app, name in applied - _shipped_migrations() if app == "social"):
+        raise PostdeskError(
+            Code.NOT_CONFIGURED,
+            f"The database is from a newer Postdesk (it has the migration {unknown[-1]}). "
+            "Upgrade Postdesk, or restore a backup from before that upgrade.",
+        )
+
+
+def copy_sqlite(source: Path, target: Path) -> None:
+    """One consistent moment of a file that others may be writing."""
+    target.touch(mode=0o600)
+    with closing(sqlite3.connect(source, timeout=20)) as live, closing(sqlite3.connect(target)) as copy:
+        live.backup(copy)
+
+
+def time_for_name() -> str:
+    return f"{timezone.now():%Y%m%d-%H%M%S-%f}"[:-3]
+
+
+def _copy_before_upgrade() -> None:
+    copy = settings.POSTDESK_DATA_DIR / "backups" / f"before-upgrade-{time_for_name()}.sqlite3"
+    try:
+        copy.parent.mkdir(mode=0o700, exist_ok=True)
+        copy_sqlite(sqlite_file(), copy)
+    except (OSError, sqlite3.Error) as error:
+        with suppress(OSError):
+            copy.unlink()
+        raise PostdeskError(
+            Code.NOT_CONFIGURED,
+            f"The database was not upgraded, as it could not be copied to {copy.parent} first ({error}). "
+            "Check that folder and the free space.",
+        ) from None
+    log.warning("Upgrading the database. A copy of it as it was is %s", copy)
 
 
 def _shipped_migrations() -> set[tuple[str, str]]:

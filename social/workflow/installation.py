@@ -8,8 +8,9 @@ from django.db import transaction
 from social.contract.actors import system
 from social.contract.prices import LIST_PRICES
 from social.models import Price
-from social.workflow import audit, database
+from social.workflow import audit, database, usage
 from social.workflow.accounts.creation import create_accounts_for_environment
+from social.workflow.recovery import quarantine
 from social.workflow.worker import upkeep
 
 ADMIN_NAME = "admin"
@@ -29,7 +30,9 @@ _REVIEWER |= {"view_agent", "view_alert"}
 def prepare() -> None:
     """Migrates if need be, and gives the environment's keys their account. Makes no call to X."""
     with database.set_up_lock():
+        usage.join()
         database.migrate()
+        quarantine.pause_if_restored()
         create_accounts_for_environment()
         upkeep.schedule()
 

@@ -37,7 +37,11 @@ def pause(actor: Actor, account_id: int, cause: Cause = Cause.STAFF, reason: str
 
 def resume(actor: Actor, account_id: int, *, only: Cause | None = None) -> int:
     """Returns how many drafts it released. With `only`, a pause for any other cause stands."""
+    from social.workflow.recovery import checking  # it builds on this module
+
     actor.require(Right.REVIEW, account_id)
+    if not checking.clear_for_resuming(account_id, only):
+        return 0
     with locked_account(account_id) as account:
         if not account.paused_at or only not in (None, account.pause_cause):
             return 0

@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Any, TypeVar
 
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, connection
+from django.db import InterfaceError, OperationalError, connection, transaction
 from django.utils import timezone
 
 from social.contract.actors import Actor, system
@@ -23,6 +23,7 @@ from social.workflow.delivery import stopping
 from social.workflow.delivery.claims import Claim
 from social.workflow.drafts.moves import amend, locked_draft, move
 from social.workflow.locks import lease_end
+from social.workflow.recovery import place
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -48,6 +49,7 @@ def open_attempt(claim: Claim, part: Part) -> Opened | None:
         amend(draft, wake_at=lease_end(), reserved=sum(usd for i, usd in prices.items() if i > part.index))
         # The database refuses a second open attempt for a part.
         attempt = Attempt.objects.create(account=draft.account, draft=draft, part=part)
+        transaction.on_commit(lambda: place.note_attempt(attempt.pk))
         charge = Charge.objects.create(
             account=draft.account,
             agent_id=draft.author_agent_id,

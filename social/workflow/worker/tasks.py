@@ -11,6 +11,7 @@ from social.workflow.accounts import identity
 from social.workflow.changes import performing
 from social.workflow.delivery import sending, settling
 from social.workflow.media import uploads
+from social.workflow.recovery import checking
 from social.workflow.worker import alert_delivery, health
 
 
@@ -18,6 +19,7 @@ def beat() -> None:
     health.beat()
     with suppress(PostdeskError):  # the admin and `doctor` show why new keys could not be checked
         identity.bind_new_keys()
+    checking.check_due()
 
 
 def send(account_id: int, draft_id: int) -> None:

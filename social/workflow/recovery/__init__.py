@@ -1,0 +1,1 @@
+"""Backups, and making a restored or copied database safe to send from."""
