@@ -11,7 +11,7 @@ from mcp_bridge.decoding import decode
 from mcp_bridge.registry import Offer
 from mcp_bridge.tool import Argument, Call
 from social.contract.actors import Actor, Profile
-from social.contract.errors import forbidden
+from social.contract.errors import PostdeskError, forbidden
 from social.models import Account, Agent
 from social.workflow import agents
 from social.workflow.actors import agent_actor, effective_profile
@@ -32,6 +32,15 @@ class Caller:
         profile = effective_profile(agent, self.profile or Profile(agent.profile or Profile.WRITE))
         actor = self._confined(agent_actor(agent, profile, tool))
         return Standing(self, agent, actor, profile, agents.effective_toolsets(agent, self.toolsets))
+
+    def shown(self, offers: Iterable[Offer]) -> tuple[Offer, ...]:
+        """A disabled or removed agent is shown nothing. Calling anything tells it why."""
+        try:
+            standing = self.standing()
+        except PostdeskError:
+            return ()
+        agents.note_seen(standing.agent)
+        return standing.allowed(offers)
 
     def _confined(self, actor: Actor) -> Actor:
         if not self.account:

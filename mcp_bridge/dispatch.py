@@ -18,14 +18,11 @@ from social.workflow import agents, audit
 
 logger = logging.getLogger(__name__)
 
+OWN_FAULT = "Postdesk stopped on a fault of its own, which is in its log."
+
 
 def list_tools(caller: Caller) -> tuple[Tool, ...]:
-    """A disabled or removed agent is shown nothing. Calling anything tells it why."""
-    try:
-        standing = caller.standing()
-    except PostdeskError:
-        return ()
-    return standing.allowed(registry.all_tools())
+    return caller.shown(registry.all_tools())
 
 
 def call_tool(
@@ -38,7 +35,7 @@ def call_tool(
     account = run.call.touched if run and run.call else None
     return present(
         outcome,
-        flat=tool is not None and tool.flat,
+        tool,
         elapsed_ms=round((time.monotonic() - started) * 1000),
         sandbox=account is not None and account.is_sandbox,
     )
@@ -94,14 +91,13 @@ class _Run:
 
     def _crash(self) -> PostdeskError:
         """Says nothing of the exception, which may hold anything."""
-        stopped = "Postdesk stopped on a fault of its own, which is in its log."
         if self.call is None or not self.tool.mutation or self._is_dry_run():
-            return PostdeskError(Code.API_ERROR, f"{stopped} Nothing was changed. Tell an administrator.")
+            return PostdeskError(Code.API_ERROR, f"{OWN_FAULT} Nothing was changed. Tell an administrator.")
         if self.tool.impact is Impact.POSTS:
             return PostdeskError(
                 Code.OUTCOME_UNKNOWN,
-                f"{stopped} The post may be live: do not repeat the call. Look for it with list_drafts.",
+                f"{OWN_FAULT} The post may be live: do not repeat the call. Look for it with list_drafts.",
             )
         return PostdeskError(
-            Code.API_ERROR, f"{stopped} Check whether the change was made before repeating it."
+            Code.API_ERROR, f"{OWN_FAULT} Check whether the change was made before repeating it."
         )

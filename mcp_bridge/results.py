@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mcp_bridge.tool import Data
+from mcp_bridge.tool import Data, Tool
 from social.contract.errors import PostdeskError
 
 
@@ -12,20 +12,20 @@ class Result:
     is_error: bool
 
 
-def present(outcome: Data | PostdeskError, *, flat: bool, elapsed_ms: int, sandbox: bool) -> Result:
+def present(outcome: Data | PostdeskError, tool: Tool | None, *, elapsed_ms: int, sandbox: bool) -> Result:
     marks = {"sandbox": True} if sandbox else {}
-    if flat:
-        body = _flat(outcome) | marks
+    if tool and tool.flat:
+        body = _flat(outcome, tool) | marks
     else:
         body = _envelope(outcome) | {"meta": {"elapsed_ms": elapsed_ms, **marks}}
     return Result(body, isinstance(outcome, PostdeskError))
 
 
-def _flat(outcome: Data | PostdeskError) -> Data:
+def _flat(outcome: Data | PostdeskError, tool: Tool) -> Data:
     if not isinstance(outcome, PostdeskError):
         return {"status": "success", **outcome}
     error = {"status": "error", "message": outcome.message, "error_code": outcome.flat_code}
-    return error | _advice(outcome) | (outcome.data or {})
+    return error | dict(tool.on_error) | _advice(outcome) | (outcome.data or {})
 
 
 def _envelope(outcome: Data | PostdeskError) -> Data:

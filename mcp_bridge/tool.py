@@ -54,7 +54,7 @@ class Argument:
     choices: tuple[str, ...] = ()  # of a string, or of a list's items
 
 
-ACCOUNT = Argument("account", description="Handle, if several.")
+ACCOUNT = Argument("account")
 
 
 class Impact(Enum):
@@ -127,6 +127,7 @@ class Tool:
     endpoints: tuple[Endpoint, ...] = ()  # those that it cannot do its job without
     impact: Impact = Impact.READS
     flat: bool = False
+    on_error: Mapping[str, Any] = field(default_factory=dict, compare=False)  # keys of a flat error
     dry_run: bool = False  # every call is one; a true `dry_run` argument makes any call one
 
     @property

@@ -40,8 +40,7 @@ def issue_token(actor: Actor, name: str, profile: Profile | str | None = None) -
     """Creates the agent if need be, and ends its earlier token. Only the hash is kept."""
     actor.require(Right.MANAGE)
     _check_name(name)
-    if profile and profile not in list(Profile):
-        raise invalid(f"There is no profile {quoted(profile)}. Choose from: {', '.join(Profile)}.")
+    profile = profile and parse_profile(profile)
     agent = _get_or_create(actor, name, Profile.WRITE)
     note = f"{'Rotated' if agent.token_hash else 'Issued'} the token of {name}."
     token = TOKEN_PREFIX + secrets.token_urlsafe(32)
@@ -52,6 +51,12 @@ def issue_token(actor: Actor, name: str, profile: Profile | str | None = None) -
     Agent.objects.filter(pk=agent.pk).update(**changes)
     audit.record(actor, "issue_token", agent, note=note)
     return token
+
+
+def parse_profile(name: str) -> Profile:
+    if name not in list(Profile):
+        raise invalid(f"There is no profile {quoted(name)}. Choose from: {', '.join(Profile)}.")
+    return Profile(name)
 
 
 def holder_of(token: str) -> Agent | None:

@@ -25,7 +25,7 @@ from social.models import Agent
 
 class McpAgent:
     def __init__(self, name="writer", profile="write", toolsets="", account="", local=True, **fields):
-        """The first five are the connection's (`local=False` is HTTP). Other keywords are the row's fields."""
+        """The first five are the connection's (`local=False` is HTTP). The rest are the row's fields."""
         self.row = Agent.objects.update_or_create(name=name, defaults=fields)[0]
         self.caller = Caller(
             self.row.pk, local, Profile(profile), parse_toolsets(toolsets.split(",")), account
@@ -53,16 +53,17 @@ class McpAgent:
     def over_sdk(self, conversation, **client_options):
         """The result of `await conversation(client)`."""
         from mcp import Client
+
         from mcp_bridge.server import build_server
         from mcp_bridge.threads import DatabaseThreads
 
         async def talk():
-            with DatabaseThreads() as threads:
-                server = build_server(lambda _context: self.caller, threads)
-                async with Client(server, **client_options) as client:
-                    return await conversation(client)
+            server = build_server(lambda _context: self.caller, threads)
+            async with Client(server, **client_options) as client:
+                return await conversation(client)
 
-        return anyio.run(talk)
+        with DatabaseThreads() as threads:
+            return anyio.run(talk)
 
 
 def failed(body):

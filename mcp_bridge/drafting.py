@@ -1,0 +1,55 @@
+"""What the tools for writing drafts and those for reviewing them share."""
+
+from mcp_bridge.presenting import routed
+from mcp_bridge.tool import Argument, Call, Data, Kind
+from social.contract.errors import invalid
+from social.contract.states import WAITING_TO_GO, State
+from social.models import Account, ActionRequest, Draft
+
+DRAFT_ID = Argument("draft_id", Kind.INTEGER, required=True)
+PAGING = (Argument("limit", Kind.INTEGER, default=20, minimum=1, maximum=100), Argument("cursor", Kind.ID))
+
+_NO_WORKER = "No worker is running, so this will not go out. Ask an administrator to start `serve`."
+
+
+def named_account(call: Call) -> Account | None:
+    from social.workflow.accounts import lookup
+
+    return call.touch(lookup.find(call.actor, call.handle)) if call["account"] else None
+
+
+def check_account(call: Call, work: Draft | ActionRequest) -> None:
+    """An id needs no `account`, but one that is given must be the right one."""
+    named = named_account(call)
+    call.touch(work.account)
+    if named and named.pk != work.account_id:
+        raise invalid(f"{work} belongs to {work.account}, not {named}. Check the id.")
+
+
+def named_draft(call: Call) -> Draft:
+    from social.workflow.drafts.moves import visible_draft
+
+    draft = visible_draft(call.actor, call[DRAFT_ID.name])
+    check_account(call, draft)
+    return draft
+
+
+def present_draft(draft: Draft) -> Data:
+    from social.workflow.drafts import describing, review
+    from social.workflow.worker.health import worker_health
+
+    described = describing.describe(draft) | {"review_token": review.review_token(draft)}
+    if draft.state in WAITING_TO_GO and not worker_health().alive:
+        described["warnings"].append(_NO_WORKER)
+    return described | (routed(draft) if draft.state == State.PENDING else {})
+
+
+def before_id(call: Call) -> int | None:
+    cursor = call["cursor"]
+    if cursor and not (cursor.isascii() and cursor.isdigit() and len(cursor) < 19):
+        raise invalid("That is not a cursor. Pass the `next_cursor` of the page before, or leave it out.")
+    return int(cursor) if cursor else None
+
+
+def next_cursor(last_id: int | None) -> str | None:
+    return None if last_id is None else str(last_id)

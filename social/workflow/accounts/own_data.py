@@ -1,0 +1,31 @@
+"""An account's own posts, read from X on request."""
+
+from collections.abc import Sequence
+
+from social.contract.actors import Actor, Right
+from social.contract.endpoints import TIMELINE
+from social.contract.prices import Item
+from social.contract.records import Paging, Post, User
+from social.models import Account
+from social.workflow.accounts import identity
+from social.workflow.gateway import calls
+
+
+def own_user(actor: Actor, account: Account) -> User:
+    actor.require(Right.READ_PRIVATE, account.pk)
+    return identity.read_user(actor, account)
+
+
+def own_posts(actor: Actor, account: Account, most: int, exclude: Sequence[str] = ()) -> tuple[Post, ...]:
+    """Newest first."""
+    actor.require(Right.READ_PRIVATE, account.pk)
+    user_id = identity.identify(actor, account)
+    return calls.call(
+        actor,
+        account,
+        TIMELINE,
+        lambda x: x.timeline(user_id, Paging(most), exclude).items,
+        most=most,
+        count=len,
+        price=Item.OWNED_READ if account.owns_app else None,
+    )
