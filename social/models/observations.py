@@ -29,5 +29,5 @@ class Result(models.Model):
     reposts = models.BigIntegerField(default=0)
     replies = models.BigIntegerField(default=0)
     quotes = models.BigIntegerField(default=0)
-    fetched_at = models.DateTimeField()
+    fetched_at = models.DateTimeField(null=True)  # empty while X has never shown us the post
     next_fetch_at = models.DateTimeField(null=True, db_index=True)
