@@ -68,13 +68,17 @@ def for_dry_run(actor: Actor, handle: str = "") -> Account:
 
 
 def for_public_read(actor: Actor, handle: str = "") -> Account:
-    """With no real account, the app-only token serves if there is one."""
+    return app_only_for(actor, handle) or resolve(actor, handle)
+
+
+def app_only_for(actor: Actor, handle: str = "") -> Account | None:
+    """With no real account, the app-only token serves public reads if there is one."""
     has_real = any(not account.is_sandbox for account in usable_by(actor))
     if settings.TWITTER_BEARER_TOKEN and not handle and not has_real:
         app = Account.objects.filter(auth_mode=AuthMode.APP_ONLY, archived=False).first()
         if app and actor.may_use(app.pk):
             return app
-    return resolve(actor, handle)
+    return None
 
 
 def _posting_accounts() -> list[Account]:
