@@ -5,6 +5,7 @@ import math
 import os
 import re
 from collections.abc import Mapping, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -14,6 +15,8 @@ import environ
 
 ROOT = Path(__file__).resolve().parent.parent
 IN_CHECKOUT = (ROOT / "manage.py").is_file() and (ROOT / "pyproject.toml").is_file()
+# A wheel keeps them inside a package, not loose in site-packages.
+TEMPLATES_DIR = ROOT / ("templates" if IN_CHECKOUT else "config/templates")
 
 _UNEXPANDED = re.compile(r"\$\{[^}]*\}")
 _FLAGS = {"true": True, "yes": True, "on": True, "1": True}
@@ -142,6 +145,25 @@ class Environment:
                 "EMAIL_URL is not understood. Set it to smtp+tls://user:password@host:587."
             ) from None
         return config
+
+    def media_storage(self) -> dict[str, Any]:
+        if not (bucket := self.text("POSTDESK_S3_BUCKET")):
+            return {"BACKEND": "django.core.files.storage.FileSystemStorage"}
+        if not find_spec("storages"):
+            raise SettingError(
+                "POSTDESK_S3_BUCKET is set, but the s3 extra is not installed. "
+                "Install it into Postdesk's environment: pip install 'django-storages[s3]'"
+            )
+        options = {
+            "bucket_name": bucket,
+            "location": self.text("POSTDESK_S3_PREFIX", "media").strip("/"),
+            "endpoint_url": self.url("POSTDESK_S3_ENDPOINT_URL"),
+            "region_name": self.text("POSTDESK_S3_REGION"),
+            "access_key": self.text("POSTDESK_S3_ACCESS_KEY"),
+            "secret_key": self.text("POSTDESK_S3_SECRET_KEY"),
+            "max_memory_size": 8 * 1024 * 1024,  # a larger download goes to disk
+        }
+        return {"BACKEND": "config.s3.MediaStorage", "OPTIONS": {k: v for k, v in options.items() if v}}
 
 
 def _anchor(path: str) -> Path:

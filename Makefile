@@ -1,0 +1,51 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+# Passed on to the command: make run ARGS="--port 8080", make test ARGS="-k thread"
+ARGS ?=
+
+.PHONY: run test lint chaos bench test-live install
+
+run: $(VENV)/.installed
+	@exec $(BIN)/python manage.py serve $(ARGS)
+
+test: install
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 $(ARGS)
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
+	@# These two load the settings, and must not touch the developer's own installation.
+	folder=$$(mktemp -d) && trap 'rm -rf "$$folder"' EXIT && unset DATABASE_URL && \
+	export POSTDESK_DATA_DIR="$$folder" POSTDESK_READ_ENV_FILES=false && \
+	$(BIN)/mypy && $(BIN)/python manage.py makemigrations --check --dry-run
+
+chaos: install
+	$(BIN)/python -m benchmarks.chaos $(ARGS)
+
+bench: install
+	$(BIN)/python -m benchmarks $(ARGS)
+
+test-live: $(VENV)/.installed
+	@$(BIN)/python manage.py live_check $(ARGS)
+
+install: $(VENV)/.installed-dev
+
+$(VENV)/.installed: requirements.txt | $(BIN)/pip
+	@echo "Installing Postdesk's requirements into $(VENV)"
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check -r requirements.txt
+	@touch $@
+
+$(VENV)/.installed-dev: requirements-dev.txt $(VENV)/.installed
+	@echo "Installing the test tools into $(VENV)"
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check -r requirements-dev.txt
+	@touch $@
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
+		echo "Postdesk needs Python 3.11 or later. Install it, or name yours: make $(MAKECMDGOALS) PYTHON=python3.12" >&2; \
+		exit 1; }
+	@$(PYTHON) -m venv $(VENV) || { \
+		echo "Python could not make a virtual environment. On Debian or Ubuntu: apt install python3-venv" >&2; \
+		exit 1; }
