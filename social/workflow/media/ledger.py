@@ -21,6 +21,8 @@ from social.workflow.media.plan import Plan
 Status = MediaUpload.Status
 UNFINISHED = (Status.PENDING, Status.UPLOADING)
 NEAR_EXPIRY = timedelta(minutes=10)
+# How an upload can stand, beyond the statuses that are stored.
+PROCESSING, EXPIRED = "processing", "expired"
 BROKEN_OFF = "The upload was broken off before it ended."
 
 
@@ -37,7 +39,7 @@ def take(
     with locked_account(account.pk):
         now = timezone.now()
         good_until = max(now, needed_at or now) + NEAR_EXPIRY
-        # Locked before looking for a ready one, so that an upload ending just now is seen as one or the other.
+        # Locked first, so that an upload that ends just now is found by one of the two queries.
         upload = same.filter(status__in=UNFINISHED).select_for_update().first()
         if ready := same.filter(status=Status.READY, expires_at__gt=good_until).order_by("pk").last():
             return ready, False
@@ -83,9 +85,7 @@ def record(actor: Actor, verb: str, upload: MediaUpload, **details: Any) -> None
 
 def is_abandoned(upload: MediaUpload) -> bool:
     """Nobody is working on it, and nobody can carry it on."""
-    can_go_on = upload.check_at is not None and seconds_left(upload) > NEAR_EXPIRY.total_seconds()
-    if upload.check_at and upload.created_at > timezone.now() - NEAR_EXPIRY:
-        can_go_on = seconds_left(upload) > 0  # X gave it a short life; a new one would fare no better
+    can_go_on = upload.check_at is not None and seconds_left(upload) > 0
     return upload.status in UNFINISHED and not _is_leased(upload) and not can_go_on
 
 
@@ -94,12 +94,12 @@ def seconds_left(upload: MediaUpload) -> int:
 
 
 def standing(upload: MediaUpload) -> str:
-    """Its status, told more finely: `processing` and `expired` are added, and abandoned is `failed`."""
+    """Its status, told more finely. An abandoned upload has failed."""
     if is_abandoned(upload):
         return Status.FAILED.value
     if upload.status == Status.READY and not seconds_left(upload):
-        return "expired"
-    return "processing" if upload.status == Status.UPLOADING and upload.check_at else str(upload.status)
+        return EXPIRED
+    return PROCESSING if upload.status == Status.UPLOADING and upload.check_at else str(upload.status)
 
 
 def problem(upload: MediaUpload) -> str:

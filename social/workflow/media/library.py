@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from datetime import timedelta
-from typing import Any
 
 from django.core.cache import cache
 from django.core.files.uploadedfile import UploadedFile
@@ -25,7 +24,7 @@ GRACE = timedelta(days=7)
 _SHA256 = re.compile(r"[0-9a-f]{64}")
 
 
-def add_upload(actor: Actor, account: Account, upload: "UploadedFile[Any]") -> MediaFile:
+def add_upload(actor: Actor, account: Account, upload: "UploadedFile[bytes]") -> MediaFile:
     """An oversized photo is scaled to fit. The result's `notes` say what was done to this file."""
     return _add(actor, account, intake.from_chunks(upload.name or "", upload.chunks()))
 
@@ -55,6 +54,8 @@ def hold(files: Iterable[MediaFile]) -> bool:
 
 def thumbnail(file: MediaFile) -> bytes:
     """A small WebP of an image, or of a GIF's first frame."""
+    if file.kind == MediaKind.VIDEO:
+        raise invalid("A video has no thumbnail.")
     key = f"thumbnail:{file.sha256}"
     small: bytes | None = cache.get(key)
     if small is None:

@@ -26,7 +26,7 @@ T = TypeVar("T")
 
 # An upload may take this long from its start to the end of X's processing, plus the time for each segment.
 DEADLINE = timedelta(minutes=15)
-DEADLINE_PER_SEGMENT = timedelta(seconds=15)
+DEADLINE_PER_SEGMENT = timedelta(seconds=30)
 _LONGEST_GAP_SECONDS = 60
 _USUAL_LIFETIME_SECONDS = 86_400
 _LONGEST_LIFETIME_SECONDS = 365 * 86_400

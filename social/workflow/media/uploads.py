@@ -102,8 +102,9 @@ def prepare(draft_id: int) -> None:
     ):
         return
     again_at = None
-    if draft.state == State.SCHEDULED and not draft.account.paused_at:
-        again_at = _upload_ahead(draft)
+    if draft.state == State.SCHEDULED:
+        # A pause may be lifted before the draft's time.
+        again_at = after(_PREPARE_AGAIN_SECONDS) if draft.account.paused_at else _upload_ahead(draft)
     # The sweep may have pushed `prepare_at` on again during a long upload; a reschedule changes `due_at`.
     unmoved = Draft.objects.filter(pk=draft.pk, due_at=draft.due_at, content_hash=draft.content_hash)
     unmoved.filter(prepare_at__isnull=False).update(prepare_at=again_at)

@@ -1,0 +1,154 @@
+"""The media library, a file's page, and the list of uploads to X."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from django.contrib import admin, messages
+from django.core.paginator import Paginator
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.timesince import timesince, timeuntil
+
+from social.admin.acting import actor_of, showing_errors
+from social.admin.media_files import file_or_404
+from social.admin.site import site
+from social.contract.content import MediaKind
+from social.models import Attachment, Draft, MediaFile, MediaUpload
+from social.workflow.accounts import lookup
+from social.workflow.audit import storable
+from social.workflow.media import ledger, library, plan
+
+if TYPE_CHECKING:
+    _UploadAdmin = admin.ModelAdmin[MediaUpload]
+else:
+    _UploadAdmin = admin.ModelAdmin
+
+PAGE_SIZE = 48
+MOST_AT_ONCE = 20
+_MOST_DRAFTS_SHOWN = 50
+_KINDS = {None: "All", MediaKind.IMAGE: "Images", MediaKind.GIF: "GIFs", MediaKind.VIDEO: "Videos"}
+# The colours of the draft states that are most alike.
+_TONES = {"ready": "published", "failed": "failed", ledger.EXPIRED: "cancelled"}
+
+
+@site.page("social/mediafile/", "social_mediafile_changelist", "social.view_mediafile")
+def media_library(request: HttpRequest) -> HttpResponse:
+    query = storable(request.GET.get("q", "")).strip()
+    kind = request.GET.get("kind") if request.GET.get("kind") in _KINDS else None
+    files = MediaFile.objects.filter(name__icontains=query[:200]).order_by("-last_added_at", "pk")
+    page = Paginator(files.filter(kind=kind) if kind else files, PAGE_SIZE).get_page(request.GET.get("page"))
+    shown = list(page)
+    attached = Attachment.objects.filter(file__in=shown).order_by().values_list("file")
+    uses = dict(attached.annotate(drafts=Count("part__draft", distinct=True)))
+    return site.render(
+        request,
+        "desk/media/library.html",
+        "Media",
+        page=page,
+        files=[(file, uses.get(file.pk, 0)) for file in shown],
+        query=query,
+        kind=kind,
+        kinds=list(_KINDS.items()),
+        accounts=lookup.usable_by(actor_of(request)),
+        grace_days=library.GRACE.days,
+    )
+
+
+@site.page("social/mediafile/add/", "media_add", "social.add_mediafile")
+def add_files(request: HttpRequest) -> HttpResponse:
+    if request.method == "POST":
+        _add_all(request)
+    return redirect("admin:social_mediafile_changelist")
+
+
+def _add_all(request: HttpRequest) -> None:
+    """One bad file does not stop the others."""
+    actor = actor_of(request)
+    files, url = request.FILES.getlist("files"), request.POST.get("url", "").strip()
+    if not (files or url) or len(files) > MOST_AT_ONCE:
+        messages.error(request, f"Choose 1 to {MOST_AT_ONCE} files, or give a link to one.")
+        return
+    accounts = lookup.usable_by(actor) or [lookup.for_dry_run(actor)]
+    account = next((each for each in accounts if str(each.pk) == request.POST.get("account")), accounts[0])
+    for upload in files:
+        _add(request, upload.name or "", partial(library.add_upload, actor, account, upload))
+    if url:
+        _add(request, "", partial(library.add_from_url, actor, account, url))
+
+
+def _add(request: HttpRequest, name: str, add: Callable[[], MediaFile]) -> None:
+    with showing_errors(request, name):
+        file = add()
+        messages.success(request, ". ".join([f"Added {name or file}", *file.notes]) + ".")
+
+
+@site.page("social/mediafile/<str:sha256>/change/", "social_mediafile_change", "social.view_mediafile")
+def file_page(request: HttpRequest, sha256: str) -> HttpResponse:
+    file = file_or_404(sha256)
+    drafts = Draft.objects.filter(pk__in=file.attachments.values("part__draft")).select_related("account")
+    newest = drafts.order_by("-pk")[:_MOST_DRAFTS_SHOWN]
+    return site.render(request, "desk/media/file.html", str(file), file=file, drafts=newest)
+
+
+@admin.register(MediaUpload, site=site)
+class MediaUploadAdmin(_UploadAdmin):
+    list_display = ["stored_file", "account", "standing", "time_left", "x_id", "sent", "started", "problem"]
+    list_display_links = None
+    list_filter = ["status", "account"]
+    list_select_related = ["file", "account"]
+    ordering = ["-pk"]
+    search_fields = ["media_id__exact", "file__sha256__exact", "file__name"]
+    search_help_text = "A file name, a media id or a SHA-256. An expired file is uploaded again when needed."
+    actions = None
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: MediaUpload | None = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: MediaUpload | None = None) -> bool:
+        return False
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"title": "Uploads to X"})
+
+    @admin.display(description="File")
+    def stored_file(self, upload: MediaUpload) -> str:
+        page = reverse("admin:social_mediafile_change", args=[upload.file_id])
+        return format_html('<a href="{}" dir="auto">{}</a>', page, upload.file)
+
+    @admin.display(description="Status")
+    def standing(self, upload: MediaUpload) -> str:
+        standing = ledger.standing(upload)
+        percent = f" {upload.progress_percent}%" if standing == ledger.PROCESSING else ""
+        tone = _TONES.get(standing, "sending")
+        return format_html('<span class="badge state-{}">{}{}</span>', tone, standing.capitalize(), percent)
+
+    @admin.display(description="Time left", ordering="expires_at")
+    def time_left(self, upload: MediaUpload) -> str | None:
+        usable = ledger.standing(upload) == ledger.Status.READY
+        return timeuntil(upload.expires_at, timezone.now()) if usable and upload.expires_at else None
+
+    @admin.display(description="Media id")
+    def x_id(self, upload: MediaUpload) -> str:
+        return upload.media_id
+
+    @admin.display(description="Sent in")
+    def sent(self, upload: MediaUpload) -> str:
+        if upload.strategy == plan.SIMPLE:
+            return "1 call"
+        return f"{upload.segments} segment{'' if upload.segments == 1 else 's'}"
+
+    @admin.display(description="Started", ordering="created_at")
+    def started(self, upload: MediaUpload) -> str:
+        return f"{timesince(upload.created_at, timezone.now(), depth=1)} ago"
+
+    @admin.display(description="Error")
+    def problem(self, upload: MediaUpload) -> str:
+        return ledger.problem(upload)
