@@ -54,6 +54,21 @@ def record(
     return entry
 
 
+def unsaved_entry(actor: Actor, verb: str, account_id: int, note: str, content: Content) -> AuditLog:
+    """For a new draft among thousands. Set `object_id`, save it, and call `journal_on_commit`."""
+    entry = _entry(actor, verb, Status.SUCCESS, post_parameters(content))
+    entry.object_type, entry.account_id, entry.note = "draft", account_id, storable(note)
+    return entry
+
+
+def journal_on_commit(entries: list[AuditLog]) -> None:
+    def write_all() -> None:
+        for entry in entries:
+            journal.write(entry)
+
+    transaction.on_commit(write_all, robust=True)
+
+
 def record_error(
     actor: Actor,
     verb: str,

@@ -1,0 +1,181 @@
+"""Dates and times as people and spreadsheets spell them. Nothing that could mean two things is guessed."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import date, datetime, time, timedelta, timezone
+from zoneinfo import ZoneInfo
+
+from social.contract.errors import Code, PostdeskError, invalid
+from social.contract.ids import quoted
+from social.contract.plans import DateOrder
+from social.kernel.characters import compose
+from social.kernel.times import parse_time
+
+_LONGEST = 80
+_MONTHS = (
+    "january januar janvier enero",
+    "february februar février febrero",
+    "march märz mrz mars marzo",
+    "april avril abril",
+    "may mai mayo",
+    "june juni juin junio",
+    "july juli juillet julio",
+    "august août agosto",
+    "september septembre septiembre",
+    "october oktober octobre octubre",
+    "november novembre noviembre",
+    "december dezember décembre diciembre",
+)
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_FILLERS = {"at", "of", "the", "de", "um", "uhr", "à", "st", "nd", "rd", "th", "er", "t", "年", "月", "日"}
+_OFFSET = r"(?:\s*(?P<utc>z|utc|gmt)?\s*(?:(?P<sign>[+-])(?P<ahead>\d\d?):?(?P<past>[0-5]\d)?)?)"
+_CLOCK = re.compile(
+    r"(?:^|(?<=[\s,@])|(?<=\dt))(?P<hour>\d\d?)"
+    r"(?:[:.h](?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?|h|(?=\s*(?:[ap]\.?m|uhr)))"
+    r"\s*(?:(?P<half>[ap])\.?m\.?|uhr)?" + _OFFSET + "$"
+)
+_SERIAL = re.compile(r"\d{5}(?:[.,]\d+)?")
+_PART_OF_A_DAY = re.compile(r"0[.,](?:\d|25|75|\d{3,})")
+_SERIAL_EPOCH = date(1899, 12, 30)
+
+
+class AmbiguousDate(PostdeskError):
+    def __init__(self, value: str, day_first: date, month_first: date) -> None:
+        one, other = (f"{day.day} {day:%B %Y}" for day in (day_first, month_first))
+        message = f"The date {quoted(value)} is ambiguous: {one} (day-first) or {other} (month-first)."
+        super().__init__(Code.INVALID_INPUT, f"{message} Say which, or write it as {day_first}.")
+
+
+def evident_order(values: Iterable[str]) -> tuple[DateOrder, str] | None:
+    """The order that a date such as 25/03/2027 proves, with that date, if no other contradicts it."""
+    proofs: dict[DateOrder, str] = {}
+    for value in values:
+        with suppress(ValueError):
+            readings = _readings(_split(value)[0])
+            if len(readings) == 1 and (order := next(iter(readings))):
+                proofs.setdefault(order, value)
+    return proofs.popitem() if len(proofs) == 1 else None
+
+
+def read_moment(day_cell: str, time_cell: str, zone: ZoneInfo, order: DateOrder | None) -> datetime:
+    """The time of day is in either cell. One without an offset is in the zone."""
+    if not day_cell:
+        day_cell, time_cell = time_cell, ""
+    try:
+        day_text, clock = _split(day_cell)
+        if not day_text:
+            raise invalid(f"The time {quoted(day_cell)} has no date. Add one, as in 2030-01-31.")
+        day = _choose(day_cell, _readings(day_text), order)
+    except ValueError:
+        raise invalid(f"{quoted(day_cell)} is not a date. Write it as 2030-01-31 09:00.") from None
+    if time_cell:
+        given = _time_of_day(time_cell)
+        if clock not in (None, time(), given):
+            raise invalid(f"{quoted(day_cell)} and {quoted(time_cell)} give two times of day. Remove one.")
+        clock = given
+    if clock is None:
+        raise invalid(f"{quoted(day_cell)} has no time of day. Add one, as in {day} 09:00.")
+    return parse_time(datetime.combine(day, clock).isoformat(), zone)
+
+
+def _time_of_day(cell: str) -> time:
+    with suppress(ValueError):
+        if _PART_OF_A_DAY.fullmatch(cell):
+            return _share_of_day(float(cell.replace(",", ".")))
+        rest, clock = _split(cell)
+        # Some spreadsheets put their first day before a bare time.
+        if clock is not None and (not rest or rest.startswith(("1899-12-3", "1900-01-01"))):
+            return clock
+    raise invalid(f"{quoted(cell)} is not a time of day. Write it as 09:00, 2:30 pm or 09:00+01:00.")
+
+
+def _split(value: str) -> tuple[str, time | None]:
+    """The date's text, and the time of day that ends it."""
+    if len(value) > _LONGEST:
+        raise ValueError(value)
+    text = compose(value, "NFKC").casefold().strip()
+    text = re.sub(r"(?:12 ?)?noon", "12:00", re.sub(r"\b(\d{8})t(\d\d)(\d\d)(\d\d)", r"\1 \2:\3:\4", text))
+    if _SERIAL.fullmatch(text):
+        days, share = divmod(float(text.replace(",", ".")), 1)
+        return str(_SERIAL_EPOCH + timedelta(days)), None if text.isdigit() else _share_of_day(share)
+    found = _CLOCK.search(text)
+    return (text[: found.start()].strip(), _clock(found)) if found else (text, None)
+
+
+def _share_of_day(share: float) -> time:
+    return time(*divmod(round(share * 24 * 60), 60))
+
+
+def _clock(found: re.Match[str]) -> time:
+    hour = int(found["hour"])
+    if found["half"]:
+        if not 1 <= hour <= 12:
+            raise ValueError(hour)
+        hour = hour % 12 + (12 if found["half"] == "p" else 0)
+    offset = timedelta(hours=int(found["ahead"] or 0), minutes=int(found["past"] or 0))
+    if offset > timedelta(hours=14) or (found["sign"] == "-" and _is_a_range(found)):
+        raise ValueError(offset)
+    zone = timezone(-offset if found["sign"] == "-" else offset) if found["utc"] or found["sign"] else None
+    return time(hour, int(found["minute"] or 0), int(found["second"] or 0), tzinfo=zone)
+
+
+def _is_a_range(found: re.Match[str]) -> bool:
+    """A bare 09:00-10:00 is far more often a span of time than a time in Hawaii."""
+    return not found["utc"] and not found["second"] and found.start() == 0
+
+
+def _readings(text: str) -> dict[DateOrder | None, date]:
+    """What the text can mean, by the order that it takes. None where the order plays no part."""
+    words = [word for word in re.findall(r"[^\W\d_]+", text) if not _says_nothing(word)]
+    numbers = re.findall(r"\d+", text)
+    if len(numbers) == 1 and len(numbers[0]) == 8:
+        numbers = [numbers[0][:4], numbers[0][4:6], numbers[0][6:]]
+    if any(len(number) > 4 for number in numbers):
+        raise ValueError(text)
+    if words:
+        (word,) = words
+        day, year = reversed(numbers) if numbers and len(numbers[0]) == 4 else numbers
+        return {None: _date(year, _month(word), day)}
+    first, second, third = numbers
+    if len(first) == 4:
+        return {None: _date(first, second, third)}
+    if int(first) == int(second):
+        return {None: _date(third, second, first)}
+    readings: dict[DateOrder | None, date] = {}
+    with suppress(ValueError):
+        readings[DateOrder.DAY_FIRST] = _date(third, second, first)
+    with suppress(ValueError):
+        readings[DateOrder.MONTH_FIRST] = _date(third, first, second)
+    return readings
+
+
+def _choose(value: str, readings: dict[DateOrder | None, date], order: DateOrder | None) -> date:
+    if not readings:
+        raise ValueError(value)
+    if None in readings or order in readings:
+        return readings.get(None) or readings[order]
+    if order:
+        raise invalid(f"{quoted(value)} is not a {order} date. Write it as {readings.popitem()[1]}.")
+    if len(readings) > 1:
+        raise AmbiguousDate(value, readings[DateOrder.DAY_FIRST], readings[DateOrder.MONTH_FIRST])
+    return readings.popitem()[1]
+
+
+def _says_nothing(word: str) -> bool:
+    return word in _FILLERS or (len(word) >= 3 and any(day.startswith(word) for day in _WEEKDAYS))
+
+
+def _month(word: str) -> int:
+    (month,) = (
+        number
+        for number, names in enumerate(_MONTHS, 1)
+        if len(word) >= 3 and any(name.startswith(word) for name in names.split())
+    )
+    return month
+
+
+def _date(year: str, month: str | int, day: str) -> date:
+    if len(year) not in (2, 4):
+        raise ValueError(year)
+    return date(int(year) + (2000 if len(year) == 2 else 0), int(month), int(day))

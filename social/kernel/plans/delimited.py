@@ -1,0 +1,86 @@
+"""CSV and TSV, whichever separator they use."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+from social.contract.errors import PostdeskError, invalid
+from social.contract.plans import RowError
+from social.kernel.plans.columns import HEADER_SEARCH, Line, find_header, header_score, no_header
+from social.kernel.plans.decoding import decode
+from social.kernel.plans.tables import Table, has_content, lines_below
+
+# For a file of one column, where a comma is part of the text.
+_NO_SEPARATOR = "\x1f"
+_SEPARATORS = (_NO_SEPARATOR, ",", ";", "\t", "|")
+_HEAD = 200_000
+_FENCE = "```"
+
+
+class _Unreadable(PostdeskError):
+    def __init__(self, row: int) -> None:
+        error = invalid(
+            f"Row {row} has a quotation mark that is not closed, or text after a closing one. Put the whole "
+            'cell in quotation marks and double those inside it, as in """Hello"", she said".'
+        )
+        super().__init__(error.code, error.message)
+
+
+def read(data: bytes) -> Table:
+    text, notes = decode(data)
+    text = _without_fence(text.rstrip("\x1a"))
+    headers = {each: found for each in _SEPARATORS if (found := _header(text[:_HEAD], each))}
+    if not headers:
+        raise no_header()
+    separator = max(headers, key=lambda each: (header_score(headers[each][1]), len(headers[each][1])))
+    header = headers[separator]
+    try:
+        lines = lines_below(header, _lines(text, separator))
+    except _Unreadable:
+        # Tab-separated text often has no quoting at all, so its quotation marks are just text.
+        if separator not in ("\t", _NO_SEPARATOR) or re.search(r'""|^[^"\n]*"[^"\n]*$', text, re.MULTILINE):
+            raise
+        lines = lines_below(header, _lines(text, separator, quoted=False))
+    width = len(header[1])
+    spilled = (
+        f"It has more cells than there are columns. Put text that holds {separator!r} in quotation marks."
+    )
+    errors = [RowError(number, spilled) for number, cells in lines if has_content((number, cells[width:]))]
+    return Table(header[1], lines, notes, errors)
+
+
+def _without_fence(text: str) -> str:
+    """A table copied from a chat comes in a code fence. The opening line passes for a title."""
+    return text.rstrip().removesuffix(_FENCE) if text.lstrip().startswith(_FENCE) else text
+
+
+def _header(text: str, separator: str) -> Line | None:
+    first: list[Line] = []
+    with suppress(_Unreadable):
+        first.extend(islice(_lines(text, separator, strict=False), HEADER_SEARCH))
+    return find_header(first)
+
+
+def _lines(text: str, separator: str, *, quoted: bool = True, strict: bool = True) -> Iterator[Line]:
+    reader = csv.reader(
+        io.StringIO(text, newline=""),
+        delimiter=separator,
+        skipinitialspace=True,
+        strict=strict,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+    )
+    number = 0
+    try:
+        for number, cells in enumerate(reader, 1):
+            if has_content((number, cells)):
+                yield number, cells
+    except csv.Error as error:
+        if "field limit" in str(error) and strict:
+            raise invalid(
+                f"Row {number + 1} has a cell far longer than any post. "
+                "Shorten it, or close its quotation mark."
+            ) from None
+        raise _Unreadable(number + 1) from None

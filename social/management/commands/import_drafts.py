@@ -1,0 +1,131 @@
+import io
+import json
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError, CommandParser
+from django.template.defaultfilters import pluralize
+
+from social.contract.actors import system
+from social.contract.errors import PostdeskError, invalid
+from social.contract.ids import quoted
+from social.contract.plans import MAX_BYTES, DateOrder
+from social.contract.times import iso_local
+from social.workflow import installation
+from social.workflow.drafts.describing import times
+from social.workflow.imports.checking import Entry, Report, check
+from social.workflow.imports.saving import import_file
+
+_PROGRESS_SECONDS = 2
+_MOST_LISTED = 20
+_ORDER_HINT = " Pass --day-first or --month-first."
+
+
+class Command(BaseCommand):
+    help = "Adds a content plan (CSV, TSV or xlsx) as drafts: all of its rows, or none."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", metavar="FILE", help="or - for standard input")
+        parser.add_argument("--account", metavar="HANDLE", default="", help="for rows that name none")
+        parser.add_argument("--dry-run", action="store_true", help="check the file; save and fetch nothing")
+        parser.add_argument("--json", action="store_true", help="print the outcome as JSON")
+        order = parser.add_mutually_exclusive_group()
+        order.add_argument("--day-first", action="store_true", help="03/04/2030 is 3 April")
+        order.add_argument("--month-first", action="store_true", help="03/04/2030 is March 4")
+
+    def handle(self, *args: Any, file: str, account: str, dry_run: bool, **options: Any) -> None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        installation.prepare()
+        order = next((each for each in DateOrder if options[each.name.lower()]), None)
+        self._shown_at = time.monotonic()
+        actor = system("import")
+        try:
+            if dry_run:
+                report = check(actor, _read(file), account, order, self._show_progress)
+            else:
+                report = import_file(actor, _read(file), Path(file).name, account, order, self._show_progress)
+        except PostdeskError as error:
+            if options["json"]:
+                self._print_json(Report(), dry_run, [{"row": None, "message": error.message}])
+            raise CommandError(error.message) from None
+        errors = [
+            {"row": error.row, "message": error.message + (_ORDER_HINT if error.needs_date_order else "")}
+            for error in report.errors
+        ]
+        if options["json"]:
+            self._print_json(report, dry_run, errors)
+        else:
+            self._print_text(report, dry_run, errors)
+        if errors:
+            raise CommandError(
+                f"Nothing was imported. Fix {len(errors):,} error{pluralize(errors)} and try again."
+            )
+
+    def _show_progress(self, step: str, done: int, total: int) -> None:
+        if total and time.monotonic() - self._shown_at > _PROGRESS_SECONDS:
+            self._shown_at = time.monotonic()
+            self.stderr.write(f"{step}: {done:,} of {total:,}", style_func=str)
+
+    def _print_json(self, report: Report, dry_run: bool, errors: list[dict[str, Any]]) -> None:
+        new = [] if errors else report.new
+        outcome = {
+            "success": not errors,
+            "dry_run": dry_run,
+            "created": 0 if dry_run else len(new),
+            "skipped": report.skipped,
+            "errors": errors,
+            "notes": report.notes,
+            "drafts": [_described(entry) for entry in new],
+        }
+        self.stdout.write(json.dumps(outcome, indent=2))
+
+    def _print_text(self, report: Report, dry_run: bool, errors: list[dict[str, Any]]) -> None:
+        for note in report.notes:
+            self.stderr.write(note, style_func=self.style.WARNING)
+        for error in errors:
+            self.stderr.write(f"Row {error['row']}: {error['message']}")
+        if errors:
+            return
+        new = report.new
+        for entry in new[:_MOST_LISTED]:
+            self.stdout.write(_line(entry))
+        if len(new) > _MOST_LISTED:
+            self.stdout.write(f"and {len(new) - _MOST_LISTED:,} more")
+        already = f" {report.skipped:,} already here." if report.skipped else ""
+        self.stdout.write(
+            f"{'Would import' if dry_run else 'Imported'} {len(new):,} draft{pluralize(new)}.{already}"
+        )
+
+
+def _read(file: str) -> bytes:
+    """One byte past the limit is enough to have the file refused."""
+    if file == "-":
+        return sys.stdin.buffer.read(MAX_BYTES + 1)
+    try:
+        with Path(file).open("rb") as source:
+            return source.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise invalid(f"{file} cannot be read ({error.strerror}). Check its path.") from None
+
+
+def _described(entry: Entry) -> dict[str, Any]:
+    return {
+        "id": entry.draft_id,
+        "rows": entry.rows,
+        "account": entry.account.handle or None,
+        **times("scheduled_for", entry.scheduled_for, entry.account),
+        "parts": [
+            {"text": part.text, "media": [{"alt_text": each.alt_text} for each in part.media]}
+            for part in entry.content.parts
+        ],
+    }
+
+
+def _line(entry: Entry) -> str:
+    when = iso_local(entry.scheduled_for, entry.account.time_zone) if entry.scheduled_for else "no time"
+    thread = f", thread of {len(entry.rows)}" if len(entry.rows) > 1 else ""
+    return f"{entry.account}, {when}{thread}: {quoted(entry.content.parts[0].text)}"

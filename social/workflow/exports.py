@@ -1,0 +1,178 @@
+"""Drafts and the audit log as CSV or JSON, a few hundred rows at a time."""
+
+import codecs
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+from enum import StrEnum
+from typing import Any, TypeVar
+
+from django.db.models import Model, QuerySet
+
+from social.contract.actors import Actor, Right
+from social.contract.errors import invalid
+from social.contract.times import iso_local, iso_utc
+from social.kernel.formulas import guard
+from social.models import Account, AuditLog, Draft, Part
+from social.workflow.addresses import tweet_url
+from social.workflow.drafts.describing import describe_all
+
+M = TypeVar("M", bound=Model)
+Record = dict[str, Any]
+
+_BATCH = 500
+_DRAFT_COLUMNS = (
+    *("id", "account", "state", "scheduled_for", "thread", "text", "author", "approved_by", "created_at"),
+    *("published_at", "deleted_at", "tweet_id", "url", "reply_to", "quote_tweet_id", "sensitive"),
+    *("poll_options", "poll_minutes", "media_hashes", "media_alt_texts"),
+)
+_AUDIT_FIELDS = (
+    *("actor", "action", "verb", "object_type", "object_id", "status", "error_code", "approval_status"),
+    *("tweet_id", "note", "parameters", "duration_ms"),
+)
+
+
+class Format(StrEnum):
+    CSV = "csv"
+    JSON = "json"
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The days are UTC, and both are included."""
+
+    account: Account | None = None
+    since: date | None = None
+    until: date | None = None
+
+
+def account_named(handle: str) -> Account:
+    """An archived account has a history too."""
+    named = Account.objects.filter(handle__iexact=handle.strip().lstrip("@")).order_by("archived").first()
+    if named is None:
+        known = ", ".join(Account.objects.exclude(handle="").values_list("handle", flat=True))
+        raise invalid(f"There is no account {handle[:50]!r}. Use one of: {known or '(none yet)'}.")
+    return named
+
+
+def drafts(actor: Actor, form: Format, scope: Scope, state: str = "") -> Iterator[str]:
+    """In CSV each part of a thread has a row, as an import expects."""
+    found = _within(actor, Draft.objects.filter(**{"state": state} if state else {}), scope, "created_at")
+    if form is Format.JSON:
+        return _json(map(_described, _batches(found)))
+    batches = _batches(found.prefetch_related("account", "parts__attachments"))
+    rows = ([_part_row(draft, part) for draft in batch for part in draft.parts.all()] for batch in batches)
+    return _csv(_DRAFT_COLUMNS, rows)
+
+
+def audit_log(actor: Actor, form: Format, scope: Scope, asked: Mapping[str, Any]) -> Iterator[str]:
+    """`asked` may narrow it to one `actor`, `action` or `status`."""
+    wanted = {name: asked[name] for name in ("actor", "action", "status") if asked.get(name)}
+    found = _within(actor, AuditLog.objects.filter(**wanted), scope, "at")
+    handles: dict[int | None, str] = dict(Account.objects.values_list("pk", "handle"))
+    records = ([_audit_record(entry, handles) for entry in batch] for batch in _batches(found))
+    columns = ("id", "at", "account", *_AUDIT_FIELDS, "cost_usd")
+    return _json(records) if form is Format.JSON else _csv(columns, records)
+
+
+def as_file(form: Format, pieces: Iterator[str]) -> Iterator[bytes]:
+    if form is Format.CSV:
+        yield codecs.BOM_UTF8  # without it, Excel reads the file as Windows-1252
+    yield from (piece.encode() for piece in pieces)
+
+
+def _within(actor: Actor, rows: QuerySet[M], scope: Scope, moment: str) -> QuerySet[M]:
+    actor.require(Right.READ_PRIVATE, scope.account.pk if scope.account else None)
+    if scope.since and scope.until and scope.since > scope.until:
+        raise invalid(f"{scope.since} is after {scope.until}. Swap the two days.")
+    filters = {
+        "account": scope.account,
+        "account__in": actor.account_ids,
+        f"{moment}__gte": scope.since and datetime.combine(scope.since, time.min, UTC),
+        f"{moment}__lte": scope.until and datetime.combine(scope.until, time.max, UTC),
+    }
+    return rows.filter(**{name: value for name, value in filters.items() if value is not None})
+
+
+def _batches(rows: QuerySet[M]) -> Iterator[list[M]]:
+    """A query for each, so that a slow download keeps no cursor or snapshot open."""
+    last = 0
+    while batch := list(rows.filter(pk__gt=last).order_by("pk")[:_BATCH]):
+        last = batch[-1].pk
+        yield batch
+
+
+def _described(batch: list[Draft]) -> list[Record]:
+    return [
+        record | {"created_at": _utc(draft.created_at), "published_at": _utc(draft.published_at)}
+        for draft, record in zip(batch, describe_all(batch), strict=True)
+    ]
+
+
+def _part_row(draft: Draft, part: Part) -> Record:
+    account, attachments = draft.account, part.attachments.all()
+    return {
+        "id": draft.pk,
+        "account": account.handle,
+        "state": draft.state,
+        "scheduled_for": draft.scheduled_for and iso_local(draft.scheduled_for, account.time_zone),
+        "thread": draft.pk if len(draft.parts.all()) > 1 else None,
+        "text": part.text,
+        "author": draft.author,
+        "approved_by": draft.approved_by,
+        "created_at": _utc(draft.created_at),
+        "published_at": _utc(part.published_at),
+        "deleted_at": _utc(part.deleted_at),
+        "tweet_id": part.tweet_id,
+        "url": part.tweet_id and tweet_url(account, draft.pk, part.tweet_id),
+        "reply_to": draft.reply_to,
+        "quote_tweet_id": draft.quote_of,
+        "sensitive": "yes" if draft.sensitive else None,
+        "poll_options": "\n".join(part.poll_options),
+        "poll_minutes": part.poll_minutes,
+        "media_hashes": "\n".join(each.file_id for each in attachments),
+        "media_alt_texts": "\n".join(each.alt_text for each in attachments),
+    }
+
+
+def _audit_record(entry: AuditLog, handles: dict[int | None, str]) -> Record:
+    return {
+        "id": entry.pk,
+        "at": _utc(entry.at),
+        "account": handles.get(entry.account_id),
+        **{name: getattr(entry, name) for name in _AUDIT_FIELDS},
+        "cost_usd": float(entry.cost),
+    }
+
+
+def _utc(moment: datetime | None) -> str | None:
+    return iso_utc(moment) if moment else None
+
+
+def _json(batches: Iterable[list[Record]]) -> Iterator[str]:
+    yield "["
+    before = "\n"
+    for batch in batches:
+        yield before + ",\n".join(json.dumps(record, ensure_ascii=False) for record in batch)
+        before = ",\n"
+    yield "\n]\n"
+
+
+def _csv(columns: Sequence[str], batches: Iterable[list[Record]]) -> Iterator[str]:
+    yield ",".join(columns) + "\r\n"
+    for batch in batches:
+        lines = io.StringIO()
+        # Quoting everything also keeps a spreadsheet that splits at semicolons from finding a formula.
+        csv.writer(lines, quoting=csv.QUOTE_ALL).writerows(
+            [_cell(record[name]) for name in columns] for record in batch
+        )
+        yield lines.getvalue()
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, dict):
+        return json.dumps(value, ensure_ascii=False)
+    return guard(value) if isinstance(value, str) else value

@@ -1,0 +1,1 @@
+"""A content plan becomes drafts: all of its rows or none, and never the same row twice."""
