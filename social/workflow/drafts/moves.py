@@ -58,7 +58,9 @@ def move(draft: Draft, to: State, reason: str = "", **changes: Any) -> None:
 def amend(draft: Draft, **changes: Any) -> None:
     """Changes the row only if it still is as it was read, and keeps its due time right."""
     values = {name: getattr(draft, name) for name in ("state", "scheduled_for", "not_before")} | changes
-    changes["due_at"] = max(filter(None, (values["scheduled_for"], values["not_before"])), default=None)
+    # An immediate post has neither time: it was due when it was asked for.
+    asked_at = draft.due_at if changes.get("immediate", draft.immediate) else None
+    changes["due_at"] = max(filter(None, (values["scheduled_for"], values["not_before"])), default=asked_at)
     if values["state"] == State.SCHEDULED:
         changes["wake_at"] = changes["due_at"]
     changes["updated_at"] = timezone.now()
