@@ -112,6 +112,9 @@ TEMPLATES = [
     }
 ]
 
+# The composer sends up to 15 fields for each of a thread's 100 parts.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 2000
+
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 MEDIA_ROOT = POSTDESK_DATA_DIR / "media"

@@ -1,4 +1,4 @@
-"""Filters behind templates/desk/preview.html."""
+"""Filters behind the post preview and the composer."""
 
 import unicodedata
 
@@ -45,3 +45,8 @@ def poll_length(minutes: int) -> str:
 @register.filter
 def who_can_reply(setting: str) -> str:
     return REPLY_SETTING_LABELS.get(setting, setting)
+
+
+@register.filter
+def x_length(text: str) -> int:
+    return display.count(text)

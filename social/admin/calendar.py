@@ -1,0 +1,216 @@
+"""The calendar: a month, a week or a day, and moving a draft on it."""
+
+from calendar import Calendar
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from typing import Any
+from urllib.parse import urlencode
+from zoneinfo import ZoneInfo
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from social.admin.acting import actor_of
+from social.admin.planning import Answer, as_json, standing, whole_number
+from social.admin.site import site
+from social.contract.actors import Actor
+from social.contract.errors import invalid
+from social.contract.states import STOPPED, State
+from social.models import Account
+from social.workflow.accounts import lookup
+from social.workflow.addresses import admin_path
+from social.workflow.drafts import calendar, clock_face, composing, scheduling, slots, timing
+from social.workflow.drafts.moves import visible_draft
+
+# How many drafts, and how many free slots, one day shows in each view.
+MOST = {"month": 4, "week": 24, "day": 100}
+MOST_WITHOUT_A_TIME = 12
+SIGNS = {
+    State.DRAFT: "✎",
+    State.PENDING: "◐",
+    State.SCHEDULED: "◷",
+    State.QUEUED: "◷",
+    State.SENDING: "↑",
+    State.PUBLISHED: "✓",
+    State.UNCONFIRMED: "?",
+    State.HELD: "‖",
+    State.FAILED: "✕",
+}
+
+
+@dataclass(frozen=True)
+class View:
+    """What the address asks for. Whatever in it makes no sense gets its default."""
+
+    name: str
+    date: date
+    page: int
+    choices: list[Account]
+    account: Account | None
+    zone: ZoneInfo
+
+    @classmethod
+    def of(cls, actor: Actor, asked: QueryDict) -> "View":
+        choices = lookup.usable_by(actor)
+        account = next((each for each in choices if str(each.pk) == asked.get("account")), None)
+        zones = {each.time_zone for each in ([account] if account else choices)}
+        zone = ZoneInfo(zones.pop() if len(zones) == 1 else settings.POSTDESK_TIME_ZONE)
+        day = _date(asked.get("date", "")) or timezone.localdate(timezone=zone)
+        name = asked.get("view", "")
+        page = whole_number(asked.get("page", "")) if name == "day" else 1
+        return cls(name if name in MOST else "month", day, max(page, 1), choices, account, zone)
+
+    @property
+    def accounts(self) -> list[Account]:
+        return [self.account] if self.account else self.choices
+
+    def dates(self) -> list[date]:
+        if self.name == "month":
+            return list(Calendar().itermonthdates(self.date.year, self.date.month))
+        if self.name == "week":
+            return [self.date + timedelta(days=each - self.date.weekday()) for each in range(7)]
+        return [self.date]
+
+    def neighbours(self) -> tuple[date, date]:
+        if self.name == "month":
+            first = self.date.replace(day=1)
+            return (first - timedelta(days=1)).replace(day=1), (first + timedelta(days=31)).replace(day=1)
+        step = timedelta(days=len(self.dates()))
+        return self.date - step, self.date + step
+
+    def link(self, **changes: object) -> str:
+        account = {"account": self.account.pk} if self.account else {}
+        return "?" + urlencode({"view": self.name, "date": self.date, **account, **changes})
+
+
+@site.page("calendar/", "calendar", "social.view_draft")
+def page(request: HttpRequest) -> HttpResponse:
+    actor = actor_of(request)
+    view = View.of(actor, request.GET)
+    most, today = MOST[view.name], timezone.localdate(timezone=view.zone)
+    window = slice((view.page - 1) * most, view.page * most)
+    days = calendar.days(actor, view.accounts, view.zone, view.dates(), window)
+    timeless, timeless_total = calendar.without_a_time(actor, view.accounts, MOST_WITHOUT_A_TIME)
+    before, after = view.neighbours()
+    compose = reverse("admin:social_draft_add") if request.user.has_perm("social.add_draft") else ""
+    return site.render(
+        request,
+        "desk/calendar/page.html",
+        "Calendar",
+        view=view,
+        days=[_day(view, day, window, today, compose) for day in days],
+        is_empty=not any(day.total or day.free_slots for day in days),
+        timeless=[_entry(view, entry) for entry in timeless],
+        more_timeless=timeless_total - len(timeless),
+        links={name: view.link(view=name) for name in MOST},
+        before=view.link(date=before),
+        after=view.link(date=after),
+        today=view.link(date=today),
+        legend={state: sign for state, sign in SIGNS.items() if state != State.QUEUED},
+        mixed_zones=any(each.time_zone != view.zone.key for each in view.accounts),
+        has_slots=any(each.slots.all() for each in view.accounts),
+    )
+
+
+@site.page("calendar/move/", "calendar_move", "social.change_draft")
+@require_POST
+@as_json
+def move(request: HttpRequest) -> Answer:
+    """To a `day` (with a `time`, or keeping its own), to an exact moment `at`, or to the next free slot."""
+    actor, asked = actor_of(request), request.POST
+    was = visible_draft(actor, whole_number(asked.get("draft", "")))
+    if asked.get("next_slot"):
+        draft = scheduling.schedule(actor, was.pk, timing.NEXT_SLOT)
+    elif at := asked.get("at"):
+        owner = asked.get("slot_of")
+        if owner and owner != str(was.account_id):
+            raise invalid(f"That slot is another account's. {was} belongs to {was.account}.")
+        place = slots.take if owner else scheduling.schedule
+        draft = place(actor, was.pk, composing.typed_moment(was.account, at))
+    else:
+        draft = calendar.move(actor, was.pk, View.of(actor, asked).zone, *_day_and_time(asked))
+    undoable = was.state not in STOPPED and was.due_at is not None and was.due_at > timezone.now()
+    back = {"at": str(was.due_at), "slot_of": was.account_id if was.in_slot else ""}
+    return {"message": standing(draft), "undo": back if undoable else None}
+
+
+def _date(typed: str) -> date | None:
+    with suppress(ValueError):
+        day = date.fromisoformat(typed)
+        return day if day.year in calendar.YEARS else None
+    return None
+
+
+def _day_and_time(asked: QueryDict) -> tuple[date, time | None]:
+    day, clock = _date(asked.get("day", "")), asked.get("time", "")
+    with suppress(ValueError):
+        if day:
+            return day, time.fromisoformat(clock).replace(tzinfo=None) if clock else None
+    raise invalid("Give the day as 2030-01-31 and the time as 09:00.")
+
+
+def _day(view: View, day: calendar.Day, window: slice, today: date, compose: str) -> dict[str, Any]:
+    room = MOST[view.name] - len(day.entries) if view.name == "month" else MOST[view.name]
+    free = day.free_slots[:room] if compose and view.page == 1 else []
+    items = [*(_entry(view, entry) for entry in day.entries), *(_slot(view, slot, compose) for slot in free)]
+    items.sort(key=lambda item: item["at"])
+    hours: list[list[dict[str, Any]]] = [[] for _ in range(24)]
+    for item in items:
+        hours[item["at"].astimezone(view.zone).hour].append(item)
+    account = f"&account={view.account.pk}" if view.account else ""
+    return {
+        "date": day.date,
+        "iso": day.date.isoformat(),
+        "items": items,
+        "hours": [(f"{hour:02}:00", found) for hour, found in enumerate(hours)],
+        "more": max(day.total - window.stop, 0),
+        "more_slots": len(day.free_slots) - len(free) if compose and view.name == "month" else 0,
+        "link": view.link(view="day", date=day.date, page=view.page + 1 if view.name == "day" else 1),
+        "write": compose and day.date >= today and f"{compose}?when={_first_hour(view, day.date)}{account}",
+        "is_today": day.date == today,
+        "is_past": day.date < today,
+        "is_outside": view.name == "month" and day.date.month != view.date.month,
+    }
+
+
+def _first_hour(view: View, day: date) -> str:
+    """A time to start from when writing for a day: nine o'clock, or the next full hour once that is past."""
+    soon = (timezone.now() + timedelta(hours=1)).astimezone(view.zone).replace(minute=0, tzinfo=None)
+    return f"{max(datetime.combine(day, time(9)), soon):%Y-%m-%dT%H:%M}"
+
+
+def _entry(view: View, entry: calendar.Entry) -> dict[str, Any]:
+    draft = entry.draft
+    return {
+        "id": draft.pk,
+        "at": draft.due_at,
+        "time": clock_face.time_of_day(draft.due_at, view.zone) if draft.due_at else "",
+        "state": draft.state,
+        "sign": SIGNS[State(draft.state)],
+        "text": entry.excerpt,
+        "account": _label(view, draft.account_id),
+        "url": admin_path("draft", draft.pk),
+        "movable": entry.movable,
+        "resumes": draft.state in STOPPED,
+    }
+
+
+def _slot(view: View, slot: slots.FreeSlot, compose: str) -> dict[str, Any]:
+    when = clock_face.as_typed(slot.at, slot.account.zone)
+    return {
+        "at": slot.at,
+        "iso": slot.at.isoformat(),
+        "time": clock_face.time_of_day(slot.at, view.zone),
+        "slot_of": slot.account.pk,
+        "account": _label(view, slot.account.pk),
+        "url": f"{compose}?{urlencode({'account': slot.account.pk, 'when': when, 'slot': 1})}",
+    }
+
+
+def _label(view: View, account_id: int) -> str:
+    """Needed only where several accounts are mixed."""
+    return next(str(each) for each in view.accounts if each.pk == account_id) if view.accounts[1:] else ""

@@ -1,0 +1,94 @@
+"""What the composer's page and its live answers both start from."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.core.files.uploadedfile import UploadedFile
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+
+from social.admin.acting import actor_of
+from social.admin.composer.form import Attached, Fields, PartFields
+from social.admin.planning import whole_number
+from social.contract.actors import Actor
+from social.contract.errors import invalid
+from social.contract.prices import dollars
+from social.contract.states import STOPPED, WAITING_TO_GO
+from social.models import Account, Draft
+from social.workflow.accounts import lookup
+from social.workflow.authorship import may_change
+from social.workflow.drafts import clock_face, composing, outlook
+from social.workflow.media import library
+
+
+@dataclass
+class Sitting:
+    """One person's work on one form."""
+
+    actor: Actor
+    account: Account
+    fields: Fields
+    draft: Draft | None = None
+
+    @classmethod
+    def of_post(cls, request: HttpRequest) -> "Sitting":
+        actor, fields = actor_of(request), Fields.of_post(request.POST)
+        if draft_id := request.POST.get("draft"):
+            draft = draft_to_edit(actor, whole_number(draft_id))
+            return cls(actor, draft.account, fields, draft)
+        return cls(actor, chosen_account(lookup.usable_by(actor), request.POST.get("account", "")), fields)
+
+    def work(self) -> composing.Composition:
+        return self.fields.composition(self.account.zone)
+
+    def attach(self, part: PartFields, source: "UploadedFile[Any] | str") -> Attached:
+        """An upload, or a file of the library by its hash."""
+        if isinstance(source, str):
+            file = library.find(source)
+            if file is None:
+                raise invalid("That file is not in the media library any more. Add it again.")
+        else:
+            file = library.add_upload(self.actor, self.account, source)
+        added = Attached(file)
+        media = tuple(each.media() for each in (*part.attached, added))
+        composing.check_attachments(self.account, media, has_poll=bool(part.options))
+        part.attached.append(added)
+        return added
+
+    def outlook(self) -> dict[str, Any]:
+        """The context of the templates that follow the typing."""
+        draft, zone = self.draft, self.account.zone
+        ahead = outlook.of(self.actor, self.account, self.work(), draft)
+        return {
+            "account": self.account,
+            "draft": draft,
+            "fields": self.fields,
+            "outlook": ahead,
+            "cost": dollars(ahead.cost),
+            "at": clock_face.in_words(ahead.at, zone) if ahead.at else "",
+            "untouched": self.fields.parts == [PartFields()],
+            "waiting_to_go": draft is not None and draft.state in WAITING_TO_GO,
+            "stopped": draft is not None and draft.state in STOPPED,
+            "overtaken": draft is not None and self.fields.based_on not in ("", draft.content_hash),
+            "readings": [
+                {"offset": each.isoformat()[-6:], "name": each.tzname()}
+                for each in clock_face.readings(self.fields.when, zone)
+            ],
+        }
+
+
+def draft_to_edit(actor: Actor, draft_id: int) -> Draft:
+    draft = get_object_or_404(Draft.objects.select_related("account"), pk=draft_id)
+    if not may_change(actor, draft):
+        raise PermissionDenied
+    return draft
+
+
+def chosen_account(accounts: list[Account], typed: str) -> Account:
+    """By id or handle. It may be left out only where there is no choice."""
+    named = [each for each in accounts if typed.lower().lstrip("@") in (str(each.pk), each.handle.lower())]
+    candidates = named if typed else accounts
+    if len(candidates) != 1:
+        raise invalid("Choose the account to post from.")
+    return candidates[0]

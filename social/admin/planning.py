@@ -1,0 +1,49 @@
+"""What the composer and the calendar share."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.http import HttpRequest, JsonResponse
+from django.utils import timezone
+
+from social.contract.errors import PostdeskError
+from social.contract.states import WAITING_TO_GO, State
+from social.models import Draft
+from social.workflow.drafts import clock_face
+
+Answer = dict[str, Any]
+
+
+def as_json(view: Callable[[HttpRequest], Answer]) -> Callable[[HttpRequest], JsonResponse]:
+    """For a page's script. A refusal is an ordinary answer, which the script shows."""
+
+    @wraps(view)
+    def answer(request: HttpRequest) -> JsonResponse:
+        try:
+            return JsonResponse(view(request))
+        except PostdeskError as error:
+            return JsonResponse({"error": error.message})
+
+    return answer
+
+
+def whole_number(typed: str) -> int:
+    """0 for anything else, which no row has as its id."""
+    return int(typed) if typed.isascii() and typed.isdigit() and len(typed) < 10 else 0
+
+
+def standing(draft: Draft) -> str:
+    """Where a draft has got to, in a sentence or two."""
+    ahead = draft.due_at if draft.due_at and draft.due_at > timezone.now() else None
+    when = f"on {clock_face.in_words(ahead, draft.account.zone)}" if ahead else ""
+    if draft.state in WAITING_TO_GO:
+        if draft.account.paused_at:
+            return f"{draft} is approved and due {when or 'now'}, but {draft.account} is paused."
+        return f"{draft} is approved and goes out {when or 'now'}."
+    planned = f" It is planned to go out {when}." if when else ""
+    if draft.state == State.PENDING:
+        return f"{draft} waits for review. {draft.reason.rstrip('.')}.{planned}"
+    if draft.state == State.DRAFT:
+        return f"{draft} is saved, and will not go out until it is submitted.{planned}"
+    return f"{draft} is {draft.state}."

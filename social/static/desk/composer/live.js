@@ -1,0 +1,70 @@
+// Counts, preview, cost and warnings come from the server, which will also judge the saved draft.
+import { ask, showError } from "../planning.js";
+import { fields, form } from "./form.js";
+import { parts } from "./parts.js";
+
+const PAUSE_MS = 150;
+const LONGEST_WAIT_MS = 600;
+const RETRY_MS = 5000;
+
+const shown = {};
+let timer = null;
+let waitingSince = null;
+let lastAsked = 0;
+let lastShown = 0;
+
+/** After a pause in the typing, and now and then while it goes on. */
+export function refreshSoon() {
+  waitingSince ??= performance.now();
+  clearTimeout(timer);
+  timer = setTimeout(refresh, performance.now() - waitingSince > LONGEST_WAIT_MS ? 0 : PAUSE_MS);
+}
+
+export async function refresh() {
+  waitingSince = null;
+  const number = ++lastAsked;
+  const askedAbout = parts();
+  const answer = await ask(form.dataset.check, fields());
+  if (number < lastShown) return;
+  lastShown = number;
+  showError(document.getElementById("offline"), answer.error);
+  if (answer.error) {
+    clearTimeout(timer);
+    timer = setTimeout(refresh, RETRY_MS);
+    return;
+  }
+  askedAbout.forEach((part, index) => showCount(part, answer.counts[index], answer.limit));
+  document.getElementById("zone").textContent = answer.zone;
+  for (const button of form.querySelectorAll("[data-approver]")) button.hidden = !answer.may_approve;
+  form.querySelector("[value=submit]")?.classList.toggle("primary", !answer.may_approve);
+  // An answer to an older question must not untick what has been ticked since.
+  const current = number === lastAsked && waitingSince === null;
+  for (const [id, html] of Object.entries(answer.regions)) {
+    if (current || id === "preview") showRegion(id, html);
+  }
+}
+
+function showCount(part, count, limit) {
+  const counter = part.querySelector(".part-count");
+  counter.textContent = `${count} / ${limit}`;
+  counter.style.setProperty("--used", Math.min(count / limit, 1));
+  counter.classList.toggle("is-near", count > limit - 20);
+  counter.classList.toggle("is-over", count > limit);
+  part.querySelector("[data-do=split]")?.toggleAttribute("hidden", count <= limit);
+}
+
+function showRegion(id, html) {
+  if (shown[id] === html) return;
+  shown[id] = html;
+  const region = document.getElementById(id);
+  const focused = region.contains(document.activeElement) && document.activeElement.id;
+  const next = Object.assign(document.createElement("template"), { innerHTML: html }).content;
+  // Pictures and videos that are already there stay, so that they do not blink at each key.
+  const grids = [...region.querySelectorAll(".post-media")];
+  for (const grid of next.querySelectorAll(".post-media")) {
+    const same = grids.findIndex((old) => old.isEqualNode(grid));
+    if (same >= 0) grid.replaceWith(...grids.splice(same, 1));
+  }
+  region.replaceChildren(next);
+  if (focused) document.getElementById(focused)?.focus();
+}

@@ -1,0 +1,80 @@
+// Connects the composer's buttons and keys, and guards what is not saved yet.
+import { refreshToken, toast } from "../planning.js";
+import { detach, isUploading, openLibrary } from "./files.js";
+import { fields, form, switchToScript } from "./form.js";
+import { refresh, refreshSoon } from "./live.js";
+import * as thread from "./parts.js";
+
+const ACTIONS = {
+  add: () => thread.add(),
+  remove: thread.remove,
+  up: (part) => thread.move(part, -1),
+  down: (part) => thread.move(part, 1),
+  split: thread.split,
+  "long-text": thread.askForLongText,
+  poll: thread.togglePoll,
+  attach: (part) => part.querySelector("input[type=file]").click(),
+  library: openLibrary,
+  detach,
+};
+const { when, next_slot: nextSlot } = form.elements;
+
+form.addEventListener("click", (event) => {
+  const button = event.target.closest("[data-do]");
+  if (!button) return;
+  event.preventDefault();
+  ACTIONS[button.dataset.do](button.closest(".part"), button);
+});
+
+form.addEventListener("keydown", (event) => {
+  if (event.isComposing) return;
+  const part = event.target.closest(".part");
+  const command = event.ctrlKey || event.metaKey;
+  if (command && event.key === "s") form.querySelector("[value=save]").click();
+  else if (command && event.key === "Enter") thread.add(part);
+  else if (part && event.altKey && event.key === "ArrowUp") thread.move(part, -1);
+  else if (part && event.altKey && event.key === "ArrowDown") thread.move(part, 1);
+  else return;
+  event.preventDefault();
+});
+
+form.addEventListener("input", ({ target }) => {
+  if (target.matches(".part-text")) thread.grow(target);
+  if (target === when) nextSlot.checked = false;
+  refreshSoon();
+});
+
+const snapshot = () => JSON.stringify([...fields({ csrfmiddlewaretoken: "" })]);
+let sending = false;
+
+/** Why the form must not go yet, if there is a reason. */
+function obstacle() {
+  if (isUploading()) return "A file is still being added. Try again when it shows.";
+  // A browser sends a half-typed time as no time, which would mean “at once”.
+  if (when.validity.badInput && !nextSlot.checked) return "The time is not complete. Finish it, or clear it.";
+  return "";
+}
+
+form.addEventListener("submit", (event) => {
+  const step = event.submitter?.value;
+  const reason = obstacle();
+  const overridesTime = step === "publish_now" && (when.value || nextSlot.checked);
+  if (reason) toast(reason, { error: true });
+  if (reason || step === "preview" || (overridesTime && !confirm("Publish it now, and not at the time that is set?"))) {
+    event.preventDefault();
+    return;
+  }
+  refreshToken(form);
+  sending = true;
+});
+
+switchToScript(form);
+thread.renumber();
+for (const part of thread.parts()) thread.grow(thread.textOf(part));
+refresh();
+
+const saved = "unsaved" in form.dataset ? null : snapshot();
+window.addEventListener("beforeunload", (event) => {
+  if (!sending && (isUploading() || snapshot() !== saved)) event.preventDefault();
+  sending = false;
+});

@@ -1,0 +1,112 @@
+"""Drafts and free slots by day, and moving a draft to another day or hour."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, time, timedelta
+from functools import reduce
+from operator import or_
+from zoneinfo import ZoneInfo
+
+from django.db.models import F, Func, IntegerField, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Left
+from django.utils import timezone
+
+from social.contract.actors import Actor, Right
+from social.contract.errors import invalid
+from social.contract.states import TURNED_DOWN, State
+from social.kernel import times
+from social.models import Account, Draft, Part
+from social.workflow.authorship import may_change
+from social.workflow.drafts import clock_face, scheduling, slots
+from social.workflow.drafts.moves import changing
+
+SHOWN_STATES = tuple(state for state in State if state not in TURNED_DOWN)
+YEARS = range(times.FIRST_YEAR, times.LAST_YEAR + 1)
+_EXCERPT = 120
+
+
+@dataclass(frozen=True)
+class Entry:
+    draft: Draft
+    excerpt: str
+    movable: bool
+
+
+@dataclass
+class Day:
+    date: date
+    total: int  # of drafts; `entries` holds only some on a busy day
+    entries: list[Entry] = field(default_factory=list)
+    free_slots: list[slots.FreeSlot] = field(default_factory=list)
+
+
+def days(
+    actor: Actor, accounts: Sequence[Account], zone: ZoneInfo, dates: Sequence[date], window: slice
+) -> list[Day]:
+    """Consecutive days, each with that window of its drafts. Counting and choosing read only an index."""
+    spans = [(_midnight(day, zone), _midnight(day + timedelta(days=1), zone)) for day in dates]
+    shown = _drafts_of(actor, accounts, SHOWN_STATES)
+    daily = [shown.filter(due_at__gte=start, due_at__lt=end) for start, end in spans]
+    totals = Account.objects.values_list(*map(_count, daily)).first() or [0] * len(dates)
+    found = {day: Day(day, total) for day, total in zip(dates, totals, strict=True)}
+    chosen = (
+        Q(pk__in=drafts.order_by("due_at", "pk").values("pk")[window])
+        for drafts, total in zip(daily, totals, strict=True)
+        if total
+    )
+    for entry in _entries(actor, Draft.objects.filter(reduce(or_, chosen, Q(pk=0))).order_by("due_at", "pk")):
+        if entry.draft.due_at:
+            found[entry.draft.due_at.astimezone(zone).date()].entries.append(entry)
+    for slot in slots.free_between(accounts, spans[0][0], spans[-1][1]):
+        found[slot.at.astimezone(zone).date()].free_slots.append(slot)
+    return list(found.values())
+
+
+def without_a_time(actor: Actor, accounts: Sequence[Account], limit: int) -> tuple[list[Entry], int]:
+    """The newest, with those that wait for review first, and how many there are in all."""
+    timeless = _drafts_of(actor, accounts, (State.PENDING, State.DRAFT)).filter(due_at=None)
+    order = ("-state", "-pk")
+    newest = Draft.objects.filter(pk__in=timeless.order_by(*order).values("pk")[:limit])
+    return _entries(actor, newest.order_by(*order)), timeless.count()
+
+
+def move(actor: Actor, draft_id: int, zone: ZoneInfo, day: date, clock: time | None = None) -> Draft:
+    """With no `clock` it keeps the time that the zone's clocks show for it, across a clock change too."""
+    with changing(actor, draft_id, "schedule") as draft:
+        if clock is None:
+            if draft.due_at is None:
+                raise invalid(f"{draft} has no time of day yet. Give one, or drop it on an hour or a slot.")
+            clock = draft.due_at.astimezone(zone).time()
+        naive = datetime.combine(day, clock)
+        if clock_face.readings(naive.isoformat(), zone):
+            raise invalid(
+                f"{naive:%H:%M on %Y-%m-%d} happens twice in {zone.key}: the clocks go back. "
+                "Choose another time, or edit the draft to say which of the two you mean."
+            )
+        moment = times.localise(naive, zone)
+        if moment < timezone.now():
+            raise invalid(f"{clock_face.in_words(moment, zone)} is in the past. Choose a later time.")
+        return scheduling.schedule(actor, draft_id, moment)
+
+
+def _midnight(day: date, zone: ZoneInfo) -> datetime:
+    return datetime.combine(day, time(), zone).astimezone(UTC)
+
+
+def _drafts_of(actor: Actor, accounts: Sequence[Account], states: Sequence[State]) -> QuerySet[Draft]:
+    for account in accounts:
+        actor.require(Right.READ_PRIVATE, account.pk)
+    return Draft.objects.filter(account__in=[account.pk for account in accounts], state__in=states)
+
+
+def _count(drafts: QuerySet[Draft]) -> Subquery:
+    # As a plain function, so that Django adds no GROUP BY.
+    return Subquery(drafts.values_list(Func(F("pk"), function="COUNT", output_field=IntegerField())))
+
+
+def _entries(actor: Actor, drafts: QuerySet[Draft]) -> list[Entry]:
+    opening = Part.objects.filter(draft=OuterRef("pk"), index=0).values_list(Left("text", _EXCERPT))
+    return [
+        Entry(draft, draft.excerpt or "", draft.state in scheduling.SCHEDULABLE and may_change(actor, draft))
+        for draft in drafts.defer("approved_content").annotate(excerpt=Subquery(opening))
+    ]

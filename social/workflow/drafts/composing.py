@@ -1,0 +1,171 @@
+"""Saving what the composer holds: content, time and the next step, all or nothing."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from django.utils import timezone
+
+from social.contract.actors import Actor, Right
+from social.contract.content import Content, Media, PartContent, Poll
+from social.contract.errors import PostdeskError, invalid
+from social.contract.states import STOPPED, TURNED_DOWN, WAITING_TO_GO, State
+from social.kernel.fingerprint import approval_hash
+from social.kernel.times import parse_time
+from social.kernel.validation import normalise, validate
+from social.models import Account, Draft
+from social.workflow import audit
+from social.workflow.drafts import clock_face, review, scheduling, slots, storage, timing, writing
+from social.workflow.drafts.moves import amend, changing, visible_draft
+from social.workflow.locks import locked_account
+
+
+class Step(StrEnum):
+    SAVE = "save"
+    SUBMIT = "submit"
+    APPROVE = "approve"
+    PUBLISH_NOW = "publish_now"
+
+
+@dataclass(frozen=True)
+class Composition:
+    content: Content
+    when: str = ""  # as typed in the account's zone, or NEXT_SLOT, or none
+    in_slot: bool = False  # `when` was picked as a free slot
+    allow_repeat: bool = False
+    # What the writer started from: the draft's `content_hash`, and its time as the field showed it.
+    based_on: str = ""
+    when_was: str | None = None
+    # The writer has been shown that `based_on` is someone else's version, and is saving over it.
+    replacing: bool = False
+
+    def keeps_time_of(self, draft: Draft) -> bool:
+        return self.when in (self.when_was, clock_face.as_typed(draft.scheduled_for, draft.account.zone))
+
+    def changes(self, draft: Draft) -> bool:
+        return approval_hash(draft.account_id, normalise(self.content)) != draft.content_hash
+
+
+def create(actor: Actor, account: Account, work: Composition, step: Step, form_token: str = "") -> Draft:
+    """The same form with the same content makes one draft, however often it is sent."""
+    with _on_record(actor, "create", account), locked_account(account.pk):
+        actor.require(Right.WRITE, account.pk)
+        key = _key(actor, account, work.content, form_token)
+        keyed = account.drafts.filter(author_agent=None, idempotency_key=key, idempotency_key__gt="")
+        if earlier := keyed.first():
+            return earlier
+        return _go_on(actor, writing.create(actor, account, work.content, idempotency_key=key), work, step)
+
+
+def update(actor: Actor, draft_id: int, work: Composition, step: Step) -> tuple[Draft, Draft | None]:
+    """The draft, and the copy that keeps someone else's version if this one replaced it."""
+    with (
+        _on_record(actor, "edit", visible_draft(actor, draft_id)),
+        changing(actor, draft_id, "edit") as draft,
+    ):
+        if _time_conflicts(draft, work, step):
+            raise writing.EditConflict(draft)
+        kept = _keep_copy(actor, draft) if work.replacing and work.changes(draft) else None
+        reopen = draft.state in TURNED_DOWN
+        draft = writing.edit(actor, draft_id, work.content, based_on=work.based_on, reopen=reopen)
+        return draft if draft.state == State.PUBLISHED else _go_on(actor, draft, work, step), kept
+
+
+def check_attachments(account: Account, media: tuple[Media, ...], *, has_poll: bool) -> None:
+    """Refuses files that one post cannot hold together, whatever its text."""
+    part = PartContent("", media, Poll(("Yes", "No")) if has_poll else None)
+    validate(Content((part,)), account.max_length)
+
+
+@contextmanager
+def _on_record(actor: Actor, verb: str, subject: Account | Draft) -> Iterator[None]:
+    """A step's record of its refusal is rolled back with the steps before it, so it is written again."""
+    with audit.recording_errors(actor, verb, subject):
+        try:
+            yield
+        except PostdeskError as error:
+            error.audited = False
+            raise
+
+
+def _key(actor: Actor, account: Account, content: Content, form_token: str) -> str:
+    if not form_token:
+        return ""
+    form = (actor.key, form_token, approval_hash(account.pk, writing.checked(account, content)))
+    return "form:" + hashlib.sha256(ascii(form).encode()).hexdigest()
+
+
+def _time_conflicts(draft: Draft, work: Composition, step: Step) -> bool:
+    """Whether someone else has set a time that this would undo, or would send it at unseen."""
+    current = clock_face.as_typed(draft.scheduled_for, draft.account.zone)
+    if work.when_was is None or current in (work.when_was, work.when) or step is Step.PUBLISH_NOW:
+        return False
+    if work.when == timing.NEXT_SLOT and draft.in_slot:
+        return False
+    return work.when != work.when_was or step is not Step.SAVE
+
+
+def _keep_copy(actor: Actor, draft: Draft) -> Draft:
+    content = storage.load(draft)
+    note = f"The version of {draft} that {actor.name} saved over. Cancel it if it is not needed."
+    copy, _ = writing.insert(actor, draft.account, content, reason=note, turned_down=draft.turned_down)
+    authorship = ("author", "author_user_id", "author_agent_id", "editors")
+    amend(copy, **{name: getattr(draft, name) for name in authorship})
+    audit.record(actor, "create", copy, note=note, parameters=audit.post_parameters(content))
+    return copy
+
+
+def _go_on(actor: Actor, draft: Draft, work: Composition, step: Step) -> Draft:
+    if step is Step.PUBLISH_NOW:
+        return scheduling.publish_now(actor, draft.pk, allow_repeat=work.allow_repeat)
+    if not work.keeps_time_of(draft):
+        draft = _set_time(actor, draft, work)
+    elif work.when and step is not Step.SAVE and draft.state not in WAITING_TO_GO:
+        _refuse_if_past(draft)
+    if step is Step.SUBMIT and draft.state in (State.DRAFT, *STOPPED):
+        return review.submit(actor, draft.pk, allow_repeat=work.allow_repeat)
+    if step is Step.APPROVE and draft.state not in WAITING_TO_GO:
+        if draft.scheduled_for is None:
+            raise invalid("It has no time yet. Give one, choose the next free slot, or use “Publish now”.")
+        return review.approve(actor, draft.pk, allow_repeat=work.allow_repeat)
+    return draft
+
+
+def _refuse_if_past(draft: Draft) -> None:
+    if draft.scheduled_for and draft.scheduled_for < timezone.now():
+        raise in_the_past(draft.account, draft.scheduled_for)
+
+
+def in_the_past(account: Account, moment: datetime) -> PostdeskError:
+    return invalid(
+        f"{clock_face.in_words(moment, account.zone)} is in the past. Give a later time, or clear the field."
+    )
+
+
+def typed_moment(account: Account, typed: str) -> datetime:
+    """The moment to come that the composer's time field names."""
+    if both := clock_face.readings(typed, account.zone):
+        raise invalid(
+            f"{both[0]:%H:%M on %Y-%m-%d} happens twice in {account.time_zone}: the clocks go back. "
+            "Choose the first or the second."
+        )
+    moment = parse_time(typed, account.zone)
+    if moment < timezone.now():
+        raise in_the_past(account, moment)
+    return moment
+
+
+def _set_time(actor: Actor, draft: Draft, work: Composition) -> Draft:
+    if work.when == timing.NEXT_SLOT:
+        return scheduling.schedule(actor, draft.pk, timing.NEXT_SLOT)
+    if work.when:
+        place = slots.take if work.in_slot else scheduling.schedule
+        return place(actor, draft.pk, typed_moment(draft.account, work.when))
+    if draft.state not in (State.DRAFT, State.PENDING, *STOPPED):
+        raise invalid(f"{draft} is approved, so with no time it would go out at once. Give it a time.")
+    amend(draft, scheduled_for=None, in_slot=False)
+    audit.record(actor, "schedule", draft, note="Its time was removed.")
+    return draft
