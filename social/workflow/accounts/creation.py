@@ -7,6 +7,8 @@ from django.db import transaction
 
 from social.contract.actors import Actor, Right, system
 from social.contract.auth import AuthMode
+from social.contract.errors import invalid
+from social.contract.ids import parse_handle
 from social.models import Account, KeyBinding
 from social.workflow import audit
 from social.workflow.accounts import environment
@@ -34,6 +36,9 @@ def create_account(actor: Actor, auth_mode: AuthMode, **fields: Any) -> Account:
 
 
 def create_sandbox(actor: Actor, handle: str = SANDBOX_HANDLE) -> Account:
+    handle = parse_handle(handle)
+    if Account.objects.filter(handle__iexact=handle).exists():
+        raise invalid(f"There already is an account called @{handle}. Choose another handle.")
     return create_account(actor, AuthMode.SANDBOX, handle=handle, name="Sandbox")
 
 

@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from social.contract.actors import Actor, Right
 from social.contract.auth import AuthMode
-from social.contract.errors import Code, PostdeskError
+from social.contract.errors import Code, PostdeskError, invalid
 from social.contract.states import RequestState
 from social.models import Account, Breaker
 from social.workflow import alerts, audit
@@ -45,6 +45,8 @@ def resume(actor: Actor, account_id: int, *, only: Cause | None = None) -> int:
     with locked_account(account_id) as account:
         if not account.paused_at or only not in (None, account.pause_cause):
             return 0
+        if account.auth_mode == AuthMode.NONE:
+            raise invalid(f"{account} is disconnected, so its drafts stay held. Reconnect it first.")
         account.paused_at, account.pause_cause, account.pause_reason = None, "", ""
         account.save(update_fields=_FIELDS)
         Breaker.objects.filter(account=account).delete()
@@ -68,5 +70,7 @@ def refuse_if_paused(account: Account) -> None:
 
 
 def _sending_accounts() -> list[int]:
-    accounts = Account.objects.filter(archived=False).exclude(auth_mode=AuthMode.APP_ONLY)
+    accounts = Account.objects.filter(archived=False).exclude(
+        auth_mode__in=[AuthMode.APP_ONLY, AuthMode.NONE]
+    )
     return list(accounts.values_list("pk", flat=True))

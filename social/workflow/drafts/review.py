@@ -104,11 +104,18 @@ def recheck(drafts: QuerySet[Draft]) -> int:
                 continue
             content = storage.load(draft)
             verdict = admission.judge(actor, draft, content)
-            if draft.author_agent and draft.author_agent.disabled:
-                admission.to_pending(
-                    actor, draft, content, "The agent that wrote it was disabled.", "recheck"
-                )
+            if lost := _lost_access(draft):
+                admission.to_pending(actor, draft, content, lost, "recheck")
             elif verdict.effect is not Effect.ALLOW:
                 admission.to_pending(actor, draft, content, verdict.reason, "recheck")
             moved += draft.state == State.PENDING
     return moved
+
+
+def _lost_access(draft: Draft) -> str:
+    agent = draft.author_agent
+    if agent and agent.disabled:
+        return "The agent that wrote it was disabled."
+    if agent and not agent.all_accounts and not agent.accounts.filter(pk=draft.account_id).exists():
+        return "The agent that wrote it may no longer use this account."
+    return ""

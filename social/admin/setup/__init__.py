@@ -1,0 +1,1 @@
+"""The pages under Settings: accounts, agents, rules, prices, alerts and users."""

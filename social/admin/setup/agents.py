@@ -1,0 +1,175 @@
+"""Agents: their limits, their HTTP token, and the configuration that a client needs."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib import admin, messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.timesince import timesince
+from django.views.decorators.http import require_POST
+
+import social
+from social.admin.acting import actor_of, showing_errors
+from social.admin.setup.base import EditsOnlyForm, SetupAdmin, badge
+from social.admin.setup.money import Meter
+from social.admin.site import site
+from social.contract.auth import AuthMode
+from social.contract.prices import dollars
+from social.contract.toolsets import DEFAULT_TOOLSETS, TOOLSETS, parse_toolsets
+from social.models import Agent
+from social.workflow import agents, configuration, spend
+from social.workflow.addresses import public_url
+
+_PROFILES = [
+    ("", "Not set: its --profile flag decides (write over HTTP)"),
+    ("readonly", "readonly: public reads"),
+    ("api-readonly", "api-readonly: also drafts, spend and dry runs"),
+    ("write", "write: also posting and its own drafts"),
+    ("admin", "admin: also review and anyone's drafts"),
+]
+_VERSION_LENGTH = 8
+
+
+class AgentForm(EditsOnlyForm):
+    profile = forms.ChoiceField(choices=_PROFILES, required=False, help_text="The most it may do.")
+    toolsets = forms.MultipleChoiceField(
+        choices=[(name, name) for name in TOOLSETS],
+        widget=forms.CheckboxSelectMultiple({"class": "checks"}),
+        required=False,
+        help_text=f"With none ticked, its --toolsets flag decides, or else: {', '.join(DEFAULT_TOOLSETS)}.",
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial["toolsets"] = list(parse_toolsets(self.instance.toolsets))
+        if not self.instance.pk:
+            self.initial.setdefault("profile", "write")
+
+    def clean(self) -> None:
+        super().clean()
+        if self.cleaned_data.get("all_accounts") and self.cleaned_data.get("accounts"):
+            self.add_error(
+                "accounts", "Untick “May use every account” to limit it to these, or untick these."
+            )
+
+    class Meta:
+        widgets = {"accounts": forms.CheckboxSelectMultiple({"class": "checks"})}
+        help_texts = {
+            "name": "What its --agent flag says. It cannot be changed later.",
+            "disabled": "Refuses its next call. What it scheduled without a reviewer goes back to review.",
+        }
+
+
+@admin.register(Agent, site=site)
+class AgentAdmin(SetupAdmin):
+    form = AgentForm
+    change_form_template = "desk/setup/agent.html"
+    intro = "Who may call over MCP, and how much. A change binds a connection that is already open."
+    deletable = False
+    list_display = ["name", "status", "role", "allowed", "spent", "seen"]
+    fieldsets = [
+        ("Access", {"fields": ["name", "profile", "toolsets", "all_accounts", "accounts", "disabled"]}),
+        ("Limits", {"fields": ["monthly_budget", "hourly_limit", "always_review"]}),
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> Any:
+        return super().get_queryset(request).prefetch_related("accounts")
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Agent | None = None) -> list[str]:
+        # Under its old name, a renamed agent would come back as a new one with no limits.
+        return ["name"] if obj else []
+
+    def row_context(self, request: HttpRequest, row: Agent) -> dict[str, Any]:
+        agent = Agent.objects.get(pk=row.pk)
+        return {
+            "agent": agent,
+            "meter": Meter(spend.agent_budget(agent, sandbox=False)),
+            "sandbox_spent": dollars(pretend)
+            if (pretend := spend.agent_budget(agent, sandbox=True).spent)
+            else "",
+            "stdio_configuration": _stdio_configuration(agent),
+            "http_configuration": _http_configuration("TOKEN"),
+            "token_version": agent.token_hash[:_VERSION_LENGTH],
+        }
+
+    @admin.display(description="Status")
+    def status(self, agent: Agent) -> str:
+        if agent.disabled:
+            return badge("Disabled", "cancelled")
+        return badge("Always reviewed", "pending") if agent.always_review else badge("Active", "published")
+
+    @admin.display(description="Profile")
+    def role(self, agent: Agent) -> str:
+        return agent.profile or "As it asks"
+
+    @admin.display(description="Accounts")
+    def allowed(self, agent: Agent) -> str:
+        if agent.all_accounts:
+            return "All"
+        named = [str(each) for each in agent.accounts.all() if each.auth_mode != AuthMode.APP_ONLY]
+        return ", ".join(named) or "None"
+
+    @admin.display(description="This month")
+    def spent(self, agent: Agent) -> str:
+        meter = Meter(spend.agent_budget(agent, sandbox=False))
+        return f"{meter.spent} of {meter.limit}" if meter.limit else meter.spent
+
+    @admin.display(description="Last seen", ordering="last_seen")
+    def seen(self, agent: Agent) -> str:
+        return f"{timesince(agent.last_seen, depth=1)} ago" if agent.last_seen else "Never"
+
+
+@site.page("social/agent/<int:agent_id>/token/", "agent_token", "social.change_agent")
+@require_POST
+def issue_token(request: HttpRequest, agent_id: int) -> HttpResponse:
+    agent = get_object_or_404(Agent, pk=agent_id)
+    version = agent.token_hash[:_VERSION_LENGTH]
+    # Reloading the page that shows a token must not end that token.
+    if request.POST.get("replaces", version) != version:
+        messages.warning(request, "A token is shown only once, and it still works. If it is lost, rotate it.")
+    else:
+        with showing_errors(request):
+            token = agents.issue_token(actor_of(request), agent.name)
+            shown = {"agent": agent, "token": token, "http_configuration": _http_configuration(token)}
+            return site.render(request, "desk/setup/token.html", f"New token for {agent}", **shown)
+    return redirect("admin:social_agent_change", agent_id)
+
+
+@site.page("social/agent/<int:agent_id>/token/revoke/", "agent_token_revoke", "social.change_agent")
+@require_POST
+def revoke_token(request: HttpRequest, agent_id: int) -> HttpResponse:
+    agent = get_object_or_404(Agent, pk=agent_id)
+    with showing_errors(request):
+        configuration.revoke_token(actor_of(request), agent)
+        messages.success(request, f"The token of {agent} no longer works.")
+    return redirect("admin:social_agent_change", agent_id)
+
+
+def _stdio_configuration(agent: Agent) -> str:
+    manage = Path(social.__file__).resolve().parents[1] / "manage.py"
+    program = (
+        [sys.executable, str(manage)]
+        if manage.is_file()
+        else [str(Path(sys.executable).with_name("postdesk"))]
+    )
+    flags = ["--agent", agent.name, *(["--profile", agent.profile] if agent.profile else [])]
+    command, *arguments = *program, "run_mcp", *flags
+    env = {"POSTDESK_DATA_DIR": str(settings.POSTDESK_DATA_DIR)}
+    return _as_json({"command": command, "args": arguments, "env": env})
+
+
+def _http_configuration(token: str) -> str:
+    return _as_json(
+        {"type": "http", "url": public_url("/mcp"), "headers": {"Authorization": f"Bearer {token}"}}
+    )
+
+
+def _as_json(server: dict[str, Any]) -> str:
+    """One line for each of the server's keys."""
+    lines = ",\n".join(f"      {json.dumps(key)}: {json.dumps(value)}" for key, value in server.items())
+    return f'{{\n  "mcpServers": {{\n    "postdesk": {{\n{lines}\n    }}\n  }}\n}}'

@@ -1,0 +1,182 @@
+"""Policy rules, sensitive terms, and “Try a text”."""
+
+import re
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from django.utils.text import Truncator
+
+from social.admin.acting import actor_of
+from social.admin.setup.base import EditsOnlyForm, SetupAdmin, badge
+from social.admin.site import site
+from social.contract.actors import Profile
+from social.contract.auth import AuthMode
+from social.contract.content import Content
+from social.contract.errors import PostdeskError
+from social.contract.ids import parse_handle, parse_post_id, quoted
+from social.contract.policy import Effect
+from social.contract.prices import dollars
+from social.models import Account, Agent, PolicyRule, SensitiveTerm
+from social.workflow.accounts import lookup
+from social.workflow.actors import agent_actor
+from social.workflow.drafts import previews
+
+_DOMAIN = re.compile(r"\*|(\*\.)?[\w-]+(\.[\w-]+)*")
+_EFFECTS = {
+    Effect.ALLOW: ("Allow", "published"),
+    Effect.REVIEW: ("Require review", "pending"),
+    Effect.DENY: ("Deny", "failed"),
+}
+_OUTCOMES = {Effect.ALLOW: "Needs no review", Effect.REVIEW: "Waits for review", Effect.DENY: "Refused"}
+
+
+class RuleForm(EditsOnlyForm):
+    """Refuses a condition that could never match: a rule that silently does nothing is worse than none."""
+
+    def clean_link_domains(self) -> str:
+        text: str = self.cleaned_data["link_domains"]
+        for domain in text.replace(",", " ").split():
+            if not _DOMAIN.fullmatch(domain):
+                raise forms.ValidationError(f"{quoted(domain)} is not a domain. Write it as example.com.")
+        return text
+
+    def clean_mentions(self) -> str:
+        text: str = self.cleaned_data["mentions"]
+        try:
+            for handle in set(text.replace(",", " ").split()) - {"*"}:
+                parse_handle(handle)
+        except PostdeskError as error:
+            raise forms.ValidationError(error.message) from None
+        return text
+
+    def clean(self) -> None:
+        super().clean()
+        if (self.cleaned_data.get("from_hour") or 0) == self.cleaned_data.get("until_hour"):
+            self.add_error("until_hour", "Choose two different hours, or leave both empty for any time.")
+
+    class Meta:
+        widgets = {name: forms.Textarea({"rows": 3}) for name in ("words", "link_domains", "mentions")}
+        help_texts = {
+            "effect": "Allow never lifts review mode all, sensitive content or an agent's “always review”.",
+            "action": "Post covers replies and quotes too.",
+        }
+
+
+class TrialForm(forms.Form):
+    text = forms.CharField(widget=forms.Textarea({"rows": 3, "dir": "auto"}), strip=False)
+    account = forms.ModelChoiceField(
+        Account.objects.filter(archived=False).exclude(auth_mode=AuthMode.APP_ONLY),
+        required=False,
+        empty_label="The default",
+    )
+    agent = forms.ModelChoiceField(
+        Agent.objects.all(), label="Written by", required=False, empty_label="Staff"
+    )
+    hour = forms.TypedChoiceField(
+        label="Going out",
+        choices=[("", "Now"), *((hour, f"At {hour:02}:00") for hour in range(24))],
+        coerce=int,
+        empty_value=None,
+        required=False,
+    )
+    reply_to = forms.CharField(label="In reply to (link or id)", required=False)
+
+
+@admin.register(PolicyRule, site=site)
+class RuleAdmin(SetupAdmin):
+    form = RuleForm
+    change_list_template = "desk/setup/rules.html"
+    intro = "The first rule that matches decides. With no match, the account's review mode does."
+    list_display = ["name", "priority", "conditions", "outcome"]
+    list_select_related = ["agent", "account"]
+    sortable_by = ()
+    fieldsets = [
+        (None, {"fields": ["name", "effect", "priority", "enabled"]}),
+        (
+            "When",
+            {
+                "description": "Every condition that you fill in must hold. With none, it matches everything.",
+                "fields": [
+                    *("action", "agent", "account", "words", "link_domains", "mentions"),
+                    *("from_hour", "until_hour"),
+                ],
+            },
+        ),
+    ]
+
+    def list_context(self, request: HttpRequest) -> dict[str, Any]:
+        return {"trial": TrialForm()}
+
+    @admin.display(description="When")
+    def conditions(self, rule: PolicyRule) -> str:
+        timed = rule.from_hour is not None or rule.until_hour is not None
+        until = 24 if rule.until_hour is None else rule.until_hour
+        conditions = {
+            "action": rule.action.replace("_", " "),
+            "by": rule.agent,
+            "on": rule.account,
+            "says": rule.words,
+            "links to": rule.link_domains,
+            "mentions": rule.mentions,
+            "from": timed and f"{rule.from_hour or 0:02}:00 until {until:02}:00",
+        }
+        said = [
+            f"{name} {Truncator(', '.join(str(value).splitlines())).chars(60)}"
+            for name, value in conditions.items()
+            if value
+        ]
+        return " · ".join(said) or "always"
+
+    @admin.display(description="Then")
+    def outcome(self, rule: PolicyRule) -> str:
+        return badge(*_EFFECTS[Effect(rule.effect)]) if rule.enabled else badge("Off", "cancelled")
+
+
+@admin.register(SensitiveTerm, site=site)
+class TermAdmin(SetupAdmin):
+    intro = "A post that holds one of these words or phrases always waits for a reviewer."
+    search_fields = ["term"]
+
+
+@site.page("social/policyrule/try/", "try_text", "social.view_policyrule")
+def try_text(request: HttpRequest) -> HttpResponse:
+    form, context = TrialForm(request.POST if request.method == "POST" else None), {}
+    if form.is_valid():
+        try:
+            context = _try(request, **form.cleaned_data)
+        except PostdeskError as error:
+            form.add_error(None, error.message)
+    return site.render(request, "desk/setup/try.html", "Try a text", trial=form, **context)
+
+
+def _try(
+    request: HttpRequest,
+    text: str,
+    account: Account | None,
+    agent: Agent | None,
+    hour: int | None,
+    reply_to: str,
+) -> dict[str, Any]:
+    actor = agent_actor(agent, Profile.WRITE) if agent else actor_of(request)
+    account = account or lookup.for_dry_run(actor)
+    content = replace(Content.of(text), reply_to=parse_post_id(reply_to) if reply_to else "")
+    preview = previews.preview(actor, account, content, when=None if hour is None else _next(hour, account))
+    verdict = preview.verdict
+    return {
+        "verdict": verdict,
+        "outcome": badge(_OUTCOMES[verdict.effect], _EFFECTS[verdict.effect][1]),
+        "rule": PolicyRule.objects.filter(name=verdict.rule).first(),
+        "cost": dollars(preview.cost),
+        "warnings": [warning for warning in preview.warnings if verdict.reason not in warning],
+    }
+
+
+def _next(hour: int, account: Account) -> datetime:
+    """Two days on, if the clocks skip that hour tomorrow."""
+    coming = (timezone.now() + timedelta(hours=ahead) for ahead in range(49))
+    return next(moment for moment in coming if moment.astimezone(account.zone).hour == hour)

@@ -1,0 +1,123 @@
+"""Staff, their groups, and the sign-ins that are locked out."""
+
+from typing import Any
+
+from axes.models import AccessAttempt
+from django import forms
+from django.conf import settings
+from django.contrib import admin, messages
+from django.contrib.auth import admin as stock
+from django.contrib.auth.forms import AdminUserCreationForm, UserChangeForm
+from django.contrib.auth.models import Group, User
+from django.db import models, transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.html import format_html
+from django.views.decorators.http import require_POST
+
+from social.admin.acting import actor_of, showing_errors
+from social.admin.setup.base import EditsOnlyForm, SetupAdmin, badge
+from social.admin.site import site
+from social.workflow import configuration
+
+_ROLES = "Authors write, reviewers also approve and pause, administrators also change settings."
+
+
+class StaffForm(EditsOnlyForm, UserChangeForm):  # type: ignore[type-arg]
+    pass
+
+
+class NewStaffForm(AdminUserCreationForm):  # type: ignore[type-arg]
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.instance.is_staff = True  # the admin is all that there is to sign in to
+
+
+@admin.register(User, site=site)
+class StaffAdmin(SetupAdmin, stock.UserAdmin):  # type: ignore[type-arg,misc]
+    form = StaffForm
+    add_form = NewStaffForm
+    add_form_template = "desk/setup/form.html"
+    intro = _ROLES
+    deletable = False
+    list_display = ["username", "email", "role"]
+    list_filter = ()
+    filter_horizontal = ()
+    formfield_overrides = {
+        models.ManyToManyField: {"widget": forms.CheckboxSelectMultiple({"class": "checks"})}
+    }
+    fieldsets = [
+        (None, {"fields": ["username", "password", "first_name", "last_name", "email"]}),
+        ("Role", {"description": _ROLES, "fields": ["groups", "is_active", "is_staff", "is_superuser"]}),
+    ]
+    add_fieldsets = [
+        (None, {"fields": ["username", "email", "password1", "password2"]}),
+        ("Role", {"description": _ROLES, "fields": ["groups"]}),
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> Any:
+        return super().get_queryset(request).prefetch_related("groups")
+
+    @transaction.atomic
+    def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> HttpResponse:
+        response = super().user_change_password(request, id, form_url)
+        if response.status_code == 302 and "/password/" not in response["Location"]:
+            configuration.save(actor_of(request), User.objects.get(pk=id), ["password"])
+        return response
+
+    @admin.display(description="Role")
+    def role(self, user: User) -> str:
+        if not (user.is_active and user.is_staff):
+            return badge("Cannot sign in", "cancelled")
+        return "Superuser" if user.is_superuser else ", ".join(map(str, user.groups.all())) or "No group"
+
+
+@admin.register(Group, site=site)
+class RoleAdmin(SetupAdmin, stock.GroupAdmin):  # type: ignore[misc]
+    intro = _ROLES
+
+
+@admin.register(AccessAttempt, site=site)
+class LockoutAdmin(SetupAdmin):
+    deletable = False
+    list_display = ["username", "ip_address", "failures", "latest", "unlock"]
+    list_display_links = None
+    ordering = ["-attempt_time"]
+    fields = ["username", "ip_address", "failures_since_start"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def list_context(self, request: HttpRequest) -> dict[str, Any]:
+        intro = (
+            f"After {settings.AXES_FAILURE_LIMIT} failures, a name cannot sign in from that address "
+            f"for {settings.AXES_COOLOFF_TIME * 60:g} minutes."
+        )
+        return {"title": "Failed sign-ins", "intro": intro}
+
+    @admin.display(description="Failures", ordering="failures_since_start")
+    def failures(self, attempt: AccessAttempt) -> int:
+        return int(attempt.failures_since_start)
+
+    @admin.display(description="Latest", ordering="attempt_time")
+    def latest(self, attempt: AccessAttempt) -> str:
+        return f"{attempt.attempt_time:%Y-%m-%d %H:%M} UTC"
+
+    @admin.display(description="")
+    def unlock(self, attempt: AccessAttempt) -> str:
+        address = reverse("admin:unlock_login", args=[attempt.pk])
+        return format_html('<button class="button small" formaction="{}">Unlock</button>', address)
+
+
+@site.page("axes/accessattempt/<int:attempt_id>/unlock/", "unlock_login", "axes.delete_accessattempt")
+@require_POST
+def unlock_login(request: HttpRequest, attempt_id: int) -> HttpResponse:
+    if attempt := AccessAttempt.objects.filter(pk=attempt_id).first():
+        with showing_errors(request):
+            configuration.unlock(actor_of(request), attempt.username, attempt.ip_address)
+            messages.success(request, f"{attempt.username} can sign in from {attempt.ip_address} again.")
+    return redirect("admin:axes_accessattempt_changelist")
