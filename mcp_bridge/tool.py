@@ -128,6 +128,7 @@ class Tool:
     impact: Impact = Impact.READS
     flat: bool = False
     on_error: Mapping[str, Any] = field(default_factory=dict, compare=False)  # keys of a flat error
+    needs_account: bool = False  # although it calls no endpoint
     dry_run: bool = False  # every call is one; a true `dry_run` argument makes any call one
 
     @property

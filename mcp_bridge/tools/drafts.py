@@ -132,6 +132,7 @@ TOOLS = [
         _create,
         (*_CONTENT, _WHEN, Argument("submit", Kind.BOOLEAN, default=False), IDEMPOTENCY_KEY, ACCOUNT),
         impact=Impact.POSTS,
+        needs_account=True,
     ),
     Tool(
         "update_draft",

@@ -111,7 +111,7 @@ TOOLS = [
     ),
     _aimed_tool(
         "x_quote_tweet",
-        "Quote a post (id or URL) now. A quote of someone else waits for review.",
+        "Quote a post (id or URL) now. A quote of someone else waits for review and needs X Enterprise.",
         "quoted_tweet_id",
     ),
     Tool(

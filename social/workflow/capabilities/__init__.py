@@ -1,0 +1,1 @@
+"""What a caller can do right now, told from the database alone."""
