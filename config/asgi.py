@@ -11,13 +11,15 @@ django.setup(set_prefix=False)
 
 from config.body_limit import limit_bodies  # noqa: E402
 from config.streaming import StreamingHandler  # noqa: E402
+from mcp_bridge.http import mcp_app  # noqa: E402
 
 # Each request has a thread of its own, whose connection nobody would use or close again.
 connections.settings["default"]["CONN_MAX_AGE"] = 0
 
 _pages = limit_bodies(StreamingHandler())
+_mcp = mcp_app()  # it checks the token before it reads a body, and has a limit of its own
 
 
 async def application(scope: Scope, receive: Receive, send: Send) -> None:
-    if scope["type"] != "lifespan":
-        await _pages(scope, receive, send)
+    for_mcp = scope["type"] != "http" or scope["path"] in ("/mcp", "/mcp/")
+    await (_mcp if for_mcp else _pages)(scope, receive, send)

@@ -12,9 +12,10 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-MEGABYTE = 1024 * 1024
-ANONYMOUS_BYTES = 1 * MEGABYTE
-STAFF_BYTES = 600 * MEGABYTE
+from social.contract.media import MB
+
+ANONYMOUS_BYTES = 1 * MB
+STAFF_BYTES = 600 * MB  # X's largest video is 512 MB
 
 
 def limit_bodies(app: Any) -> ASGIApp:
@@ -31,9 +32,9 @@ async def _refusal(request: HTTPConnection) -> ASGIApp | None:
         return PlainTextResponse("Send the request with a Content-Length header.", 411)
     size = int(request.headers.get("content-length", 0))
     if size > STAFF_BYTES:
-        return PlainTextResponse(f"A request may hold {STAFF_BYTES // MEGABYTE} MB. Send less at once.", 413)
+        return PlainTextResponse(f"A request may hold {STAFF_BYTES // MB} MB. Send less at once.", 413)
     if size > ANONYMOUS_BYTES and not await _is_staff(request.cookies.get(settings.SESSION_COOKIE_NAME)):
-        return PlainTextResponse(f"Sign in to send more than {ANONYMOUS_BYTES // MEGABYTE} MB.", 413)
+        return PlainTextResponse(f"Sign in to send more than {ANONYMOUS_BYTES // MB} MB.", 413)
     return None
 
 
