@@ -1,23 +1,31 @@
 """What surrounds every page: the navigation, the settings menu and the banner."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import NoReverseMatch, reverse
 
-from social.models import ActionRequest, Draft
+from social.contract.auth import AuthMode
+from social.contract.states import RequestState, State
+from social.models import Account, ActionRequest, Draft
+from social.workflow.accounts.problems import Problem, problems
 
 MOST_COUNTED = 99
 
 # Label, URL name and permission.
+_Entry = tuple[str, str, str]
 _SECTIONS = (
-    ("Home", "index", ""),
     ("Review", "review", "social.approve_draft"),
     ("Calendar", "calendar", "social.view_draft"),
     ("Drafts", "social_draft_changelist", "social.view_draft"),
     ("Results", "results", "social.view_result"),
     ("Media", "social_mediafile_changelist", "social.view_mediafile"),
+)
+_RECORDS = (
+    ("Requests", "social_actionrequest_changelist", "social.view_actionrequest"),
+    ("Audit log", "social_auditlog_changelist", "social.view_auditlog"),
 )
 
 
@@ -37,21 +45,14 @@ class Frame:
     apps: list[dict[str, Any]]
 
     def sections(self) -> list[Link]:
-        links = []
-        for label, name, permission in _SECTIONS:
-            if permission and not self.request.user.has_perm(permission):
-                continue
-            try:
-                url = reverse(f"admin:{name}")
-            except NoReverseMatch:
-                continue
-            here = self.request.path == url if name == "index" else self.request.path.startswith(url)
-            link = Link(label, url, here)
-            links.append(replace(link, count=_waiting()) if name == "review" else link)
-        return links
+        home = reverse("admin:index")
+        return [Link("Home", home, self.request.path == home), *self._links(_SECTIONS)]
+
+    def records(self) -> list[Link]:
+        return self._links(_RECORDS)
 
     def settings(self) -> list[Link]:
-        """Every list that the user may open and that has no section."""
+        """Every other list that the user may open."""
         sections = {name for _, name, _ in _SECTIONS}
         return [
             Link(model["name"], model["admin_url"])
@@ -61,9 +62,33 @@ class Frame:
             and f"{app['app_label']}_{model['object_name'].lower()}_changelist" not in sections
         ]
 
+    def problems(self) -> list[Problem]:
+        return problems() if self.request.user.has_perm("social.view_draft") else []
 
-def _waiting() -> str:
-    count = sum(
-        model.objects.filter(state="pending")[: MOST_COUNTED + 1].count() for model in (Draft, ActionRequest)
-    )
+    def only_sandbox(self) -> bool:
+        accounts = Account.objects.filter(archived=False).exclude(auth_mode=AuthMode.APP_ONLY)
+        return set(accounts.values_list("auth_mode", flat=True)) == {AuthMode.SANDBOX}
+
+    def _links(self, entries: tuple[_Entry, ...]) -> list[Link]:
+        links = []
+        for label, name, permission in entries:
+            if self.request.user.has_perm(permission):
+                try:
+                    url = reverse(f"admin:{name}")
+                except NoReverseMatch:
+                    continue
+                count = waiting_count() if name == "review" else ""
+                links.append(Link(label, url, self.request.path.startswith(url), count))
+        return links
+
+
+def capped_count(*groups: QuerySet[Any]) -> str:
+    """Empty for none. Stops counting where the figure stops mattering."""
+    count = sum(rows.values("pk")[: MOST_COUNTED + 1].count() for rows in groups)
     return f"{MOST_COUNTED}+" if count > MOST_COUNTED else str(count or "")
+
+
+def waiting_count() -> str:
+    return capped_count(
+        Draft.objects.filter(state=State.PENDING), ActionRequest.objects.filter(state=RequestState.PENDING)
+    )

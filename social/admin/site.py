@@ -27,12 +27,12 @@ class DeskSite(admin.AdminSite):
         self.page_permissions: dict[str, str] = {}
 
     def page(self, route: str, name: str, permission: str) -> Callable[[View], View]:
-        """Adds a view for signed-in staff with that permission. It wins over a model's own URL."""
+        """Adds a view for signed-in staff with that permission, if any. It wins over the admin's own URLs."""
 
         def register(view: View) -> View:
             @wraps(view)
             def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
-                if not request.user.has_perm(permission):
+                if permission and not request.user.has_perm(permission):
                     raise PermissionDenied
                 return view(request, *args, **kwargs)
 

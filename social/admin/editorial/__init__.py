@@ -1,0 +1,1 @@
+"""The editors' pages: home, drafts, review, requests and the audit log."""

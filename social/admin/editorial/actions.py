@@ -1,0 +1,170 @@
+"""Turns a pressed button into a verb of the workflow, and its outcome into a sentence."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest
+
+from social.admin.acting import actor_of
+from social.contract.actors import Actor, Right
+from social.contract.errors import Code, PostdeskError, invalid
+from social.contract.policy import Action
+from social.contract.states import WAITING_TO_GO, RequestState, State
+from social.models import ActionRequest, Draft
+from social.templatetags.desk import clock
+from social.workflow import offers, reading
+from social.workflow.changes import deleting, requesting
+from social.workflow.delivery import settling
+from social.workflow.drafts import review, scheduling, timing, writing
+from social.workflow.offers import Offer
+
+FETCH = "fetch"
+_MAY_REPEAT = (Offer.SUBMIT, Offer.APPROVE, Offer.APPROVE_FOR, Offer.PUBLISH_NOW, Offer.RESUME)
+
+
+@dataclass(frozen=True)
+class Typed:
+    """What came with the button."""
+
+    action: str
+    seen: str
+    when: str
+    slot: bool
+    note: str
+    link: str
+    allow_repeat: bool
+
+    @classmethod
+    def of(cls, request: HttpRequest, seen_field: str = "seen") -> "Typed":
+        posted = request.POST
+        return cls(
+            action=posted.get("action", ""),
+            # To the workflow an empty token means "do not check", which no page may ask for.
+            seen=posted.get(seen_field) or "missing",
+            when=posted.get("when", "").strip(),
+            slot=bool(posted.get("slot")),
+            note=posted.get("note", "").replace("\r\n", "\n"),
+            link=posted.get("link", ""),
+            allow_repeat=bool(posted.get("allow_repeat")),
+        )
+
+    def time(self) -> str:
+        if not (self.slot or self.when):
+            raise invalid("Choose a date and a time.")
+        return timing.NEXT_SLOT if self.slot else self.when
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """An error with what was typed, so that the page can show both."""
+
+    error: PostdeskError
+    typed: Typed
+
+    @property
+    def may_repeat(self) -> bool:
+        return self.error.code is Code.DUPLICATE_TWEET and self.typed.action in _MAY_REPEAT
+
+    @property
+    def status(self) -> int:
+        return 403 if self.error.code is Code.PERMISSION_DENIED else 200
+
+
+@dataclass(frozen=True)
+class Outcome:
+    work: Draft | ActionRequest  # as it now stands, or the copy
+    message: str
+
+
+_VERBS: dict[str, Callable[[Actor, int, Typed], Draft]] = {
+    Offer.SUBMIT: lambda actor, pk, typed: review.submit(actor, pk, allow_repeat=typed.allow_repeat),
+    Offer.APPROVE: lambda actor, pk, typed: review.approve(
+        actor, pk, seen=typed.seen, allow_repeat=typed.allow_repeat
+    ),
+    Offer.APPROVE_FOR: lambda actor, pk, typed: review.approve(
+        actor, pk, seen=typed.seen, when=typed.time(), allow_repeat=typed.allow_repeat
+    ),
+    Offer.REJECT: lambda actor, pk, typed: review.reject(actor, pk, typed.note),
+    Offer.SCHEDULE: lambda actor, pk, typed: scheduling.schedule(actor, pk, typed.time()),
+    Offer.PUBLISH_NOW: lambda actor, pk, typed: scheduling.publish_now(
+        actor, pk, seen=typed.seen, allow_repeat=typed.allow_repeat
+    ),
+    Offer.RESUME: lambda actor, pk, typed: scheduling.resume(actor, pk, allow_repeat=typed.allow_repeat),
+    Offer.CANCEL: lambda actor, pk, _: review.cancel(actor, pk),
+    Offer.LOOK_AGAIN: lambda actor, pk, _: settling.look_again(actor, pk),
+    Offer.MARK_PUBLISHED: lambda actor, pk, typed: settling.mark_published(actor, pk, typed.link),
+    Offer.SEND_AGAIN: lambda actor, pk, _: settling.send_again(actor, pk),
+}
+
+
+def act(request: HttpRequest, work: Draft | ActionRequest, typed: Typed) -> Outcome | Refusal:
+    actor = actor_of(request)
+    if not actor.may(Right.WRITE):
+        raise PermissionDenied
+    try:
+        if typed.action == FETCH:
+            return _fetch(actor, work, typed.link)
+        return _on_draft(actor, work, typed) if isinstance(work, Draft) else _on_request(actor, work, typed)
+    except PostdeskError as error:
+        work.refresh_from_db()
+        return Refusal(error, typed)
+
+
+def targets_of(work: Draft | ActionRequest) -> dict[str, str]:
+    """The ids of the posts that it points at, by what it does to them."""
+    if isinstance(work, Draft):
+        roles = {"Replies to": work.reply_to, "Quotes": work.quote_of}
+    else:
+        roles = {"Deletes" if work.action == Action.DELETE else "The post": work.target_post_id}
+    return {role: post_id for role, post_id in roles.items() if post_id}
+
+
+def _on_draft(actor: Actor, draft: Draft, typed: Typed) -> Outcome:
+    if typed.action == Offer.USE_AGAIN:
+        return Outcome(writing.copy(actor, draft), f"This is a new draft, copied from draft {draft.pk}.")
+    if typed.action == Offer.TAKE_BACK:
+        review.require_unchanged(draft, typed.seen)
+        done = all(each.state == RequestState.DONE for each in deleting.take_back(actor, draft.pk))
+        place = "the sandbox" if draft.account.is_sandbox else "X"
+        result = f"was deleted from {place}" if done else f"stays on {place} until its deletion is approved"
+        return Outcome(draft, f"{draft} {result}.")
+    if typed.action not in _VERBS:
+        raise _unknown_action()
+    draft = _VERBS[typed.action](actor, draft.pk, typed)
+    return Outcome(draft, f"{draft} {_standing(draft)}.")
+
+
+def _on_request(actor: Actor, request: ActionRequest, typed: Typed) -> Outcome:
+    if typed.action == Offer.APPROVE:
+        return Outcome(
+            requesting.approve(actor, request.pk), f"{request} is approved. The worker carries it out."
+        )
+    if typed.action == Offer.REJECT:
+        return Outcome(requesting.reject(actor, request.pk, typed.note), f"{request} is rejected.")
+    raise _unknown_action()
+
+
+def _fetch(actor: Actor, work: Draft | ActionRequest, post_id: str) -> Outcome:
+    if post_id not in targets_of(work).values():
+        raise invalid(f"{work} no longer points at that post. Read it again.")
+    reading.fetch_post(actor, work.account, post_id)
+    return Outcome(work, f"Post {post_id} was fetched.")
+
+
+def _unknown_action() -> PostdeskError:
+    return invalid("That is not something this page can do. Use one of its buttons.")
+
+
+def _standing(draft: Draft) -> str:
+    account = draft.account
+    time = f"{clock(draft.scheduled_for, account)} ({account.time_zone})" if draft.scheduled_for else ""
+    if draft.state in WAITING_TO_GO:
+        if not offers.goes_out_at_once(draft):
+            return f"is scheduled for {time}"
+        return f"is approved, but {account} is paused" if account.paused_at else "is approved to go out now"
+    if draft.state == State.DRAFT:
+        return f"is set for {time}. It goes out only once it is submitted or approved"
+    if draft.state == State.UNCONFIRMED:
+        return "is still unconfirmed"
+    return "waits for a reviewer" if draft.state == State.PENDING else f"is {draft.state}"

@@ -1,0 +1,87 @@
+"""The audit log, to read and to filter."""
+
+import json
+from datetime import UTC, date, datetime, time
+
+from django import forms
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import connection
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+
+from social.admin.editorial.listing import Filters, choice, page_of
+from social.admin.site import site
+from social.models import AuditLog
+from social.models.fields import choices
+from social.workflow.audit import Status
+
+_MOST_CHOICES = 500
+
+
+def _day(label: str) -> forms.DateField:
+    return forms.DateField(
+        label=label,
+        required=False,
+        widget=forms.DateInput({"type": "date"}),
+        validators=[MinValueValidator(date(2000, 1, 1)), MaxValueValidator(date(2999, 1, 1))],
+    )
+
+
+class AuditFilters(Filters):
+    status = choice("Result", "All results", choices(Status))
+    since = _day("From")
+    until = _day("To")
+    object_type = forms.CharField(required=False, max_length=20, widget=forms.HiddenInput)
+    object_id = forms.CharField(required=False, max_length=64, widget=forms.HiddenInput)
+
+    def __init__(self, request: HttpRequest) -> None:
+        super().__init__(request)
+        self.fields["actor"] = choice("Who", "Everyone", _values_of("actor"))
+        self.fields["action"] = choice("Action", "All actions", _values_of("action"))
+        self.order_fields(["actor", "action", "status", "account__id__exact"])
+
+    def entries(self) -> QuerySet[AuditLog]:
+        exact = ("actor", "action", "status", "object_type", "object_id")
+        found = self.narrow(AuditLog.objects.all(), **{name: name for name in exact})
+        if since := self.cleaned_data.get("since"):
+            found = found.filter(at__gte=datetime.combine(since, time.min, UTC))
+        if until := self.cleaned_data.get("until"):
+            found = found.filter(at__lte=datetime.combine(until, time.max, UTC))
+        # Newest first either way, in the order of the index that serves the filter.
+        by_time = since or until or self.cleaned_data.get("actor")
+        return found.order_by("-at", "-pk") if by_time else found.order_by("-pk")
+
+
+@site.page("social/auditlog/", "social_auditlog_changelist", "social.view_auditlog")
+def audit_log(request: HttpRequest) -> HttpResponse:
+    filters = AuditFilters(request)
+    page = page_of(request, filters.entries(), "account")
+    return site.render(request, "desk/audit_log.html", "Audit log", filters=filters, page=page)
+
+
+@site.page("social/auditlog/<int:entry_id>/change/", "social_auditlog_change", "social.view_auditlog")
+def audit_entry(request: HttpRequest, entry_id: int) -> HttpResponse:
+    entry = get_object_or_404(AuditLog, pk=entry_id)
+    parameters = json.dumps(entry.parameters, indent=2, ensure_ascii=False) if entry.parameters else ""
+    return site.render(
+        request, "desk/audit_entry.html", f"Audit entry {entry.pk}", entry=entry, parameters=parameters
+    )
+
+
+def _values_of(column: str) -> list[tuple[str, str]]:
+    """Steps through the column's index from one value to the next, where DISTINCT would read every row."""
+    table, column = AuditLog._meta.db_table, connection.ops.quote_name(column)
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"""
+            WITH RECURSIVE found(name) AS (
+                SELECT MIN({column}) FROM {table}
+                UNION ALL
+                SELECT (SELECT MIN({column}) FROM {table} WHERE {column} > name)
+                FROM found WHERE name IS NOT NULL
+            )
+            SELECT name FROM found WHERE name IS NOT NULL LIMIT {_MOST_CHOICES}
+            """
+        )
+        return [(name, name) for (name,) in cursor.fetchall()]

@@ -1,0 +1,112 @@
+"""One action on several drafts, by way of a page that shows exactly what it applies to."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+
+from social.admin.acting import actor_of
+from social.admin.editorial.actions import Outcome, Refusal, Typed, act
+from social.admin.editorial.cards import DraftCard, draft_cards
+from social.admin.editorial.listing import PAGE_SIZE, whole_number
+from social.admin.site import site
+from social.contract.actors import Actor, Right
+from social.contract.states import State
+from social.models import Draft
+from social.workflow.offers import Offer
+
+_MOST_SENTENCES = 5
+
+
+@dataclass(frozen=True)
+class BulkAction:
+    label: str
+    effect: str
+    right: Right = Right.WRITE
+
+
+_ACTIONS: dict[str, BulkAction] = {
+    Offer.SUBMIT: BulkAction(
+        "Submit", "Each goes to a reviewer, or straight out if the account's rules allow."
+    ),
+    Offer.APPROVE: BulkAction(
+        "Approve", "Each goes out at its time, or at once if it has none.", Right.REVIEW
+    ),
+    Offer.APPROVE_FOR: BulkAction(
+        "Approve and schedule", "Each goes out at the time you choose.", Right.REVIEW
+    ),
+    Offer.REJECT: BulkAction("Reject", "Their authors can read your note.", Right.REVIEW),
+    Offer.SCHEDULE: BulkAction("Schedule", "This sets their time and approves nothing."),
+    Offer.PUBLISH_NOW: BulkAction(
+        "Publish now", "Each goes out at once, unless it must wait for a reviewer."
+    ),
+    Offer.RESUME: BulkAction(
+        "Resume", "Each goes on from its first unsent part: at once, if its time has come."
+    ),
+    Offer.CANCEL: BulkAction("Cancel", "They will not go out. Parts already posted stay."),
+    Offer.TAKE_BACK: BulkAction("Delete from X", "Their posts are deleted. This cannot be undone."),
+}
+
+
+def choices_for(actor: Actor) -> list[tuple[str, str]]:
+    return [(name, action.label) for name, action in _ACTIONS.items() if actor.may(action.right)]
+
+
+@site.page("social/draft/bulk/", "draft_bulk", "social.change_draft")
+def bulk(request: HttpRequest) -> HttpResponse:
+    actor, typed = actor_of(request), Typed.of(request)
+    back = f"{reverse('admin:social_draft_changelist')}?{request.GET.urlencode()}".rstrip("?")
+    ids = set(filter(None, map(whole_number, request.POST.getlist("id"))))
+    if typed.action not in _ACTIONS or not 0 < len(ids) <= PAGE_SIZE:
+        messages.error(request, f"Select from 1 to {PAGE_SIZE} drafts, then choose what to do with them.")
+        return redirect(back)
+    action = _ACTIONS[typed.action]
+    if not actor.may(action.right):
+        raise PermissionDenied
+    drafts = list(Draft.objects.filter(pk__in=ids).select_related("account").order_by("pk"))
+    refusals = {}
+    if request.POST.get("confirmed"):
+        refusals = _carry_out(request, drafts)
+        if not refusals:
+            return redirect(back)
+        drafts = [draft for draft in drafts if draft.pk in refusals]
+    cards: list[DraftCard] = []
+    skipped: list[DraftCard] = []
+    for card in draft_cards(actor, drafts):
+        card.refusal = refusals.get(card.work.pk)
+        # A draft that may be live on X is settled on its own page, beside the warning.
+        fits = typed.action in card.offers and card.work.state != State.UNCONFIRMED
+        (cards if fits else skipped).append(card)
+    return site.render(
+        request,
+        "desk/bulk.html",
+        action.label,
+        action=action,
+        typed=typed,
+        cards=cards,
+        skipped=skipped,
+        cost=sum(_cost(card, typed.action) for card in cards),
+        has_slots=any(card.has_slots for card in cards),
+        back=back,
+    )
+
+
+def _carry_out(request: HttpRequest, drafts: list[Draft]) -> dict[int, Refusal]:
+    results = {draft.pk: act(request, draft, Typed.of(request, f"seen-{draft.pk}")) for draft in drafts}
+    done = [result.message for result in results.values() if isinstance(result, Outcome)]
+    if done:
+        rest = len(done) - _MOST_SENTENCES
+        messages.success(
+            request, " ".join(done[:_MOST_SENTENCES]) + (f" And {rest} more." if rest > 0 else "")
+        )
+    return {pk: result for pk, result in results.items() if isinstance(result, Refusal)}
+
+
+def _cost(card: DraftCard, action: str) -> Decimal:
+    if card.work.account.is_sandbox or action in (Offer.REJECT, Offer.CANCEL, Offer.SCHEDULE):
+        return Decimal(0)
+    return card.delete_cost if action == Offer.TAKE_BACK else card.cost

@@ -1,0 +1,150 @@
+"""All that a page shows of a draft or a request, in the same few queries for any number of them."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from django.db.models import prefetch_related_objects
+
+from social.admin.editorial.actions import Refusal, targets_of
+from social.contract.actors import Actor, Right
+from social.contract.catalogue import endpoint_named
+from social.contract.content import Content
+from social.contract.ids import post_url
+from social.contract.prices import Item, Prices
+from social.contract.states import State
+from social.models import ActionRequest, Draft
+from social.workflow import offers, spend
+from social.workflow.authorship import why_not_approve
+from social.workflow.drafts import comparing, describing, review
+from social.workflow.offers import Offer
+from social.workflow.targets import KnownPost, known_posts
+
+
+@dataclass(frozen=True)
+class Target:
+    role: str
+    post_id: str
+    known: KnownPost | None
+    url: str  # empty in the sandbox
+    fetch_price: Decimal
+
+
+@dataclass
+class Card:
+    work: Draft | ActionRequest
+    offers: set[Offer]
+    targets: list[Target]
+    cost: Decimal
+    why_not_approve: str | None
+    refusal: Refusal | None = None
+
+    @property
+    def kind(self) -> str:
+        return "draft" if isinstance(self.work, Draft) else "request"
+
+
+@dataclass(kw_only=True)
+class DraftCard(Card):
+    content: Content
+    token: str
+    at_once: bool
+    delete_cost: Decimal
+    has_slots: bool
+    warnings: list[str]
+    parts: list[dict[str, Any]]
+    differences: list[comparing.Difference]
+
+
+@dataclass(kw_only=True)
+class RequestCard(Card):
+    call: str
+    result: str
+
+
+def draft_cards(actor: Actor, drafts: Sequence[Draft]) -> list[DraftCard]:
+    described = describing.describe_all(drafts)
+    prefetch_related_objects(list(drafts), "account__slots")
+    prices = spend.prices()
+    cards = []
+    for draft, facts, targets in zip(drafts, described, _targets(drafts, prices), strict=True):
+        content = draft.content()
+        cards.append(
+            DraftCard(
+                draft,
+                offers.for_draft(actor, draft),
+                targets,
+                Decimal(str(facts["estimated_cost_usd"])),
+                _why_not_approve(actor, draft),
+                content=content,
+                token=review.review_token(draft),
+                at_once=offers.goes_out_at_once(draft),
+                delete_cost=prices[Item.POST_DELETE] * len(offers.live_parts(draft)),
+                has_slots=bool(draft.account.slots.all()),
+                warnings=facts["warnings"],
+                parts=facts["parts"],
+                differences=comparing.since_approval(draft.approved_content, content),
+            )
+        )
+    return cards
+
+
+def request_cards(actor: Actor, requests: Sequence[ActionRequest]) -> list[RequestCard]:
+    prices = spend.prices()
+    return [
+        RequestCard(
+            request,
+            offers.for_request(actor, request),
+            targets,
+            prices.get(endpoint_named(request.endpoint, request.call()).price or "", Decimal(0)),
+            _why_not_approve(actor, request),
+            call=_exact_call(request),
+            result=_pretty(request.result) if request.result else "",
+        )
+        for request, targets in zip(requests, _targets(requests, prices), strict=True)
+    ]
+
+
+def card_of(actor: Actor, work: Draft | ActionRequest, refusal: Refusal | None = None) -> Card:
+    card = draft_cards(actor, [work])[0] if isinstance(work, Draft) else request_cards(actor, [work])[0]
+    card.refusal = refusal
+    return card
+
+
+def _why_not_approve(actor: Actor, work: Draft | ActionRequest) -> str | None:
+    """Only a reviewer wonders where the button is."""
+    wonders = actor.may(Right.REVIEW) and work.state == State.PENDING
+    return why_not_approve(actor, work.account, work) if wonders else None
+
+
+def _targets(works: Sequence[Draft | ActionRequest], prices: Prices) -> list[list[Target]]:
+    wanted = [targets_of(work) for work in works]
+    known = known_posts(post_id for roles in wanted for post_id in roles.values())
+    return [
+        [
+            Target(
+                role,
+                post_id,
+                known.get((post_id, work.account.is_sandbox)),
+                "" if work.account.is_sandbox else post_url("", post_id),
+                prices[Item.POST_READ],
+            )
+            for role, post_id in roles.items()
+        ]
+        for work, roles in zip(works, wanted, strict=True)
+    ]
+
+
+def _exact_call(request: ActionRequest) -> str:
+    lines = [f"{request.method} {request.path}"]
+    if request.query:
+        lines.append(f"Query: {_pretty(request.query)}")
+    if request.body is not None:
+        lines.append(f"Body: {_pretty(request.body)}")
+    return "\n".join(lines)
+
+
+def _pretty(value: object) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False)

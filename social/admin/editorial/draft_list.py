@@ -1,0 +1,72 @@
+"""The list of drafts."""
+
+from contextlib import suppress
+
+from django import forms
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+
+from social.admin.acting import actor_of
+from social.admin.editorial.bulk import choices_for
+from social.admin.editorial.listing import Filters, choice, page_of, whole_number
+from social.admin.site import site
+from social.contract.errors import PostdeskError
+from social.contract.ids import parse_post_id
+from social.contract.states import State
+from social.models import Agent, Draft, Part
+from social.models.fields import choices
+
+# Queued and sending pass in a moment, so they have no tab.
+_TABS = choices(state for state in State if state not in (State.QUEUED, State.SENDING))
+_ORDERS: dict[str, tuple[str, ...]] = {State.SCHEDULED: ("due_at", "pk"), State.PUBLISHED: ("-due_at", "-pk")}
+
+
+class DraftFilters(Filters):
+    q = forms.CharField(
+        label="Search",
+        required=False,
+        max_length=200,
+        widget=forms.SearchInput({"placeholder": "Text, draft number or link to a post", "dir": "auto"}),
+    )
+    state__exact = forms.ChoiceField(
+        label="State", required=False, choices=choices(State), widget=forms.HiddenInput
+    )
+
+    def __init__(self, request: HttpRequest) -> None:
+        super().__init__(request)
+        staff = [(f"user-{pk}", name) for pk, name in User.objects.values_list("pk", "username")]
+        agents = [(f"agent-{pk}", f"{name} (agent)") for pk, name in Agent.objects.values_list("pk", "name")]
+        self.fields["author"] = choice("Author", "All authors", [*staff, *agents])
+
+    def drafts(self) -> QuerySet[Draft]:
+        found = self.narrow(Draft.objects.all(), state__exact="state")
+        if author := self.cleaned_data.get("author"):
+            kind, pk = author.split("-")
+            found = found.filter(**{f"author_{kind}": pk})
+        if text := self.cleaned_data.get("q"):
+            found = found.filter(_matching(text))
+        return found.order_by(*_ORDERS.get(self.cleaned_data.get("state__exact", ""), ("-pk",)))
+
+
+@site.page("social/draft/", "social_draft_changelist", "social.view_draft")
+def draft_list(request: HttpRequest) -> HttpResponse:
+    filters = DraftFilters(request)
+    return site.render(
+        request,
+        "desk/draft_list.html",
+        "Drafts",
+        filters=filters,
+        tabs=_TABS,
+        page=page_of(request, filters.drafts(), "account", "parts__attachments"),
+        bulk_choices=choices_for(actor_of(request)),
+    )
+
+
+def _matching(text: str) -> Q:
+    in_part = Q(text__icontains=text)
+    with suppress(PostdeskError):
+        in_part |= Q(tweet_id=parse_post_id(text))
+    matches = Q(pk__in=Part.objects.filter(in_part).values("draft_id"))
+    number = whole_number(text)
+    return matches | Q(pk=number) if number else matches

@@ -1,0 +1,148 @@
+"""Home: what needs me, what goes out next, what just went out, and how each account is doing."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import prefetch_related_objects
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.http import urlencode
+
+from social.admin.acting import actor_of
+from social.admin.frame import capped_count, waiting_count
+from social.admin.site import site
+from social.contract.actors import Actor, Right
+from social.contract.auth import AuthMode
+from social.contract.states import RequestState, State
+from social.models import Account, ActionRequest, Agent, Breaker, Draft, Slot
+from social.workflow import spend
+from social.workflow.accounts.problems import problems
+from social.workflow.delivery import limits
+
+_ROWS = 5
+_STUCK = {
+    State.UNCONFIRMED: "May be live on X",
+    State.FAILED: "Refused by X",
+    State.HELD: "Not sent",
+}
+# Nothing clears a request that went wrong, so it leaves Home with age.
+_REQUESTS_SHOWN_FOR = timedelta(days=7)
+
+
+@dataclass(frozen=True)
+class Tile:
+    state: State
+    label: str
+    hint: str
+    count: str
+    url: str
+
+
+@dataclass(frozen=True)
+class Health:
+    account: Account
+    label: str
+    state: str  # whose colour it takes
+    budget: spend.Budget
+    posts_today: int
+
+    @property
+    def percent_spent(self) -> int:
+        return min(round(100 * self.budget.spent / self.budget.limit), 100) if self.budget.limit else 0
+
+
+@site.page("", "index", "")
+def home(request: HttpRequest) -> HttpResponse:
+    actor = actor_of(request)
+    if not actor.may(Right.READ_PRIVATE):
+        return site.render(request, "desk/home.html", "Home")
+    accounts = list(Account.objects.filter(archived=False).exclude(auth_mode=AuthMode.APP_ONLY))
+    # Reviewers answer for everything, and authors for their own.
+    mine: dict[str, Any] = {} if actor.may(Right.REVIEW) else {"author_user": actor.id}
+    tiles = _tiles(actor, mine)
+    stuck = [
+        draft
+        for tile in tiles
+        if tile.count and tile.state in _STUCK
+        for draft in Draft.objects.filter(state=tile.state, **mine).order_by("-due_at")[:_ROWS]
+    ][:_ROWS]
+    upcoming = [
+        draft
+        for state in (State.SENDING, State.QUEUED, State.SCHEDULED)
+        for draft in Draft.objects.filter(state=state).order_by("due_at")[:_ROWS]
+    ][:_ROWS]
+    published = list(Draft.objects.filter(published_at__isnull=False).order_by("-published_at")[:_ROWS])
+    prefetch_related_objects([*stuck, *upcoming, *published], "account", "parts__attachments")
+    gone_wrong = ActionRequest.objects.filter(
+        state__in=(RequestState.UNCONFIRMED, RequestState.FAILED),
+        updated_at__gt=timezone.now() - _REQUESTS_SHOWN_FOR,
+        **mine,
+    )
+    return site.render(
+        request,
+        "desk/home.html",
+        "Home",
+        tiles=tiles,
+        stuck=stuck,
+        stuck_requests=list(gone_wrong.select_related("account").order_by("-pk")[:_ROWS]),
+        upcoming=upcoming,
+        published=published,
+        accounts=_health(accounts),
+        any_paused=any(account.paused_at for account in accounts),
+        any_running=any(not account.paused_at for account in accounts),
+        steps=_first_steps(accounts),
+    )
+
+
+def _tiles(actor: Actor, mine: dict[str, Any]) -> list[Tile]:
+    def tile(state: State, hint: str) -> Tile:
+        query = urlencode({"state__exact": state} | ({"author": f"user-{actor.id}"} if mine else {}))
+        count = capped_count(Draft.objects.filter(state=state, **mine))
+        return Tile(
+            state, state.capitalize(), hint, count, f"{reverse('admin:social_draft_changelist')}?{query}"
+        )
+
+    if mine:
+        first = tile(State.REJECTED, "Sent back to you")
+    else:
+        first = Tile(
+            State.PENDING, "To review", "Waiting for a yes or no", waiting_count(), reverse("admin:review")
+        )
+    return [first, *(tile(state, hint) for state, hint in _STUCK.items())]
+
+
+def _health(accounts: list[Account]) -> list[Health]:
+    troubled = {problem.account_id for problem in problems()}
+    cut_off = set(Breaker.objects.filter(open_until__gt=timezone.now()).values_list("account", flat=True))
+    found = []
+    for account in accounts:
+        budget, posts = spend.account_budget(account), len(limits.recent_posts(account))
+        standings = (
+            (account.paused_at, "Paused", State.HELD),
+            (account.pk in troubled, "Cannot post", State.FAILED),
+            (account.pk in cut_off, "X is not answering", State.FAILED),
+            (budget.limit and not budget.remaining, "Budget spent", State.FAILED),
+            (account.daily_limit and posts >= account.daily_limit, "At its daily limit", State.HELD),
+            (budget.nearly_spent(), "Budget nearly spent", State.PENDING),
+            (True, "Ready", State.PUBLISHED),
+        )
+        label, state = next((label, state) for holds, label, state in standings if holds)
+        found.append(Health(account, label, state, budget, posts))
+    return found
+
+
+def _first_steps(accounts: list[Account]) -> dict[str, Any] | None:
+    """What is done so far, until a real account has a draft."""
+    real = [account for account in accounts if not account.is_sandbox]
+    if Draft.objects.filter(account__in=real).exists():
+        return None
+    return {
+        "has_drafts": Draft.objects.exists(),
+        "written": Draft.objects.filter(author_user__isnull=False).exists(),
+        "connected": bool(real),
+        "agent": Agent.objects.filter(last_seen__isnull=False).exists(),
+        "slots": Slot.objects.filter(account__in=real).exists(),
+        "account": next(iter(real or accounts), None),
+    }

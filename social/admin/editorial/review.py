@@ -1,0 +1,69 @@
+"""The review queue. Its script posts the same forms, and is answered with just the one card."""
+
+from django.contrib import messages
+from django.db.models import F
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from social.admin.acting import actor_of
+from social.admin.editorial.actions import Outcome, Refusal, Typed, act
+from social.admin.editorial.cards import Card, card_of, draft_cards, request_cards
+from social.admin.editorial.listing import page_of, whole_number
+from social.admin.frame import waiting_count
+from social.admin.site import site
+from social.contract.states import RequestState, State
+from social.models import ActionRequest, Draft
+from social.workflow.addresses import admin_path
+from social.workflow.offers import Offer
+
+CARDS = 20  # of each kind
+_DECISIONS = {Offer.APPROVE, Offer.APPROVE_FOR, Offer.EDIT, Offer.REJECT}
+
+
+@site.page("review/", "review", "social.approve_draft")
+def review(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST":
+        return _queue(request)
+    pk = whole_number(request.POST.get("id", ""))
+    work: Draft | ActionRequest
+    if request.POST.get("kind") == "request":
+        work = get_object_or_404(ActionRequest, pk=pk)
+    else:
+        work = get_object_or_404(Draft, pk=pk)
+    result = act(request, work, Typed.of(request))
+    if request.headers.get("X-Requested-With") == "fetch":
+        return _one_card(request, work, result)
+    if isinstance(result, Refusal):
+        return _queue(request, card_of(actor_of(request), work, result))
+    messages.success(request, result.message)
+    return redirect(request.get_full_path())
+
+
+def _queue(request: HttpRequest, refused: Card | None = None) -> HttpResponse:
+    actor = actor_of(request)
+    # Those with no time want to go out now, so they come first.
+    waiting = Draft.objects.filter(state=State.PENDING).order_by(F("due_at").asc(nulls_first=True), "pk")
+    drafts = page_of(request, waiting, "account", size=CARDS)
+    asked = ActionRequest.objects.filter(state=RequestState.PENDING).order_by("pk")
+    requests = page_of(request, asked, "account", size=CARDS)
+    cards: list[Card] = [*draft_cards(actor, drafts.rows), *request_cards(actor, requests.rows)]
+    if refused:
+        cards = [refused, *(card for card in cards if card.work != refused.work)]
+    page = drafts if drafts.next else requests
+    return site.render(request, "desk/review.html", "Review", cards=list(map(_to_decide, cards)), page=page)
+
+
+def _one_card(request: HttpRequest, work: Draft | ActionRequest, result: Outcome | Refusal) -> HttpResponse:
+    if isinstance(result, Outcome) and result.work.state != State.PENDING:
+        url = admin_path(work._meta.model_name or "", work.pk)
+        response = site.render(request, "desk/review_decided.html", "", outcome=result, url=url)
+    else:
+        card = card_of(actor_of(request), work, result if isinstance(result, Refusal) else None)
+        response = site.render(request, "desk/review_card.html", "", card=_to_decide(card))
+    response["X-Waiting"] = waiting_count() or "0"
+    return response
+
+
+def _to_decide(card: Card) -> Card:
+    card.offers &= _DECISIONS if card.work.state == State.PENDING else set()
+    return card

@@ -1,0 +1,62 @@
+"""How the desk's pages write states, times, people and money."""
+
+from datetime import UTC, datetime
+from decimal import Decimal
+
+from django import template
+from django.utils import timezone
+from django.utils.html import format_html
+
+from social.contract import prices
+from social.models import Account
+
+register = template.Library()
+
+
+@register.filter
+def badge(state: str) -> str:
+    return format_html('<span class="badge state-{}">{}</span>', state, words(state))
+
+
+@register.filter
+def words(name: str) -> str:
+    return name.replace("_", " ").capitalize()
+
+
+@register.filter
+def clock(moment: datetime, account: Account | None = None) -> str:
+    """In the account's zone, or else in UTC."""
+    local = moment.astimezone(account.zone if account else UTC)
+    year = "" if local.year == timezone.now().year else f" {local.year}"
+    return f"{local:%a} {local.day} {local:%b}{year}, {local:%H:%M}"
+
+
+@register.filter
+def when(moment: datetime, account: Account) -> str:
+    return format_html(
+        '<time datetime="{}">{}</time> <span class="zone">{}</span>',
+        moment.isoformat(),
+        clock(moment, account),
+        account.time_zone,
+    )
+
+
+@register.filter
+def who(label: str) -> str:
+    """An actor's label, such as agent:writer."""
+    kind, _, name = label.partition(":")
+    if kind in ("agent", "system"):
+        return format_html('<bdi>{}</bdi> <span class="tag">{}</span>', name, kind)
+    return format_html("<bdi>{}</bdi>", name or kind)
+
+
+@register.filter
+def account_name(account: Account) -> str:
+    if account.is_sandbox:
+        return format_html('@{} <span class="badge state-sandbox">Sandbox</span>', account.handle)
+    return str(account)
+
+
+@register.filter
+def dollars(amount: Decimal | float) -> str:
+    return prices.dollars(Decimal(str(amount)))
