@@ -20,6 +20,8 @@ _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NAME\?|(?:REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC|ERROR)!)")
 _NOTHING = {"-", "–", "—", "n/a", "none", "null", "nan", "no", "false", "tbd"}
 _TOTAL = re.compile(r"(?:grand |sub)?totals?:?", re.IGNORECASE)
+# Text copied from a web page is full of these. French punctuation has them on purpose.
+_STRAY_NO_BREAK_SPACE = re.compile(r"(?<!«)\xa0(?![:;!?»%€])")
 _WORDS = (Column.TEXT, Column.ALT_TEXT)
 
 
@@ -107,7 +109,7 @@ def _clean(column: Column, cell: str, *, exact: bool) -> str:
             f"Its {column} is the spreadsheet error {cell}. Correct the formula, or type the value."
         )
     if column in _WORDS:
-        return compose(unify_line_ends(unguard(cell)))
+        return compose(_STRAY_NO_BREAK_SPACE.sub(" ", unify_line_ends(unguard(cell))))
     value = unguard(cell) if column is Column.MEDIA_URL else compose(unguard(cell), "NFKC")
     if value.casefold() in _NOTHING and column is not Column.ACCOUNT:
         return ""

@@ -38,7 +38,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, file: str, account: str, dry_run: bool, **options: Any) -> None:
         if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="backslashreplace")
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
         installation.prepare()
         order = next((each for each in DateOrder if options[each.name.lower()]), None)
         self._shown_at = time.monotonic()

@@ -1,0 +1,82 @@
+import os
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+
+from social.models import Draft
+from social.workflow.actors import staff_actor
+from social.workflow.imports import waiting
+from tests.support.plans import as_xlsx, stored_texts
+
+IMPORT = "/admin/import/"
+
+
+@pytest.fixture
+def user(client, make_user, sandbox):
+    user = make_user("Author")
+    client.force_login(user)
+    return user
+
+
+def upload(client, data):
+    return client.post(IMPORT, {"file": SimpleUploadedFile("plan.csv", data)})
+
+
+def test_a_preview_saves_nothing_and_confirming_twice_makes_no_copies(client, user):
+    preview = upload(client, b"text\n<b>Hello</b>\n")
+    assert ("&lt;b&gt;Hello" in preview.text, Draft.objects.exists()) == (True, False)
+    for _ in range(2):
+        assert client.post(IMPORT, preview.context["chosen"] | {"confirm": "1"}).status_code == 302
+    assert (stored_texts(), Draft.objects.get().author_user) == ([["<b>Hello</b>"]], user)
+
+
+def test_errors_are_shown_by_row_and_cannot_be_confirmed(client, user):
+    preview = upload(client, b"text,date\nFine,\nBad,someday\n")
+    assert ("Row 3" in preview.text, 'name="confirm"' in preview.text) == (True, False)
+    assert "Row 3" in client.post(IMPORT, preview.context["chosen"] | {"confirm": "1"}).text
+    assert not Draft.objects.exists()
+
+
+def test_a_missing_unreadable_or_oversized_file_gets_a_message(client, user, monkeypatch):
+    assert "Choose a CSV" in client.post(IMPORT).text
+    assert "No column is named text" in upload(client, b"%PDF-1.7").text
+    monkeypatch.setattr(waiting, "MAX_BYTES", 5)
+    assert "over 20 MB" in upload(client, b"text\nHello").text
+
+
+def test_an_upload_belongs_to_its_user_and_is_dropped_after_a_day(client, user, make_user, settings):
+    chosen = upload(client, b"text\nHello\n").context["chosen"]
+    client.force_login(make_user("Reviewer"))
+    for token in (chosen["token"], "../other"):
+        assert "no longer here" in client.post(IMPORT, chosen | {"token": token, "confirm": "1"}).text
+    (kept,) = (settings.POSTDESK_DATA_DIR / "imports").iterdir()
+    os.utime(kept, (0, 0))
+    upload(client, b"text\nAnother\n")
+    assert not kept.exists()
+
+
+def test_another_request_sees_how_far_an_import_is(client, user):
+    address = reverse("admin:import_progress", args=["a" * 32])
+    with waiting.sharing_progress(staff_actor(user), "a" * 32) as progress:
+        progress("Saving drafts", 0, 900)
+        assert client.get(address).json() == {"step": "Saving drafts", "done": 0, "total": 900}
+    assert client.get(address).json() == {}
+
+
+@pytest.mark.slow
+def test_a_workbook_is_imported_in_a_browser(open_page, author, sandbox):
+    rows = [
+        ["Post", "Date", "Time", "Thread"],
+        ["مرحبا بالعالم", "03/04/2099", "9am", 1],
+        ["日本語 🎉", None, None, 1],
+    ]
+    page = open_page(author, IMPORT)
+    page.get_by_label("File").set_input_files({"name": "plan.xlsx", "mimeType": "", "buffer": as_xlsx(rows)})
+    page.get_by_role("button", name="Preview").click()
+    page.get_by_role("button", name="Day first").click()
+    page.get_by_text("Fri 3 Apr 2099, 09:00").wait_for()
+    assert not Draft.objects.exists()
+    page.get_by_role("button", name="Import 1 draft").click()
+    page.get_by_text("Imported 1 draft from plan.xlsx.").wait_for()
+    assert stored_texts() == [["مرحبا بالعالم", "日本語 🎉"]]

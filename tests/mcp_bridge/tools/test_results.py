@@ -1,0 +1,52 @@
+import json
+from datetime import datetime
+
+from mcp_bridge.schemas import listing
+from mcp_bridge.tools.results import TOOLS
+from social.workflow.results import fetching
+from tests.support.drafts import configure, later
+from tests.support.mcp import McpAgent
+from tests.support.plans import published
+
+
+def test_figures_count_on_the_day_and_hour_of_posting_in_the_accounts_zone(
+    clock, author, account, sandbox, x
+):
+    configure(account, time_zone="Asia/Kolkata")
+    for text, at, views, likes in (
+        ("Evening", "2027-06-05T18:29Z", 100, 1),
+        ("Past midnight", "2027-06-05T18:31Z", 30, 9),
+        ("Too old", "2027-05-31T18:29Z", 999, 99),
+    ):
+        published(
+            author, account, x, text, datetime.fromisoformat(at), impression_count=views, like_count=likes
+        )
+    published(author, sandbox, x, "Another account's")
+    fetching.fetch_now(author, account, later(days=-30), 1)
+    published(author, account, x, "Not fetched")
+    x.requests.clear()
+
+    data = McpAgent(profile="api-readonly").data("get_results", days=7, rank_by="likes")
+
+    assert data["totals"] == {"posts": 2, "impressions": 130, "likes": 10, "reposts": 0, "replies": 0}
+    assert {each["day"]: each["impressions"] for each in data["by_day"]} == {
+        "2027-06-05": 100,
+        "2027-06-06": 30,
+    }
+    assert {each["hour"]: each["impressions"] for each in data["by_hour"]} == {23: 100, 0: 30}
+    assert [each["text"] for each in data["best"]] == ["Past midnight", "Evening"]
+    assert (data["posts_without_figures"], data["newest_figures_at"][:13], x.requests) == (
+        1,
+        "2027-06-07T12",
+        [],
+    )
+
+
+def test_an_account_with_no_posts_has_empty_results(sandbox):
+    data = McpAgent().data("get_results")
+    assert (data["totals"]["posts"], data["best"], data["newest_figures_at"]) == (0, [], None)
+
+
+def test_the_tool_is_small_and_hidden_from_the_lowest_profile(db):
+    assert len(json.dumps(listing(TOOLS[0]))) < 700
+    assert "get_results" not in McpAgent(profile="readonly").tool_names()
