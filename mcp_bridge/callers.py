@@ -4,13 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from django.db.models import Q
-
 from mcp_bridge import registry
 from mcp_bridge.decoding import decode
 from mcp_bridge.registry import Offer
 from mcp_bridge.tool import Argument, Call
-from social.contract.actors import Actor, Profile
+from social.contract.actors import Actor, ActorKind, Profile, system
+from social.contract.auth import AuthMode
 from social.contract.errors import PostdeskError, forbidden
 from social.models import Account, Agent
 from social.workflow import agents
@@ -42,14 +41,32 @@ class Caller:
         agents.note_seen(standing.agent)
         return standing.allowed(offers)
 
+    def without_rights(self, tool: str) -> Actor:
+        """Who to name on record when the agent is refused everything."""
+        name = Agent.objects.filter(pk=self.agent_id).values_list("name", flat=True).first()
+        return Actor(ActorKind.AGENT, name or "(removed)", frozenset(), self.agent_id, tool=tool)
+
+    def check_account(self) -> None:
+        """Refuses an --account that is surely mistyped, so that it is not found out call by call."""
+        if not self.account or self._account_ids():
+            return
+        from social.workflow.accounts import environment, lookup
+
+        everyone = system("run_mcp")
+        keys_unclaimed = environment.keys() is not None and environment.bound_account_id() is None
+        if lookup.usable_by(everyone) and not keys_unclaimed:
+            lookup.find(everyone, self.account)
+
     def _confined(self, actor: Actor) -> Actor:
         if not self.account:
             return actor
-        # The account of the environment's keys has no handle until X has been asked for it.
-        named = Account.objects.filter(Q(handle__iexact=self.account) | Q(handle=""))
-        return replace(
-            actor, account_ids=frozenset(filter(actor.may_use, named.values_list("pk", flat=True)))
-        )
+        return replace(actor, account_ids=frozenset(filter(actor.may_use, self._account_ids())))
+
+    def _account_ids(self) -> list[int]:
+        """The account of the environment's keys has no handle until X has been asked, and may be it."""
+        ids = Account.objects.values_list("pk", flat=True)
+        named = ids.filter(handle__iexact=self.account)
+        return list(named) or list(ids.filter(handle="", auth_mode=AuthMode.OAUTH1))
 
 
 @dataclass(frozen=True)

@@ -18,15 +18,15 @@ from social.contract.errors import invalid
 from social.models import Account
 
 TEXT = Argument("text", required=True)
-MEDIA_IDS = Argument("media_ids", Kind.IDS, maximum=4)
+MEDIA_IDS = Argument("media_ids", Kind.IDS, "From an upload tool.", maximum=4)
 POLL_OPTIONS = Argument("poll_options", Kind.STRINGS, minimum=2, maximum=4)
 POLL_MINUTES = Argument("poll_duration_minutes", Kind.INTEGER, minimum=5, maximum=10_080)
 REPLY_TO = Argument("reply_to", Kind.ID, "Post id or URL.")
-QUOTE = Argument("quote_tweet_id", Kind.ID)
-IDEMPOTENCY_KEY = Argument("idempotency_key")
+QUOTE = Argument("quote_tweet_id", Kind.ID, "Post id or URL.")
+IDEMPOTENCY_KEY = Argument("idempotency_key", description="Unique; makes a retry safe.")
 OPTIONS = (
     Argument("sensitive", Kind.BOOLEAN, "Always reviewed."),
-    Argument("reply_settings", description=f"{'|'.join(REPLY_SETTINGS)}"),
+    Argument("reply_settings", description=" or ".join(REPLY_SETTINGS)),
     Argument("made_with_ai", Kind.BOOLEAN),
     Argument("paid_partnership", Kind.BOOLEAN),
 )

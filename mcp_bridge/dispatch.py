@@ -67,7 +67,7 @@ class _Run:
             logger.exception("The tool %s stopped unexpectedly.", self.tool.name)
             outcome = self._crash()
         try:
-            self._keep_record(outcome)
+            self._keep_record(caller, outcome)
         except DatabaseError:
             # The caller must still learn what became of its post.
             logger.exception("The call to %s could not be put on record.", self.tool.name)
@@ -81,18 +81,20 @@ class _Run:
         given = self.arguments.get("dry_run")
         return bool(flag.default) if given is None else str(given).strip().lower() != "false"
 
-    def _keep_record(self, outcome: Data | PostdeskError) -> None:
-        if self.standing is None or self._is_dry_run():
+    def _keep_record(self, caller: Caller, outcome: Data | PostdeskError) -> None:
+        if self._is_dry_run():
             return
         if isinstance(outcome, PostdeskError) and self.tool.mutation:
             account = self.call.touched if self.call else None
-            audit.record_error(self.standing.actor, "refuse", outcome, account)
-        agents.note_seen(self.standing.agent)
+            actor = self.standing.actor if self.standing else caller.without_rights(self.tool.name)
+            audit.record_error(actor, "refuse", outcome, account)
+        if self.standing:
+            agents.note_seen(self.standing.agent)
 
     def _crash(self) -> PostdeskError:
         """Says nothing of the exception, which may hold anything."""
         if self.call is None or not self.tool.mutation or self._is_dry_run():
-            return PostdeskError(Code.API_ERROR, f"{OWN_FAULT} Nothing was changed. Tell an administrator.")
+            return PostdeskError(Code.API_ERROR, f"{OWN_FAULT} Tell an administrator.")
         if self.tool.impact is Impact.POSTS:
             return PostdeskError(
                 Code.OUTCOME_UNKNOWN,

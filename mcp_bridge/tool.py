@@ -54,7 +54,7 @@ class Argument:
     choices: tuple[str, ...] = ()  # of a string, or of a list's items
 
 
-ACCOUNT = Argument("account")
+ACCOUNT = Argument("account", description="Handle.")
 
 
 class Impact(Enum):
@@ -103,7 +103,11 @@ class Call:
         """No call and no write. With no account yet, an unsaved one with the defaults."""
         from social.workflow.accounts import lookup
 
-        return self.touch(lookup.for_dry_run(self.actor, self.handle))
+        # The account that --account names has no handle until its first live call.
+        nameless = (
+            not self["account"] and self.handle and not Account.objects.filter(handle__iexact=self.handle)
+        )
+        return self.touch(lookup.for_dry_run(self.actor, "" if nameless else self.handle))
 
     def account_for_public_read(self) -> Account:
         from social.workflow.accounts import lookup

@@ -175,7 +175,7 @@ TOOLS = [
         "get_draft",
         "drafts",
         Profile.API_READONLY,
-        "See a draft's state, why, and its posts' ids. Use it after outcome_unknown instead of posting again.",
+        "See a draft's state, why, and its posts' ids. Use it after outcome_unknown; never post again.",
         _get,
         (DRAFT_ID, ACCOUNT),
     ),

@@ -98,7 +98,7 @@ TOOLS = [
         "x_post_tweet",
         "publish",
         Profile.WRITE,
-        "Publish one post now, unless it must wait for review. Dry run it first. For later, use create_draft.",
+        "Publish one post now, unless it must wait for review. Dry run first. For later, use create_draft.",
         _post,
         _POST,
         (CREATE_POST,),
@@ -111,7 +111,7 @@ TOOLS = [
     ),
     _aimed_tool(
         "x_quote_tweet",
-        "Quote a post (id or URL) now. A quote of someone else waits for review and needs X Enterprise.",
+        "Quote a post (id or URL) now. Quoting someone else waits for review and needs X Enterprise.",
         "quoted_tweet_id",
     ),
     Tool(
@@ -128,7 +128,7 @@ TOOLS = [
         "x_delete_tweet",
         "publish",
         Profile.WRITE,
-        "Delete one of the account's posts for good, by id or URL. Unless you posted it, it waits for review.",
+        "Delete a post of the account for good, by id or URL. Unless you posted it, it waits for review.",
         _delete,
         (Argument("tweet_id", Kind.ID, required=True), ACCOUNT),
         (DELETE_POST,),

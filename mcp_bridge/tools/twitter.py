@@ -121,7 +121,7 @@ TOOLS = [
         "twitter_delete_tweet",
         "twitter",
         Profile.WRITE,
-        "Delete one of the account's posts for good, by id or URL. Unless you posted it, it waits for review.",
+        "Delete a post of the account for good, by id or URL. Unless you posted it, it waits for review.",
         _delete_tweet,
         (Argument("tweet_id", Kind.ID, required=True), ACCOUNT),
         (DELETE_POST,),

@@ -40,16 +40,18 @@ class Command(BaseCommand):
             return
         installation.prepare()
         agent = agents.admit(options["agent"])
+        caller = Caller(agent.pk, local=True, profile=profile, toolsets=toolsets, account=account)
+        caller.check_account()
         agents.note_seen(agent)
         connection.close()  # calls run on other threads
 
         from mcp_bridge import stdio
 
-        stdio.serve(Caller(agent.pk, local=True, profile=profile, toolsets=toolsets, account=account), wire)
+        stdio.serve(caller, wire)
 
 
 def _claim_standard_output() -> TextIO:
-    """From here on, whatever else writes to it, a C library or a child process too, reaches standard error."""
+    """Whatever else writes to it from here on, even a child process, reaches standard error."""
     wire = os.fdopen(os.dup(1), "w", encoding="utf-8", newline="\n")
     os.dup2(2, 1)
     return wire

@@ -1,0 +1,147 @@
+import pytest
+from django.db import OperationalError, connection
+from django.test.utils import CaptureQueriesContext
+
+from social.contract.actors import system
+from social.models import Account, Agent, AuditLog, Draft
+from social.workflow import agents
+from social.workflow.accounts import creation
+from social.workflow.delivery import immediate
+from social.workflow.drafts import describing
+from tests.support.mcp import McpAgent
+
+pytestmark = pytest.mark.django_db
+
+
+def explode(*arguments, **keywords):
+    raise RuntimeError("the secret is hunter2")
+
+
+@pytest.mark.parametrize("wrong", [{"images": ["1"]}, {"dryrun": True}, {"reply_to": 1436278513418522600}])
+def test_a_bad_argument_posts_nothing_and_is_on_record(account, x, wrong):
+    error = McpAgent().error("twitter_create_tweet", text="Hello", dry_run=False, **wrong)
+    assert (error["error_code"], error["tweet_id"], x.requests) == ("INVALID_INPUT", None, [])
+    row = AuditLog.objects.get(actor="agent:writer")
+    assert (row.action, row.error_code) == ("twitter_create_tweet", "invalid_input")
+
+
+def test_a_refusal_that_the_workflow_recorded_is_not_recorded_again(account):
+    assert McpAgent().error("x_post_tweet", text="a" * 281)["code"] == "tweet_too_long"
+    assert AuditLog.objects.filter(actor="agent:writer").count() == 1
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("twitter_create_tweet", {"text": "Hello"}),
+        ("twitter_create_tweet", {"text": "a" * 281, "dry_run": "true"}),
+        ("twitter_create_tweet", {"txt": "Hello"}),
+        ("x_post_tweet_dry_run", {"text": "Hello", "media_ids": ["123"]}),
+        ("x_post_thread_dry_run", {"tweets": []}),
+        ("split_thread", {"text": "Hello"}),
+    ],
+)
+def test_a_dry_run_writes_nothing_and_calls_nobody_whatever_its_outcome(account, x, tool, arguments):
+    bot = McpAgent()
+    with CaptureQueriesContext(connection) as queries:
+        bot.call(tool, **arguments)
+    assert {query["sql"].split()[0] for query in queries} == {"SELECT"}
+    assert x.requests == []
+
+
+def test_an_unknown_tool_is_answered_with_the_nearest(db):
+    assert "x_post_tweet" in McpAgent().error("x_post_twet")["message"]
+
+
+def test_a_crash_while_posting_warns_against_repeating_and_shows_nothing_of_itself(account, monkeypatch):
+    monkeypatch.setattr(immediate, "post_now", explode)
+    error = McpAgent().error("x_post_tweet", text="Hello")
+    assert (error["code"], error["retryable"]) == ("outcome_unknown", False)
+    assert "do not repeat" in error["message"]
+    assert "hunter2" not in str(error) + AuditLog.objects.get(actor="agent:writer").note
+
+
+def test_a_crash_while_reading_is_a_plain_error(account, monkeypatch):
+    monkeypatch.setattr(describing, "list_drafts", explode)
+    error = McpAgent().error("list_drafts")
+    assert error["code"] == "api_error"
+    assert "hunter2" not in error["message"]
+
+
+def test_a_post_is_reported_even_if_the_bookkeeping_after_it_fails(account, x, monkeypatch):
+    def locked(agent):
+        raise OperationalError("database is locked")
+
+    monkeypatch.setattr(agents, "note_seen", locked)
+    assert McpAgent().data("x_post_tweet", text="Hello")["id"] == x.posts[0].id
+
+
+def test_sandbox_results_say_so_and_real_ones_do_not(account, sandbox):
+    bot, there = McpAgent(), {"account": sandbox.handle}
+    posted = bot.call("x_post_tweet", text="One", **there)
+    assert posted["meta"]["sandbox"] is True
+    assert bot.call("get_draft", draft_id=posted["data"]["draft_id"])["meta"]["sandbox"] is True
+    assert bot.call("twitter_create_tweet", text="Two", dry_run=False, **there)["sandbox"] is True
+    assert bot.call("x_post_tweet", text="", **there)["meta"]["sandbox"] is True
+    assert set(bot.call("x_post_tweet", text="Three")["meta"]) == {"elapsed_ms"}
+
+
+def test_what_staff_change_binds_an_open_connection(account):
+    bot = McpAgent(profile="admin")
+    row = Agent.objects.filter(pk=bot.row.pk)
+    assert "approve_draft" in bot.tool_names()
+
+    row.update(profile="api-readonly")
+    assert "x_post_tweet" not in bot.tool_names()
+    assert "needs the write profile" in bot.error("x_post_tweet", text="Hello")["message"]
+
+    row.update(profile="", toolsets=["drafts"])
+    assert "publish toolset" in bot.error("x_post_tweet", text="Hello")["message"]
+
+    row.update(all_accounts=False)
+    assert bot.error("create_draft", text="Hello")["code"] == "permission_denied"
+
+    row.update(all_accounts=True, disabled=True)
+    assert bot.tool_names() == []
+    assert "disabled" in bot.error("create_draft", text="Hello")["message"]
+    assert AuditLog.objects.filter(actor="agent:writer", approval_status="denied").count() == 4
+
+    row.delete()
+    assert "removed" in bot.error("create_draft", text="Hello")["message"]
+    assert not Draft.objects.exists()
+
+
+def test_last_seen_is_written_at_most_once_a_minute(sandbox, clock):
+    bot = McpAgent()
+
+    def seen_after(seconds):
+        clock.shift(seconds)
+        bot.data("list_drafts")
+        return Agent.objects.get().last_seen
+
+    first = seen_after(0)
+    assert seen_after(5) == first
+    assert seen_after(60) > first
+
+
+def test_the_account_flag_is_the_default_and_the_only_account(account, sandbox):
+    theirs = McpAgent("other").data("create_draft", text="On the real account")
+    bot = McpAgent(account=sandbox.handle.upper())
+    assert bot.data("create_draft", text="Hello")["account"] == sandbox.handle
+    assert bot.error("x_post_tweet", text="Hello", account=account.handle)["code"] == "permission_denied"
+    assert bot.error("get_draft", draft_id=theirs["id"])["code"] == "permission_denied"
+
+
+def test_the_account_flag_works_before_the_handle_is_known(keys, x):
+    creation.create_accounts_for_environment()
+    creation.create_sandbox(system("tests"))
+    bot = McpAgent(account=x.user.username)
+    bot.caller.check_account()
+    assert bot.data("x_post_tweet_dry_run", text="Hello")["x_client_available"] is True
+    assert bot.data("x_post_tweet", text="Hello")["id"] == x.posts[0].id
+
+
+def test_keys_of_another_user_than_the_account_flag_names_post_nothing(keys, x):
+    creation.create_accounts_for_environment()
+    McpAgent(account="someone_else").error("x_post_tweet", text="Hello")
+    assert (x.posts, Account.objects.get().handle) == ([], x.user.username)
