@@ -1,0 +1,24 @@
+from django.db import OperationalError
+
+from social.workflow.worker import health
+
+
+def test_it_follows_the_heartbeat(client, db, clock):
+    assert client.get("/healthz").status_code == 503
+    health.beat()
+    answer = client.get("/healthz")
+    assert (answer.status_code, answer.json()["worker"]) == (200, "ok")
+    assert "no-store" in answer["Cache-Control"]
+    clock.shift(health.stale_after().total_seconds() + 1)
+    answer = client.get("/healthz")
+    assert (answer.status_code, answer.json()["worker"]) == (503, "stale")
+
+
+def test_a_database_that_is_down_is_reported_without_its_details(client, monkeypatch):
+    def down():
+        raise OperationalError("password authentication failed for user postdesk")
+
+    monkeypatch.setattr("social.admin.health.worker_health", down)
+    answer = client.get("/healthz")
+    assert (answer.status_code, answer.json()["database"]) == (503, "down")
+    assert "password" not in answer.text

@@ -1,0 +1,135 @@
+import re
+import stat
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from config import environment, secrets
+from config.environment import Environment, SettingError
+from tests.support.processes import ROOT, Installation
+
+
+@pytest.fixture(autouse=True)
+def checkout(tmp_path, monkeypatch):
+    """An empty one, so that the developer's own .env is never read."""
+    monkeypatch.setattr(environment, "ROOT", tmp_path)
+    (tmp_path / "var").mkdir()
+    return tmp_path
+
+
+@pytest.mark.parametrize("value", ["", "  ", "${TWITTER_API_KEY}"])
+def test_an_empty_or_unexpanded_value_counts_as_unset(checkout, value):
+    assert Environment({"NAME": value}).text("NAME", "default") == "default"
+    (checkout / ".env").write_text("NAME=from the file")
+    assert Environment({"NAME": value}).text("NAME") == "from the file"
+
+
+def test_the_process_outranks_the_checkout_which_outranks_the_data_folder(checkout):
+    (checkout / ".env").write_text("A=checkout\nB=checkout\nC=\nPOSTDESK_DATA_DIR=other")
+    (checkout / "other").mkdir()
+    (checkout / "other/.env").write_text("A=data\nB=data\nC=data")
+    env = Environment({"A": "process"})
+    assert [env.text(name) for name in "ABC"] == ["process", "checkout", "data"]
+    assert Environment({"POSTDESK_READ_ENV_FILES": "false"}).text("B") == ""
+
+
+@pytest.mark.parametrize(
+    ("line", "value"),
+    [
+        ("\ufeffNAME=a\r\n", "a"),
+        ("export NAME = a  # why", "a"),
+        ('NAME="a # b"', "a # b"),
+        ("NAME='a b'", "a b"),
+        ("NAME=a#b=$c%3D", "a#b=$c%3D"),
+        ("NAME=  # nothing yet", ""),
+    ],
+)
+def test_env_files_are_read_as_people_write_them(checkout, line, value):
+    (checkout / ".env").write_text(line, encoding="utf-8")
+    assert Environment({}).text("NAME") == value
+
+
+def test_a_bad_line_is_named_by_number_and_not_quoted(checkout):
+    (checkout / ".env").write_text("# keys\nTWITTER_API_KEY hunter2")
+    with pytest.raises(SettingError, match="Line 2") as caught:
+        Environment({})
+    assert "hunter2" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("value", "read"),
+    [
+        ("maybe", lambda env: env.flag("NAME", True)),
+        ("some", lambda env: env.choice("NAME", ["standard", "all"])),
+        *[(value, lambda env: env.number("NAME", 1)) for value in ("ten", "-1", "nan", "inf")],
+        ("1.5", lambda env: env.whole_number("NAME", 1)),
+        *[(value, lambda env: env.time_zone("NAME")) for value in ("Mars/Base", "Europe", "../UTC")],
+        *[(value, lambda env: env.url("NAME")) for value in ("desk.test", "ftp://a.test", "http://a.test:x")],
+        ("https://desk.test/admin", lambda env: env.url("NAME", origin_only=True)),
+    ],
+)
+def test_a_bad_value_is_refused_by_name(value, read):
+    with pytest.raises(SettingError, match=r"^NAME "):
+        read(Environment({"NAME": value}))
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("DATABASE_URL", "mysql://me:hunter2@db.test/desk"),
+        ("DATABASE_URL", "postgres://me:hunter2@db.test"),
+        ("EMAIL_URL", "pigeon://me:hunter2@mail.test"),
+    ],
+)
+def test_a_bad_address_is_refused_without_its_password(name, value):
+    env = Environment({name: value})
+    with pytest.raises(SettingError, match=name) as caught:
+        env.database() if name == "DATABASE_URL" else env.email()
+    assert "hunter2" not in str(caught.value)
+
+
+def test_a_relative_data_folder_does_not_depend_on_the_working_directory(checkout, monkeypatch):
+    monkeypatch.chdir(checkout / "var")
+    assert Environment({"POSTDESK_DATA_DIR": "here"}).data_dir == checkout / "here"
+
+
+def test_s3_without_its_extra_says_what_to_install(monkeypatch):
+    monkeypatch.setattr(environment, "find_spec", lambda name: None)
+    with pytest.raises(SettingError, match="pip install"):
+        Environment({"POSTDESK_S3_BUCKET": "desk"}).media_storage()
+
+
+def test_secrets_are_made_once_and_only_their_owner_can_read_them():
+    env = Environment({"POSTDESK_DATA_DIR": "new"})
+    secrets.make_data_dir(env)
+    with ThreadPoolExecutor(8) as pool:
+        made = set(pool.map(lambda _: (secrets.secret_key(env), *secrets.encryption_keys(env)), range(8)))
+    assert len(made) == 1
+    modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in [env.data_dir, *env.data_dir.iterdir()]}
+    assert modes == {"new": 0o700, "secret_key": 0o600, "encryption_keys": 0o600}
+
+
+def test_an_emptied_or_malformed_key_is_never_silently_replaced(checkout):
+    (checkout / "var/secret_key").touch()
+    with pytest.raises(SettingError, match="is empty"):
+        secrets.secret_key(Environment({}))
+    with pytest.raises(SettingError, match="Fernet"):
+        secrets.encryption_keys(Environment({"POSTDESK_ENCRYPTION_KEYS": "short"}))
+
+
+@pytest.mark.slow
+def test_a_bad_setting_stops_a_command_with_one_line():
+    with Installation(database_server="", POSTDESK_REVIEW_MODE="some") as desk:
+        done = desk.run("serve", "--port", 0, check=False)
+    assert done.returncode == 1
+    assert done.stderr.splitlines() == [
+        "Postdesk cannot start. POSTDESK_REVIEW_MODE is 'some'. Set it to standard or all, or leave it unset."
+    ]
+
+
+def test_the_docs_and_the_example_name_exactly_the_settings_that_are_read():
+    source = "".join(path.read_text() for path in (ROOT / "config").glob("*.py"))
+    read = set(re.findall(r"""\b(?:env|self)\.\w+\(\s*["']([A-Z][A-Z0-9_]+)["']""", source))
+    documented = re.findall(r"^\| `([A-Z0-9_]+)` \|", (ROOT / "docs/settings.md").read_text(), re.M)
+    assert sorted(documented) == sorted(read)
+    assert set(re.findall(r"^(?:# )?(\w+)=", (ROOT / ".env.example").read_text(), re.M)) <= read

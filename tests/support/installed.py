@@ -1,0 +1,27 @@
+"""Short ways to act on a throwaway `Installation`, each in a process of its own."""
+
+from tests.support.processes import wait_for
+
+_WORKFLOW = """
+from social.contract.actors import system
+from social.contract.content import Content
+from social.workflow.accounts import pauses
+from social.workflow.drafts import review, writing
+from tests.support.worker import work
+actor = system("tests")
+"""
+
+
+def act(desk, *lines):
+    """Runs the lines with `actor`, `work`, `Content`, `writing`, `review` and `pauses` at hand."""
+    return desk.python(_WORKFLOW + "\n".join(lines))
+
+
+def approving(text):
+    """A line for `act`: a post that is due at once."""
+    draft = f"writing.create(actor, Account.objects.get(), Content.of({text!r}))"
+    return f"review.submit(actor, {draft}.pk)"
+
+
+def wait_for_posts(x, *texts):
+    wait_for(lambda: [post.text for post in x.posts] == list(texts), f"X to have {texts}")
