@@ -113,6 +113,7 @@ def page(request: HttpRequest) -> HttpResponse:
         legend={state: sign for state, sign in SIGNS.items() if state != State.QUEUED},
         mixed_zones=any(each.time_zone != view.zone.key for each in view.accounts),
         has_slots=any(each.slots.all() for each in view.accounts),
+        slots_page=admin_path("account", view.accounts[0].pk) if view.accounts else "",
     )
 
 

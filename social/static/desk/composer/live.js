@@ -42,6 +42,17 @@ export async function refresh() {
   for (const [id, html] of Object.entries(answer.regions)) {
     if (current || id === "preview") showRegion(id, html);
   }
+  followCursor();
+}
+
+/** Keeps the part that is being written in view, in a preview too long to show whole. */
+export function followCursor() {
+  const preview = document.getElementById("preview");
+  const post = preview.querySelectorAll(".post")[parts().indexOf(document.activeElement.closest(".part"))];
+  if (!post) return;
+  const frame = preview.getBoundingClientRect();
+  const { top, bottom } = post.getBoundingClientRect();
+  if (top < frame.top || bottom > frame.bottom) preview.scrollTop += top - frame.top - 14;
 }
 
 function showCount(part, count, limit) {

@@ -2,7 +2,7 @@
 import { refreshToken, toast } from "../planning.js";
 import { detach, isUploading, openLibrary } from "./files.js";
 import { fields, form, switchToScript } from "./form.js";
-import { refresh, refreshSoon } from "./live.js";
+import { followCursor, refresh, refreshSoon } from "./live.js";
 import * as thread from "./parts.js";
 
 const ACTIONS = {
@@ -43,6 +43,8 @@ form.addEventListener("input", ({ target }) => {
   if (target === when) nextSlot.checked = false;
   refreshSoon();
 });
+
+form.addEventListener("focusin", followCursor);
 
 const snapshot = () => JSON.stringify([...fields({ csrfmiddlewaretoken: "" })]);
 let sending = false;

@@ -1,0 +1,130 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from social.contract.content import Content
+from social.models import Draft
+from social.workflow.drafts import writing
+from tests.admin.composer.forms import ADD, edit_url
+from tests.support import media_files as files
+
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("browser", "sandbox")]
+
+HAND_OVER = """(target, [how, name, bytes]) => {
+    const data = new DataTransfer();
+    data.items.add(new File([new Uint8Array(bytes)], name));
+    const usual = {bubbles: true, cancelable: true};
+    target.dispatchEvent(how === "paste"
+        ? new ClipboardEvent(how, {...usual, clipboardData: data})
+        : new DragEvent(how, {...usual, dataTransfer: data}));
+}"""
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).last.click()
+
+
+def save(page):
+    with page.expect_navigation(url=re.compile("/change/$")):
+        press(page, "Save draft")
+
+
+def texts(draft):
+    return [part.text for part in draft.content().parts]
+
+
+def test_a_thread_is_typed_split_reordered_and_saved(open_page, author):
+    page = open_page(author, ADD)
+    first, second = "A" * 200 + ".", "B" * 100 + "."
+    page.get_by_label("Text of part 1").fill(f"{first} {second}")
+    expect(page.locator(".part-count")).to_have_text("303 / 280")
+    expect(page.locator("#preview mark")).to_have_text("B" * 22 + ".")
+    press(page, "Split into thread")
+    expect(page.locator("#preview .post-text")).to_have_text([first, second])
+
+    page.keyboard.press("Control+Enter")
+    page.keyboard.type("See example.com")
+    page.keyboard.press("Alt+ArrowUp")
+    page.keyboard.press("Alt+ArrowUp")
+    page.keyboard.type(" now")
+    expect(page.locator("#outlook")).to_contain_text("$0.23")
+    press(page, "Remove part")
+    press(page, "Undo")
+    press(page, "Split a long text…")
+    page.get_by_label("Text", exact=True).fill("Four\n---\nFive")
+    press(page, "Split")
+    expect(page.locator(".part")).to_have_count(5)
+    press(page, "Poll")
+    page.keyboard.type("Yes\tNo\n")
+    save(page)
+    assert texts(Draft.objects.get()) == ["See example.com now", first, second, "Four", "Five"]
+    assert Draft.objects.get().content().parts[4].poll.options == ("Yes", "No")
+
+
+def test_files_are_pasted_dropped_chosen_and_picked_and_move_with_their_part(open_page, author):
+    page = open_page(author, ADD)
+    text = page.get_by_label("Text of part 1")
+    text.evaluate(HAND_OVER, ["paste", "pasted.png", list(files.png(1))])
+    text.evaluate(HAND_OVER, ["drop", "dropped.png", list(files.png(2))])
+    with page.expect_file_chooser() as chooser:
+        press(page, "Attach")
+    chooser.value.set_files({"name": "a.gif", "mimeType": "image/gif", "buffer": files.animated_gif()})
+    expect(page.locator(".part-notes .error")).to_contain_text("a.gif was not attached. A post takes up to 4")
+    page.get_by_label("Alt text of dropped.png").fill("A harbour")
+    expect(page.locator("#preview .post-alt")).to_contain_text("A harbour")
+
+    press(page, "+ Add to thread")
+    press(page, "Library")
+    press(page, "a.gif")
+    expect(page.locator(".attached")).to_have_count(3)
+    press(page, "Move up")
+    save(page)
+    media = [
+        [(item.kind, item.alt_text) for item in part.media] for part in Draft.objects.get().content().parts
+    ]
+    assert media == [[("gif", "")], [("image", ""), ("image", "A harbour")]]
+
+
+def test_a_late_answer_about_older_text_is_dropped(open_page, author):
+    page, held = open_page(author, ADD), []
+    page.route(
+        "**/check/",
+        lambda route: held.append(route) if b"Older" in route.request.post_data_buffer else route.continue_(),
+    )
+    with page.expect_request(lambda request: b"Older" in (request.post_data_buffer or b"")):
+        page.get_by_label("Text of part 1").fill("Older")
+    page.get_by_label("Text of part 1").fill("The newer")
+    expect(page.locator("#preview .post-text")).to_have_text("The newer")
+    with page.expect_event("requestfinished"):
+        held[0].continue_()
+    page.wait_for_timeout(200)
+    assert page.locator("#preview .post-text").inner_text() == "The newer"
+
+
+def test_a_half_typed_time_is_not_sent_as_no_time(open_page, author):
+    page = open_page(author, ADD)
+    page.get_by_label("Text of part 1").fill("Later, please")
+    page.get_by_label("When").press_sequentially("0102")
+    press(page, "Submit")
+    expect(page.locator("#toast")).to_contain_text("The time is not complete")
+    assert not Draft.objects.exists()
+
+
+def test_a_conflict_shows_both_versions_and_leaving_unsaved_words_warns(open_page, author, reviewer, sandbox):
+    draft = writing.create(author, sandbox, Content.of("Start"))
+    page, warnings = open_page(reviewer, edit_url(draft)), []
+    page.on("dialog", lambda dialog: (warnings.append(dialog.type), dialog.dismiss()))
+    writing.edit(author, draft.pk, Content.of("Theirs"))
+    page.get_by_label("Text of part 1").fill("\nMine")
+    expect(page.locator("#outlook")).to_contain_text("Someone else has just changed")
+    press(page, "Save draft")
+    expect(page.locator(".composer-conflict .post-text")).to_have_text(["Theirs", "Mine"])
+    page.wait_for_load_state()
+    assert warnings == []
+
+    with page.expect_event("dialog"):
+        page.get_by_role("link", name="Back to the draft").click(no_wait_after=True)
+    save(page)
+    assert warnings == ["beforeunload"]
+    assert [texts(each) for each in Draft.objects.order_by("pk")] == [["\nMine"], ["Theirs"]]
