@@ -13,7 +13,10 @@ class SocialConfig(AppConfig):
         post_migrate.connect(_seed, sender=list(apps.get_app_configs())[-1])
 
 
-def _seed(**kwargs: Any) -> None:
+def _seed(app_config: AppConfig, **kwargs: Any) -> None:
+    from django.contrib.auth.management import create_permissions
+
     from social.workflow import installation
 
+    create_permissions(app_config, verbosity=0)  # Django's own receiver for the last app runs after this one
     installation.seed()

@@ -100,7 +100,7 @@ class RuleAdmin(SetupAdmin):
         (
             "When",
             {
-                "description": "Every condition that you fill in must hold. With none, it matches everything.",
+                "description": "Every condition that you fill in must hold. With none, it always matches.",
                 "fields": [
                     *("action", "agent", "account", "words", "link_domains", "mentions"),
                     *("from_hour", "until_hour"),

@@ -29,7 +29,9 @@ class Command(BaseCommand):
         if options["online"]:
             if checkup.database_is_ready():
                 answers = self._ask_x()
-                findings = [*checkup.examine(), *answers]
+                findings = checkup.examine()
+                said = {finding.text for finding in findings}
+                findings += [answer for answer in answers if answer.text not in said]
             else:
                 findings.append(Finding("X", Level.WARNING, "Not asked. Mend the database first."))
         styles = {Level.OK: self.style.SUCCESS, Level.WARNING: self.style.WARNING}
