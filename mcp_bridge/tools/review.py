@@ -14,7 +14,7 @@ from mcp_bridge.drafting import (
 )
 from mcp_bridge.tool import ACCOUNT, Argument, Call, Data, Impact, Kind, Tool
 from social.contract.actors import Profile
-from social.contract.endpoints import ME, POST_LOOKUP
+from social.contract.endpoints import CREATE_POST, ME, POST_LOOKUP
 from social.models import ActionRequest
 
 _NOTE = Argument("note")
@@ -99,7 +99,8 @@ TOOLS = [
             Argument("review_token", description="From get_draft; refuses if changed."),
             ACCOUNT,
         ),
-        impact=Impact.POSTS,
+        (CREATE_POST,),
+        Impact.POSTS,
     ),
     Tool(
         "reject_draft",

@@ -21,7 +21,7 @@ def checked(operation: Operation, arguments: Values) -> dict[str, Any]:
     """The values under X's names for them, with defaults filled in and without those that are not set."""
     values = {}
     for parameter in operation.parameters:
-        given = arguments.get(parameter.name)
+        given: Any = arguments.get(parameter.name)
         if given is None or (given == "" and parameter.least and not parameter.required):
             given = parameter.default
         if given is not None:

@@ -92,7 +92,7 @@ def _fetch(actor: Actor, account: Account, row: Read, arguments: Mapping[str, An
         if row.shape is Shape.LIST and not actor.may(Right.READ_PRIVATE):
             page = _without_private_lists(actor, row, page)
     if row.shape is Shape.POST:
-        _remember(account, page)
+        remember_posts(account, page)
     return page
 
 
@@ -109,7 +109,7 @@ def _handles(account: Account, page: Page[Any]) -> dict[str, str]:
     return own | {user.id: user.username for user in page.users}
 
 
-def _remember(account: Account, page: Page[Post]) -> None:
+def remember_posts(account: Account, page: Page[Post]) -> None:
     """A repost is left out: it bears the reposter's id, but a reply to it reaches the original's author."""
     handles = _handles(account, page)
     posts = {post.id: post for post in page.items if post.author_id and not post.repost_of}

@@ -7,6 +7,7 @@ from social.contract.endpoints import TIMELINE
 from social.contract.prices import Item
 from social.contract.records import Paging, Post, User
 from social.models import Account
+from social.workflow import reading
 from social.workflow.accounts import identity
 from social.workflow.gateway import calls
 
@@ -20,12 +21,14 @@ def own_posts(actor: Actor, account: Account, most: int, exclude: Sequence[str] 
     """Newest first."""
     actor.require(Right.READ_PRIVATE, account.pk)
     user_id = identity.identify(actor, account)
-    return calls.call(
+    page = calls.call(
         actor,
         account,
         TIMELINE,
-        lambda x: x.timeline(user_id, Paging(most), exclude).items,
+        lambda x: x.timeline(user_id, Paging(most), exclude),
         most=most,
-        count=len,
+        count=lambda page: len(page.items),
         price=Item.OWNED_READ if account.owns_app else None,
     )
+    reading.remember_posts(account, page)
+    return page.items

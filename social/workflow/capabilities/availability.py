@@ -22,6 +22,7 @@ NOT_ENROLLED = "X refused the last search because the app is on no paid plan. Bu
 
 # In review mode standard, these can go out with no reviewer. The other changes wait, and meet a pause later.
 _UNREVIEWED = {CREATE_POST, DELETE_POST, *(row.endpoint for row in WRITES if row.action is Action.BOOKMARK)}
+_X_REFUSES_READS = (Account.PauseCause.BILLING, Account.PauseCause.LOCKED, Account.PauseCause.CREDENTIALS)
 
 
 class Offered(Protocol):
@@ -29,6 +30,9 @@ class Offered(Protocol):
 
     @property
     def name(self) -> str: ...
+
+    @property
+    def toolset(self) -> str: ...
 
     @property
     def endpoints(self) -> tuple[Endpoint, ...]: ...
@@ -77,27 +81,31 @@ class Situation:
     def why_not_tool(self, tool: Offered) -> str:
         if not tool.endpoints:
             return self.no_account if tool.needs_account else ""
-        return self.why_not(*tool.endpoints)
+        # A draft can be submitted during a pause, or with no money left: it is held when its time comes.
+        return self.why_not(*tool.endpoints, at_once=tool.toolset != "drafts")
 
-    def why_not(self, *endpoints: Endpoint) -> str:
+    def why_not(self, *endpoints: Endpoint, at_once: bool = True) -> str:
         """Empty if a call that needs all of these would be made, or would go to a reviewer."""
         public = all(AuthMode.APP_ONLY in endpoint.auth for endpoint in endpoints)
         if self.no_account and not (public and self.app):
             return self.no_account
         account = self.app if public and self.app else self.account
-        return next(filter(None, (self._obstacle(account, endpoint) for endpoint in endpoints)), "")
+        for endpoint in endpoints:
+            if error := access.obstacle(account, endpoint):
+                return error.message
+            if at_once and (why := self._why_not_now(account, endpoint)):
+                return why
+        return ""
 
-    def _obstacle(self, account: Account, endpoint: Endpoint) -> str:
-        if error := access.obstacle(account, endpoint):
-            return error.message
+    def _why_not_now(self, account: Account, endpoint: Endpoint) -> str:
         if access.mode_for(account, endpoint) is AuthMode.OAUTH1 and (why := self._lacks_keys()):
             return why
         if endpoint is SEARCH and tier_of(account) == "Free":
             return NOT_ENROLLED
-        changes_x = endpoint.mutation and endpoint.group != "media"
-        if changes_x and (self.reviews_everything or endpoint not in _UNREVIEWED):
+        shows_on_x = endpoint.mutation and endpoint.group != "media"
+        if shows_on_x and (self.reviews_everything or endpoint not in _UNREVIEWED):
             return ""
-        if changes_x and account.paused_at:
+        if account.paused_at and (endpoint.mutation or account.pause_cause in _X_REFUSES_READS):
             return paused_reason(account)
         return self._budget_refusal(account, endpoint.price) if endpoint.price else ""
 

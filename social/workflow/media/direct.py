@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from social.contract.actors import Actor, Right
 from social.contract.content import STANDARD_LENGTH, Content, Media, MediaKind, PartContent
-from social.contract.endpoints import UPLOAD_IMAGE
+from social.contract.endpoints import UPLOAD_IMAGE, UPLOAD_STATUS
 from social.contract.errors import PostdeskError
 from social.contract.media import Inspected
 from social.kernel.pricing import upload_price
@@ -65,6 +65,7 @@ def upload(actor: Actor, account: Account, source: intake.Source, alt_text: str,
 def look_up(actor: Actor, account: Account, media_id: str) -> MediaUpload:
     """Asks X only about a file that it is still processing, and no sooner than it advised."""
     actor.require(Right.WRITE, account.pk)
+    access.require(account, UPLOAD_STATUS)
     rows = account.uploads.filter(media_id=media_id).select_related("file").order_by("pk")
     found = rows.last() if is_id(media_id) else None
     if found is None:
