@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.contrib import admin, messages
 from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
@@ -16,17 +17,13 @@ from django.utils.timesince import timesince, timeuntil
 
 from social.admin.acting import actor_of, showing_errors
 from social.admin.media_files import file_or_404
+from social.admin.setup.base import ModelAdmin, badge
 from social.admin.site import site
 from social.contract.content import MediaKind
 from social.models import Attachment, Draft, MediaFile, MediaUpload
 from social.workflow.accounts import lookup
 from social.workflow.audit import storable
 from social.workflow.media import ledger, library, plan
-
-if TYPE_CHECKING:
-    _UploadAdmin = admin.ModelAdmin[MediaUpload]
-else:
-    _UploadAdmin = admin.ModelAdmin
 
 PAGE_SIZE = 48
 MOST_AT_ONCE = 20
@@ -96,14 +93,15 @@ def file_page(request: HttpRequest, sha256: str) -> HttpResponse:
 
 
 @admin.register(MediaUpload, site=site)
-class MediaUploadAdmin(_UploadAdmin):
-    list_display = ["stored_file", "account", "standing", "time_left", "x_id", "sent", "started", "problem"]
+class MediaUploadAdmin(ModelAdmin):
+    list_display = ["stored_file", "standing", "time_left", "account", "started"]
     list_display_links = None
     list_filter = ["status", "account"]
     list_select_related = ["file", "account"]
     ordering = ["-pk"]
     search_fields = ["media_id__exact", "file__sha256__exact", "file__name"]
     search_help_text = "A file name, a media id or a SHA-256. An expired file is uploaded again when needed."
+    show_facets = admin.ShowFacets.NEVER
     actions = None
 
     def has_add_permission(self, request: HttpRequest) -> bool:
@@ -121,34 +119,30 @@ class MediaUploadAdmin(_UploadAdmin):
     @admin.display(description="File")
     def stored_file(self, upload: MediaUpload) -> str:
         page = reverse("admin:social_mediafile_change", args=[upload.file_id])
-        return format_html('<a href="{}" dir="auto">{}</a>', page, upload.file)
+        sent = (
+            "1 call"
+            if upload.strategy == plan.SIMPLE
+            else f"{upload.segments} segment{pluralize(upload.segments)}"
+        )
+        link = format_html('<a href="{}" dir="auto">{}</a>', page, upload.file)
+        return _with_detail(link, f"{upload.media_id}, in {sent}" if upload.media_id else "")
 
     @admin.display(description="Status")
     def standing(self, upload: MediaUpload) -> str:
         standing = ledger.standing(upload)
         percent = f" {upload.progress_percent}%" if standing == ledger.PROCESSING else ""
-        tone = _TONES.get(standing, "sending")
-        return format_html('<span class="badge state-{}">{}{}</span>', tone, standing.capitalize(), percent)
+        shown = badge(standing.capitalize() + percent, _TONES.get(standing, "sending"))
+        return _with_detail(shown, ledger.problem(upload))
 
     @admin.display(description="Time left", ordering="expires_at")
     def time_left(self, upload: MediaUpload) -> str | None:
         usable = ledger.standing(upload) == ledger.Status.READY
         return timeuntil(upload.expires_at, timezone.now()) if usable and upload.expires_at else None
 
-    @admin.display(description="Media id")
-    def x_id(self, upload: MediaUpload) -> str:
-        return upload.media_id
-
-    @admin.display(description="Sent in")
-    def sent(self, upload: MediaUpload) -> str:
-        if upload.strategy == plan.SIMPLE:
-            return "1 call"
-        return f"{upload.segments} segment{'' if upload.segments == 1 else 's'}"
-
     @admin.display(description="Started", ordering="created_at")
     def started(self, upload: MediaUpload) -> str:
         return f"{timesince(upload.created_at, timezone.now(), depth=1)} ago"
 
-    @admin.display(description="Error")
-    def problem(self, upload: MediaUpload) -> str:
-        return ledger.problem(upload)
+
+def _with_detail(html: str, detail: str) -> str:
+    return format_html('{}<div class="muted user-text">{}</div>', html, detail)

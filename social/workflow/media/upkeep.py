@@ -5,24 +5,26 @@ from datetime import datetime, timedelta
 
 from django.core.files.storage import default_storage
 from django.db import IntegrityError, transaction
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, Min, OuterRef, Q
 from django.utils import timezone
 
 from social.contract.actors import system
-from social.models import Attachment, MediaFile, MediaUpload
+from social.models import Attachment, AuditLog, MediaFile, MediaUpload
 from social.workflow import audit
 from social.workflow.media import library, scratch, store
 
 KEEP_UPLOADS = timedelta(days=30)
-# No download or save takes this long, so anything older was left by a process that died.
+# No download takes this long, so anything older was left by a process that died.
 _STRAY_AFTER = timedelta(days=1)
+# A stored file with no row may also be what is left of the days that a restored backup lacks.
+_KEEP_UNRECORDED = timedelta(days=30)
 
 
 def remove_unused() -> None:
     now = timezone.now()
     _remove_uploads(now)
     _remove_files(now - library.GRACE)
-    _remove_unrecorded(now - _STRAY_AFTER)
+    _remove_unrecorded(now - _KEEP_UNRECORDED)
     scratch.remove_strays(now - _STRAY_AFTER)
 
 
@@ -53,8 +55,10 @@ def _remove_files(before: datetime) -> None:
 
 
 def _remove_unrecorded(before: datetime) -> None:
+    """Files older than this database are spared: DATABASE_URL may have been pointed at an empty one."""
+    since = AuditLog.objects.aggregate(first=Min("at"))["first"] or before
     recorded = set(MediaFile.objects.values_list("stored_as", flat=True))
     for name in store.stored_names():
         with suppress(FileNotFoundError):
-            if name not in recorded and default_storage.get_modified_time(name) < before:
+            if name not in recorded and since < default_storage.get_modified_time(name) < before:
                 store.remove(name)

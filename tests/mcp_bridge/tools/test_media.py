@@ -2,12 +2,15 @@
 
 import base64
 import hashlib
+import json
 import os
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from mcp_bridge.schemas import listing
+from mcp_bridge.tools.media import TOOLS
 from social.contract.errors import PostdeskError
 from social.contract.media import MB
 from social.models import AuditLog, MediaFile, MediaUpload
@@ -292,6 +295,22 @@ def test_status_asks_x_about_a_file_that_it_is_processing(clock, bot, account, a
 def test_a_sandbox_upload_says_that_it_is_one(sandbox):
     result = McpAgent().call(UPLOAD, data_base64=encoded(files.mp4()))
     assert (result["meta"]["sandbox"], result["data"]["media_id"]) == (True, sandbox.uploads.get().media_id)
+
+
+def test_the_three_tools_take_under_three_kilobytes_of_the_list():
+    assert len(json.dumps([listing(tool) for tool in TOOLS])) < 3000
+
+
+def test_progress_reaches_a_client(transactional_db, bot):
+    heard = []
+
+    async def hear(done, total, message):
+        heard.append((total, message))
+
+    arguments = {"data_base64": encoded(files.mp4())}
+    result = bot.over_sdk(lambda client: client.call_tool(UPLOAD, arguments, progress_callback=hear))
+
+    assert (result.is_error, heard[0]) == (False, (100, "Uploading to X"))
 
 
 def test_an_expired_id_still_posts_its_image(clock, bot, x):

@@ -55,7 +55,9 @@ def test_uploads_that_are_over_go_after_thirty_days_with_their_files(clock, sand
     assert MediaUpload.objects.count() == 2
 
 
-def test_what_a_killed_process_left_goes_after_a_day(db, settings):
+def test_what_a_killed_process_left_goes_in_time(db, settings):
+    AuditLog.objects.create(at=after(-50 * DAY), verb="create_user")
+
     def leave(path, days_old):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(b"half")
@@ -65,11 +67,12 @@ def test_what_a_killed_process_left_goes_after_a_day(db, settings):
 
     scratch, folder = settings.POSTDESK_DATA_DIR / "scratch", settings.MEDIA_ROOT / "aa"
     leave(scratch / "old" / "media-1", 2)
-    leave(folder / f"{'a' * 64}-00000000.png", 2)
+    leave(folder / f"{'a' * 64}-00000000.png", 31)
     kept = [
         leave(scratch / "in use" / "media-2", 0),
-        leave(folder / f"{'a' * 64}-11111111.png", 0),
-        leave(folder / "not ours.png", 2),
+        leave(folder / f"{'a' * 64}-11111111.png", 29),
+        leave(folder / f"{'a' * 64}-22222222.png", 51),  # some earlier database's
+        leave(folder / "not ours.png", 31),
     ]
 
     upkeep.remove_unused()
