@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from social.contract.auth import AuthMode
 from social.contract.states import RequestState, State
@@ -53,13 +53,11 @@ class Frame:
 
     def settings(self) -> list[Link]:
         """Every other list that the user may open."""
-        sections = {name for _, name, _ in _SECTIONS}
         return [
             Link(model["name"], model["admin_url"])
             for app in sorted(self.apps, key=lambda app: app["app_label"] != "social")
             for model in app["models"]
             if model["admin_url"]
-            and f"{app['app_label']}_{model['object_name'].lower()}_changelist" not in sections
         ]
 
     def problems(self) -> list[Problem]:
@@ -73,10 +71,7 @@ class Frame:
         links = []
         for label, name, permission in entries:
             if self.request.user.has_perm(permission):
-                try:
-                    url = reverse(f"admin:{name}")
-                except NoReverseMatch:
-                    continue
+                url = reverse(f"admin:{name}")
                 count = waiting_count() if name == "review" else ""
                 links.append(Link(label, url, self.request.path.startswith(url), count))
         return links

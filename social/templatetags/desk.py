@@ -1,11 +1,13 @@
 """How the desk's pages write states, times, people and money."""
 
+import re
 from datetime import UTC, datetime
 from decimal import Decimal
 
 from django import template
 from django.utils import timezone
-from django.utils.html import format_html
+from django.utils.html import escape, format_html
+from django.utils.safestring import mark_safe
 
 from social.contract import prices
 from social.models import Account
@@ -60,3 +62,9 @@ def account_name(account: Account) -> str:
 @register.filter
 def dollars(amount: Decimal | float) -> str:
     return prices.dollars(Decimal(str(amount)))
+
+
+@register.filter
+def with_code(sentence: str) -> str:
+    """For a message that is also printed in a terminal, with commands in backticks."""
+    return mark_safe(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(sentence)))

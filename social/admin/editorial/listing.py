@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 from django import forms
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest
+from django.utils.http import urlencode
 
 from social.models import Account
 
@@ -45,6 +46,11 @@ class Filters(forms.Form):
         super().__init__(request.GET, label_suffix="")
         accounts = [(account.pk, str(account)) for account in Account.objects.all()]
         self.fields["account__id__exact"] = choice("Account", "All accounts", accounts)
+
+    def export_query(self) -> str:
+        """The same filters as an export names them. It ignores those that it lacks."""
+        filled = {name: self.data[name] for name in self.fields if self.data.get(name)}
+        return urlencode({name.partition("__")[0]: value for name, value in filled.items()})
 
     def narrow(self, rows: QuerySet[Row], **lookups: str) -> QuerySet[Row]:
         """`lookups` gives the lookup of each field that is to filter as it stands."""

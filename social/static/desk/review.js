@@ -99,6 +99,7 @@
     if (!panel) return control.click();
     panel.open = true;
     panel.querySelector("textarea, input:not([type=hidden])").focus();
+    panel.querySelector("form").scrollIntoView({ block: "nearest" });
   }
 
   document.addEventListener("keydown", (event) => {

@@ -1,0 +1,39 @@
+"""benchmarks/pages.py times these pages on a full database."""
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from social.models import ActionRequest, Draft
+from social.workflow.changes import deleting
+from tests.admin.editorial.pages import DRAFTS, REVIEW, page_of
+
+
+def test_queries_do_not_grow_with_rows_and_none_counts_a_whole_table(desk, waiting, sent, account, x):
+    def add(number):
+        sent(f"Out {number}", "More")
+        waiting(f"Waits {number}", "More", reply_to=x.posts[-1].id)
+        deleting.delete_post(waiting.agent, account, x.posts[-1].id)
+
+    def queries(path):
+        with CaptureQueriesContext(connection) as captured:
+            assert desk.get(path).status_code == 200
+        for query in captured:
+            if "COUNT(" in query["sql"] and "LIMIT" not in query["sql"]:
+                pytest.fail(f"{path} counts without a limit: {query['sql']}")
+        return len(captured)
+
+    add(0)
+    pinned = {
+        "/admin/": 32,
+        REVIEW: 29,
+        DRAFTS: 18,
+        page_of(Draft.objects.get(state="published")): 19,
+        "/admin/social/actionrequest/": 14,
+        page_of(ActionRequest.objects.get()): 15,
+        "/admin/social/auditlog/": 16,
+    }
+    assert [queries(path) for path in pinned] == list(pinned.values())
+    for number in range(1, 4):
+        add(number)
+    assert [queries(path) for path in pinned] == list(pinned.values())
