@@ -170,6 +170,15 @@ def test_a_killed_worker_is_replaced_and_a_killed_serve_leaves_nothing_running(d
     all_end(workers)
 
 
+def test_a_lone_worker_ends_even_if_its_whole_group_is_signalled(desk):
+    worker = desk.qcluster()
+    wait_for(lambda: len(worker.children()) >= 4, "the cluster to start")
+    forks = worker.children()
+    os.killpg(worker.pid, signal.SIGTERM)
+    assert worker.wait(PATIENCE) == 0, worker.output
+    all_end(forks)
+
+
 def test_a_worker_that_hangs_is_replaced(desk):
     desk.env |= {"POSTDESK_HEARTBEAT_SECONDS": "1", "POSTDESK_X_TIMEOUT": "2"}
     server = desk.serve()

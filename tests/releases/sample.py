@@ -91,7 +91,7 @@ def verify(stored_database):
             if model._meta.db_table in tables:
                 rows = stored.execute(f"SELECT {model._meta.pk.column} FROM {model._meta.db_table}")
                 keys = {key for (key,) in rows}
-                assert keys and keys <= {row.pk for row in model.objects.all()}, f"{model} lost rows."
+                assert set() < keys <= {row.pk for row in model.objects.all()}, f"{model} lost rows."
         drafts = set(stored.execute("SELECT id, state, approved_hash FROM social_draft"))
         parts = set(stored.execute("SELECT id, text, tweet_id FROM social_part"))
     assert drafts == set(models.Draft.objects.values_list("id", "state", "approved_hash"))

@@ -32,7 +32,8 @@ def run(*, until_stdin_closes: bool) -> None:
     while cluster.sentinel.is_alive() and not stop_asked and not watchdog.is_stuck():
         time.sleep(_TICK_SECONDS)
     if stop_asked:
-        cluster.stop_event.set()
+        # Setting it waits for the sentinel to wake, which one that has been killed never does.
+        threading.Thread(target=cluster.stop_event.set, daemon=True).start()
         while cluster.sentinel.is_alive() and not watchdog.is_stuck():
             cluster.sentinel.join(_TICK_SECONDS)
     cluster.sentinel.kill()

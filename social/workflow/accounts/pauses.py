@@ -61,7 +61,16 @@ def pause_all(actor: Actor) -> None:
 
 
 def resume_all(actor: Actor) -> int:
-    return sum(resume(actor, account_id) for account_id in _sending_accounts())
+    """An account that must stay paused does not keep the others so. Its refusal is raised last."""
+    released, refusals = 0, []
+    for account_id in _sending_accounts():
+        try:
+            released += resume(actor, account_id)
+        except PostdeskError as error:
+            refusals.append(error)
+    if refusals:
+        raise refusals[0]
+    return released
 
 
 def refuse_if_paused(account: Account) -> None:

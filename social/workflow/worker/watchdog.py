@@ -7,7 +7,7 @@ from django.db import Error, connection
 from django.utils import timezone
 
 from social.contract.states import RequestState, State
-from social.models import ActionRequest, Draft, Heartbeat
+from social.models import ActionRequest, Draft, Heartbeat, MediaUpload
 from social.workflow.worker import health
 
 
@@ -36,4 +36,5 @@ def _anything_in_flight() -> bool:
     return (
         Draft.objects.filter(state=State.SENDING, wake_at__gt=now).exists()
         or ActionRequest.objects.filter(state=RequestState.SENDING, wake_at__gt=now).exists()
+        or MediaUpload.objects.filter(lease_until__gt=now).exists()
     )

@@ -140,6 +140,15 @@ def test_resume_is_refused_until_the_timeline_can_be_read(x, account, agent, rev
     assert (fresh(draft).state, x.calls(*CREATE), RestoreCheck.objects.count()) == (State.PUBLISHED, [], 0)
 
 
+def test_resuming_all_goes_on_past_an_account_that_cannot_be_checked(x, account, sandbox, agent, reviewer):
+    submitted(agent, account, "Due")
+    restore()
+    x.fail(*TIMELINE, answers.UNAVAILABLE)
+    with refused(Code.X_UNAVAILABLE, "stays paused"):
+        pauses.resume_all(reviewer)
+    assert list(Account.objects.filter(paused_at=None)) == [sandbox]
+
+
 def test_mending_an_earlier_pause_does_not_lift_this_one(x, account, agent, reviewer):
     pauses.pause(reviewer, account.pk, pauses.Cause.CREDENTIALS)
     restore()
