@@ -30,6 +30,8 @@ class Filters(forms.Form):
     actor = forms.CharField(required=False)
     action = forms.CharField(required=False)
     status = forms.CharField(required=False)
+    object_type = forms.CharField(required=False)
+    object_id = forms.CharField(required=False)
 
 
 @site.page("export/drafts/", "export_drafts", "social.view_draft")

@@ -4,6 +4,7 @@ import codecs
 import csv
 import io
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
@@ -16,7 +17,7 @@ from social.contract.actors import Actor, Right
 from social.contract.errors import invalid
 from social.contract.times import iso_local, iso_utc
 from social.kernel.formulas import guard
-from social.models import Account, AuditLog, Draft, Part
+from social.models import Account, Attachment, AuditLog, Draft, Part
 from social.workflow.addresses import tweet_url
 from social.workflow.drafts.describing import describe_all
 
@@ -29,6 +30,7 @@ _DRAFT_COLUMNS = (
     *("published_at", "deleted_at", "tweet_id", "url", "reply_to", "quote_tweet_id", "sensitive"),
     *("poll_options", "poll_minutes", "media_hashes", "media_alt_texts"),
 )
+_AUDIT_FILTERS = ("actor", "action", "status", "object_type", "object_id")
 _AUDIT_FIELDS = (
     *("actor", "action", "verb", "object_type", "object_id", "status", "error_code", "approval_status"),
     *("tweet_id", "note", "parameters", "duration_ms"),
@@ -63,14 +65,12 @@ def drafts(actor: Actor, form: Format, scope: Scope, state: str = "") -> Iterato
     found = _within(actor, Draft.objects.filter(**{"state": state} if state else {}), scope, "created_at")
     if form is Format.JSON:
         return _json(map(_described, _batches(found)))
-    batches = _batches(found.prefetch_related("account", "parts__attachments"))
-    rows = ([_part_row(draft, part) for draft in batch for part in draft.parts.all()] for batch in batches)
-    return _csv(_DRAFT_COLUMNS, rows)
+    return _csv(_DRAFT_COLUMNS, map(_part_rows, _batches(found)))
 
 
 def audit_log(actor: Actor, form: Format, scope: Scope, asked: Mapping[str, Any]) -> Iterator[str]:
-    """`asked` may narrow it to one `actor`, `action` or `status`."""
-    wanted = {name: asked[name] for name in ("actor", "action", "status") if asked.get(name)}
+    """`asked` may narrow it to one actor, action, status or object."""
+    wanted = {name: asked[name] for name in _AUDIT_FILTERS if asked.get(name)}
     found = _within(actor, AuditLog.objects.filter(**wanted), scope, "at")
     handles: dict[int | None, str] = dict(Account.objects.values_list("pk", "handle"))
     records = ([_audit_record(entry, handles) for entry in batch] for batch in _batches(found))
@@ -112,14 +112,28 @@ def _described(batch: list[Draft]) -> list[Record]:
     ]
 
 
-def _part_row(draft: Draft, part: Part) -> Record:
-    account, attachments = draft.account, part.attachments.all()
+def _part_rows(batch: list[Draft]) -> list[Record]:
+    """Grouped here, since prefetching makes a queryset for each row and takes several times as long."""
+    ids, accounts = [draft.pk for draft in batch], Account.objects.in_bulk()
+    parts, attachments = defaultdict(list), defaultdict(list)
+    for part in Part.objects.filter(draft__in=ids):
+        parts[part.draft_id].append(part)
+    for attachment in Attachment.objects.filter(part__draft__in=ids):
+        attachments[attachment.part_id].append(attachment)
+    return [
+        _part_row(accounts[draft.account_id], draft, part, attachments[part.pk])
+        | {"thread": draft.pk if len(parts[draft.pk]) > 1 else None}
+        for draft in batch
+        for part in parts[draft.pk]
+    ]
+
+
+def _part_row(account: Account, draft: Draft, part: Part, attachments: list[Attachment]) -> Record:
     return {
         "id": draft.pk,
         "account": account.handle,
         "state": draft.state,
         "scheduled_for": draft.scheduled_for and iso_local(draft.scheduled_for, account.time_zone),
-        "thread": draft.pk if len(draft.parts.all()) > 1 else None,
         "text": part.text,
         "author": draft.author,
         "approved_by": draft.approved_by,

@@ -1,4 +1,4 @@
-"""What a file would add, and what is wrong with it. Nothing here writes, downloads or calls X."""
+"""What a file would add, and what is wrong with it. Nothing here saves a draft or downloads media."""
 
 import hashlib
 import json
@@ -73,8 +73,13 @@ def check(
     handle: str = "",
     order: DateOrder | None = None,
     progress: Progress = no_progress,
+    *,
+    may_ask_x: bool = False,
 ) -> Report:
-    """`handle` is the account of rows that name none. A fault of the whole file is raised."""
+    """`handle` is the account of rows that name none. A fault of the whole file is raised.
+
+    With `may_ask_x`, X is asked whose the environment's keys are, if a handle cannot be placed otherwise.
+    """
     actor.require(Right.WRITE)
     progress("Reading the file", 0, 0)
     plan = read_plan(data)
@@ -83,9 +88,9 @@ def check(
     if proof and not order:
         order = proof[0]
         report.notes.append(f"Dates were read {order}, since {quoted(proof[1])} can mean nothing else.")
-    reader = _Reader(actor, order, report)
+    reader = _Reader(actor, order, report, may_ask_x)
     if handle or any(not any(row.account for row in post) for post in plan.posts):
-        reader.accounts[""] = _default_account(actor, handle)
+        reader.accounts[""] = reader.account_named(handle)
     for done, rows in enumerate(plan.posts):
         progress("Checking rows", done, len(plan.posts))
         reader.add(rows)
@@ -124,18 +129,12 @@ def mark_existing(entries: list[Entry]) -> None:
             ) in written
 
 
-def _default_account(actor: Actor, handle: str) -> Account:
-    if not handle and len(real := [each for each in lookup.usable_by(actor) if not each.is_sandbox]) > 1:
-        handles = ", ".join(account.handle for account in real)
-        raise invalid(f"Some rows name no account. Choose one for them (--account), from: {handles}.")
-    return lookup.find(actor, handle)
-
-
 @dataclass
 class _Reader:
     actor: Actor
     order: DateOrder | None
     report: Report
+    may_ask_x: bool
     accounts: dict[str, Account | PostdeskError] = field(default_factory=dict)
     seen: set[tuple[int, str]] = field(default_factory=set)
     repeats: list[int] = field(default_factory=list)
@@ -163,6 +162,24 @@ class _Reader:
                 Entry([row.number for row in rows], account, content, planned_for, key)
             )
 
+    def account_named(self, handle: str) -> Account:
+        real = [account for account in lookup.usable_by(self.actor) if not account.is_sandbox]
+        if not handle and len(real) > 1:
+            handles = ", ".join(map(str, real))
+            raise invalid(f"Some rows name no account. Choose one for them (--account), from: {handles}.")
+        try:
+            return lookup.find(self.actor, handle)
+        except PostdeskError:
+            nameless = next((account for account in real if not account.handle), None)
+            if nameless is None or not handle:
+                raise
+        if self.may_ask_x:
+            return lookup.resolve(self.actor, handle)
+        self.report.notes.append(
+            f"{quoted(handle)} is taken to be the account of the environment's keys. The import will ask X."
+        )
+        return nameless
+
     def _account_of(self, rows: list[Row]) -> Account | None:
         named = [row for row in rows if row.account] or rows[:1]
         first = self._find(named[0].account)
@@ -178,7 +195,7 @@ class _Reader:
     def _find(self, handle: str) -> Account | PostdeskError:
         if handle not in self.accounts:
             try:
-                self.accounts[handle] = lookup.find(self.actor, handle)
+                self.accounts[handle] = self.account_named(handle)
             except PostdeskError as error:
                 self.accounts[handle] = error
         return self.accounts[handle]

@@ -33,7 +33,7 @@ def import_file(
 ) -> Report:
     """If the report has errors, no draft was made."""
     with audit.recording_errors(actor, "import"):
-        report = check(actor, data, handle, order, progress)
+        report = check(actor, data, handle, order, progress, may_ask_x=True)
     if not report.errors:
         _fetch_media(actor, report, progress)
     if report.errors:

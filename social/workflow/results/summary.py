@@ -95,7 +95,7 @@ def summarise(actor: Actor, account: Account, days: int = DEFAULT_DAYS, metric: 
     start, zone = period_start(account, days), account.zone
     # Times come as text: Django's own conversion would take most of the page's time.
     times = (Cast(name, CharField()) for name in ("published_at", "result__fetched_at"))
-    columns = (*(f"result__{name}" for name in METRICS), "pk", *times)
+    columns: tuple[Any, ...] = (*(f"result__{name}" for name in METRICS), "pk", *times)
     everything = list(published_since(account, start).values_list(*columns))
     rows = [row for row in everything if row[-1]]
     by_day, by_hour = defaultdict(list), defaultdict(list)

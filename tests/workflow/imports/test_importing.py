@@ -10,6 +10,7 @@ from social.contract.plans import DateOrder
 from social.contract.times import iso_utc
 from social.kernel.fingerprint import approval_hash
 from social.models import AuditLog, Draft, MediaFile
+from social.workflow.accounts import creation
 from social.workflow.drafts import review, storage, writing
 from social.workflow.imports import saving
 from social.workflow.imports.checking import check
@@ -142,6 +143,15 @@ def test_a_rows_account_wins_and_a_thread_keeps_to_one(run, account, sandbox):
     assert run([header, ["One", "sandbox", "a"], ["Two", account.handle, "a"]]).errors[0].row == 3
     run([header, ["Real", f"@{account.handle.upper()}"], ["Pretend"]], handle="sandbox")
     assert [draft.account for draft in Draft.objects.order_by("pk")] == [account, sandbox]
+
+
+def test_a_handle_that_only_x_can_confirm_is_asked_for_by_the_import_alone(run, author, keys, x):
+    creation.create_accounts_for_environment()
+    rows = [["text", "account"], ["Hi", x.user.username]]
+    assert ("will ask X" in check(author, as_csv(rows)).notes[0], x.requests) == (True, [])
+    assert [error.row for error in run([*rows, ["Lost", "nobody"]]).errors] == [3]
+    run(rows)
+    assert (Draft.objects.get().account.handle, len(x.requests)) == (x.user.username, 1)
 
 
 def test_an_ambiguous_date_waits_for_an_answer(run, sandbox):
