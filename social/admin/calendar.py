@@ -47,7 +47,7 @@ class View:
     """What the address asks for. Whatever in it makes no sense gets its default."""
 
     name: str
-    date: date
+    around: date
     page: int
     choices: list[Account]
     account: Account | None
@@ -70,21 +70,21 @@ class View:
 
     def dates(self) -> list[date]:
         if self.name == "month":
-            return list(Calendar().itermonthdates(self.date.year, self.date.month))
+            return list(Calendar().itermonthdates(self.around.year, self.around.month))
         if self.name == "week":
-            return [self.date + timedelta(days=each - self.date.weekday()) for each in range(7)]
-        return [self.date]
+            return [self.around + timedelta(days=each - self.around.weekday()) for each in range(7)]
+        return [self.around]
 
     def neighbours(self) -> tuple[date, date]:
         if self.name == "month":
-            first = self.date.replace(day=1)
+            first = self.around.replace(day=1)
             return (first - timedelta(days=1)).replace(day=1), (first + timedelta(days=31)).replace(day=1)
         step = timedelta(days=len(self.dates()))
-        return self.date - step, self.date + step
+        return self.around - step, self.around + step
 
     def link(self, **changes: object) -> str:
         account = {"account": self.account.pk} if self.account else {}
-        return "?" + urlencode({"view": self.name, "date": self.date, **account, **changes})
+        return "?" + urlencode({"view": self.name, "date": self.around, **account, **changes})
 
 
 @site.page("calendar/", "calendar", "social.view_draft")
@@ -103,6 +103,7 @@ def page(request: HttpRequest) -> HttpResponse:
         "Calendar",
         view=view,
         days=[_day(view, day, window, today, compose) for day in days],
+        earlier_days=days[-1].date >= today and any(day.total for day in days if day.date < today),
         is_empty=not any(day.total or day.free_slots for day in days),
         timeless=[_entry(view, entry) for entry in timeless],
         more_timeless=timeless_total - len(timeless),
@@ -174,7 +175,7 @@ def _day(view: View, day: calendar.Day, window: slice, today: date, compose: str
         "write": compose and day.date >= today and f"{compose}?when={_first_hour(view, day.date)}{account}",
         "is_today": day.date == today,
         "is_past": day.date < today,
-        "is_outside": view.name == "month" and day.date.month != view.date.month,
+        "is_outside": view.name == "month" and day.date.month != view.around.month,
     }
 
 

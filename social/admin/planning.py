@@ -40,7 +40,8 @@ def standing(draft: Draft) -> str:
     if draft.state in WAITING_TO_GO:
         if draft.account.paused_at:
             return f"{draft} is approved and due {when or 'now'}, but {draft.account} is paused."
-        return f"{draft} is approved and goes out {when or 'now'}."
+        where = "to the sandbox " if draft.account.is_sandbox else ""
+        return f"{draft} is approved and goes out {where}{when or 'now'}."
     planned = f" It is planned to go out {when}." if when else ""
     if draft.state == State.PENDING:
         return f"{draft} waits for review. {draft.reason.rstrip('.')}.{planned}"

@@ -126,7 +126,8 @@ def test_moving_to_a_day_keeps_the_local_time_across_a_clock_change_and_can_be_u
     draft = submitted(author, berlin, "Hello", when="2027-10-30T06:00")
     answer = move(author, draft, day="2027-10-31")
     assert (
-        answer["message"] == f"{draft} is approved and goes out on Sun 31 Oct 2027 at 06:00 (Europe/Berlin)."
+        answer["message"]
+        == f"{draft} is approved and goes out to the sandbox on Sun 31 Oct 2027 at 06:00 (Europe/Berlin)."
     )
     assert fresh(draft).due_at == datetime(2027, 10, 31, 5, tzinfo=UTC)
     move(author, draft, **answer["undo"])

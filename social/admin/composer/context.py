@@ -15,7 +15,7 @@ from social.contract.actors import Actor
 from social.contract.errors import invalid
 from social.contract.prices import dollars
 from social.contract.states import STOPPED, WAITING_TO_GO
-from social.models import Account, Draft
+from social.models import Account, Draft, MediaFile
 from social.workflow.accounts import lookup
 from social.workflow.authorship import may_change
 from social.workflow.drafts import clock_face, composing, outlook
@@ -45,9 +45,7 @@ class Sitting:
     def attach(self, part: PartFields, source: "UploadedFile[Any] | str") -> Attached:
         """An upload, or a file of the library by its hash."""
         if isinstance(source, str):
-            file = library.find(source)
-            if file is None:
-                raise invalid("That file is not in the media library any more. Add it again.")
+            file = MediaFile.objects.get(pk=library.media_of(source).sha256)
         else:
             file = library.add_upload(self.actor, self.account, source)
         added = Attached(file)

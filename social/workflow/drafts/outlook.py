@@ -15,7 +15,7 @@ from social.contract.ids import parse_post_id
 from social.contract.policy import Verdict
 from social.kernel.fingerprint import repeat_hash
 from social.kernel.pricing import estimate
-from social.kernel.validation import normalise
+from social.kernel.validation import MAX_TEXT_SIZE, normalise
 from social.models import Account, Draft
 from social.workflow import spend, verdicts
 from social.workflow.authorship import why_not_approve, with_editor
@@ -70,7 +70,10 @@ def _noting(sentences: list[str]) -> Iterator[None]:
 
 
 def _presentable(content: Content) -> Content:
-    """Normalised, without a target that is only half typed."""
+    """Normalised, without a half-typed target or more text than is ever examined."""
+    content = replace(
+        content, parts=tuple(replace(part, text=part.text[:MAX_TEXT_SIZE]) for part in content.parts)
+    )
     return normalise(replace(content, reply_to=_id_in(content.reply_to), quote_of=_id_in(content.quote_of)))
 
 

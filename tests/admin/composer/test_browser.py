@@ -55,11 +55,15 @@ def test_a_thread_is_typed_split_reordered_and_saved(open_page, author):
     page.get_by_label("Text", exact=True).fill("Four\n---\nFive")
     press(page, "Split")
     expect(page.locator(".part")).to_have_count(5)
+    page.set_viewport_size({"width": 1280, "height": 600})
+    page.get_by_label("Text of part 5").press_sequentially("!")
+    expect(page.locator("#preview").get_by_text("Five!")).to_be_in_viewport()
     press(page, "Poll")
-    page.keyboard.type("Yes\tNo\n")
+    for key in ("Y", "Tab", "N", "Enter"):
+        page.keyboard.press(key)
     save(page)
-    assert texts(Draft.objects.get()) == ["See example.com now", first, second, "Four", "Five"]
-    assert Draft.objects.get().content().parts[4].poll.options == ("Yes", "No")
+    assert texts(Draft.objects.get()) == ["See example.com now", first, second, "Four", "Five!"]
+    assert Draft.objects.get().content().parts[4].poll.options == ("Y", "N")
 
 
 def test_files_are_pasted_dropped_chosen_and_picked_and_move_with_their_part(open_page, author):

@@ -41,6 +41,7 @@ form.addEventListener("keydown", (event) => {
 form.addEventListener("input", ({ target }) => {
   if (target.matches(".part-text")) thread.grow(target);
   if (target === when) nextSlot.checked = false;
+  if (target.name === "account") form.elements.slot.value = "";
   refreshSoon();
 });
 
@@ -50,16 +51,18 @@ const snapshot = () => JSON.stringify([...fields({ csrfmiddlewaretoken: "" })]);
 let sending = false;
 
 /** Why the form must not go yet, if there is a reason. */
-function obstacle() {
+function obstacle(step) {
   if (isUploading()) return "A file is still being added. Try again when it shows.";
   // A browser sends a half-typed time as no time, which would mean “at once”.
-  if (when.validity.badInput && !nextSlot.checked) return "The time is not complete. Finish it, or clear it.";
-  return "";
+  const halfTyped = when.validity.badInput;
+  if (nextSlot.checked || !(halfTyped || (step === "approve" && !when.value))) return "";
+  when.focus();
+  return halfTyped ? "The time is not complete. Finish it, or clear it." : "Give a time, or tick “Next free slot”.";
 }
 
 form.addEventListener("submit", (event) => {
   const step = event.submitter?.value;
-  const reason = obstacle();
+  const reason = obstacle(step);
   const overridesTime = step === "publish_now" && (when.value || nextSlot.checked);
   if (reason) toast(reason, { error: true });
   if (reason || step === "preview" || (overridesTime && !confirm("Publish it now, and not at the time that is set?"))) {
