@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 
 from social.contract.actors import system
@@ -66,7 +68,7 @@ def test_what_is_not_found_goes_to_staff_and_is_never_sent_again_by_itself(in_do
     assert (fresh(in_doubt).state, alert_kinds()) == ("unconfirmed", ["unconfirmed"])
     assert "mark it published, send it again or cancel it" in in_doubt.reason
     times = [call.arrived_at for call in x.requests]
-    gaps = [after - before for before, after in zip(times, times[1:], strict=False)]
+    gaps = [after - before for before, after in pairwise(times)]
     assert gaps == pytest.approx([10, 20, 40, 80], abs=4)
 
 
