@@ -13,6 +13,8 @@ RECENT = timedelta(minutes=10)
 
 
 def find(account_id: int, repeat_hash: str, except_id: int | None = None) -> Draft | None:
+    if not Draft.objects.filter(repeat_hash=repeat_hash).exists():
+        return None  # the usual case, and a far cheaper query to build
     out_or_on_its_way = (
         Q(state__in=UNDER_WAY)
         | Q(state=State.PUBLISHED, published_at__gt=timezone.now() - RECENT)

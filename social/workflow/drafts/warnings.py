@@ -32,9 +32,12 @@ class Context:
         targets = {
             target for content in contents for target in (content.reply_to, content.quote_of) if target
         }
-        seen = {(row.post_id, row.sandbox): row for row in SeenPost.objects.filter(post_id__in=targets)}
-        ids = targets | {row.quote_of for row in seen.values() if row.quote_of}
-        posters = dict(Part.objects.filter(tweet_id__in=ids).values_list("tweet_id", "draft__account_id"))
+        seen: dict[tuple[str, bool], SeenPost] = {}
+        posters: dict[str, int] = {}
+        if targets:
+            seen = {(row.post_id, row.sandbox): row for row in SeenPost.objects.filter(post_id__in=targets)}
+            ids = targets | {row.quote_of for row in seen.values() if row.quote_of}
+            posters = dict(Part.objects.filter(tweet_id__in=ids).values_list("tweet_id", "draft__account_id"))
         recent = Q(state=State.PUBLISHED, published_at__gt=timezone.now() - _SAME_TEXT_WINDOW)
         twins = Draft.objects.filter(
             Q(state__in=UNDER_WAY) | recent, repeat_hash__in=map(repeat_hash, contents)
