@@ -23,6 +23,8 @@ _SHAPES = {
     Kind.ID_LISTS: (list, "a list of lists of strings"),
     Kind.OBJECT: (dict, "an object"),
 }
+_CONTAINERS: dict[type, str] = {list: "a list", dict: "an object"}
+_UNITS: dict[type, str] = {str: " characters", list: " items"}
 # What other servers call our arguments, where the spelling gives no hint.
 _SYNONYMS = (
     {"media_ids", "images", "image", "media", "attachments", "photos", "video"},
@@ -105,7 +107,7 @@ def _is_storable(text: str) -> bool:
 def _shown(value: Any) -> str:
     if isinstance(value, str):
         return quoted(value)
-    return {list: "a list", dict: "an object"}.get(type(value)) or json.dumps(value)[:40]
+    return _CONTAINERS.get(type(value)) or json.dumps(value)[:40]
 
 
 def _check_bounds(argument: Argument, value: Any) -> None:
@@ -117,6 +119,6 @@ def _check_bounds(argument: Argument, value: Any) -> None:
     if (lowest is not None and size < lowest) or (highest is not None and size > highest):
         limits = [f"at least {lowest:,}"] if lowest is not None else []
         limits += [f"at most {highest:,}"] if highest is not None else []
-        unit = {str: " characters", list: " items"}.get(type(value), "")
+        unit = _UNITS.get(type(value), "")
         verb = "have" if unit else "be"
         raise invalid(f"`{name}` must {verb} {' and '.join(limits)}{unit}, not {size:,}.")

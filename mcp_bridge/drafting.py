@@ -38,7 +38,7 @@ def present_draft(draft: Draft) -> Data:
     from social.workflow.drafts import describing, review
     from social.workflow.worker.health import worker_health
 
-    described = describing.describe(draft) | {"review_token": review.review_token(draft)}
+    described: Data = describing.describe(draft) | {"review_token": review.review_token(draft)}
     if draft.state in WAITING_TO_GO and not worker_health().alive:
         described["warnings"].append(_NO_WORKER)
     return described | (routed(draft) if draft.state == State.PENDING else {})

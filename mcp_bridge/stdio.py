@@ -1,5 +1,6 @@
 """MCP over this process's standard input and output, for one agent."""
 
+import gc
 import os
 import signal
 import threading
@@ -20,6 +21,7 @@ def serve(caller: Caller, wire: TextIO) -> None:
     with DatabaseThreads() as threads:
         server = build_server(lambda _context: caller, threads)
         _stop_on_signals(threads)
+        gc.freeze()  # what is loaded by now stays, so no call should pay for scanning it
 
         async def run() -> None:
             async with stdio_server(stdout=anyio.wrap_file(wire)) as (reader, writer):

@@ -65,9 +65,10 @@ def holder_of(token: str) -> Agent | None:
 
 def current(agent_id: int) -> Agent:
     """Read afresh, so that what staff change binds a connection that is already open."""
-    if agent := Agent.objects.filter(pk=agent_id).first():
-        return agent
-    raise forbidden("This agent was removed. Ask an administrator for access.")
+    try:
+        return Agent.objects.get(pk=agent_id)
+    except Agent.DoesNotExist:
+        raise forbidden("This agent was removed. Ask an administrator for access.") from None
 
 
 def effective_toolsets(agent: Agent, asked: tuple[str, ...]) -> tuple[str, ...]:

@@ -3,6 +3,7 @@ from django.db import OperationalError, connection
 from django.test.utils import CaptureQueriesContext
 
 from social.contract.actors import system
+from social.contract.errors import PostdeskError
 from social.models import Account, Agent, AuditLog, Draft
 from social.workflow import agents
 from social.workflow.accounts import creation
@@ -145,3 +146,8 @@ def test_keys_of_another_user_than_the_account_flag_names_post_nothing(keys, x):
     creation.create_accounts_for_environment()
     McpAgent(account="someone_else").error("x_post_tweet", text="Hello")
     assert (x.posts, Account.objects.get().handle) == ([], x.user.username)
+
+
+def test_a_mistyped_account_flag_is_refused_with_the_handles_there_are(account):
+    with pytest.raises(PostdeskError, match=f"no account 'typo'.*{account.handle}"):
+        McpAgent(account="typo").caller.check_account()

@@ -95,3 +95,20 @@ def test_a_burst_of_calls_shares_a_bounded_set_of_connections_which_are_closed_a
     for raw in used:
         with pytest.raises(connection.Database.Error, match="closed"):
             raw.execute("SELECT 1")
+
+
+def test_a_connection_that_the_server_dropped_while_idle_is_replaced(monkeypatch):
+    if connection.vendor != "postgresql":
+        pytest.skip("SQLite has no server to drop a connection.")
+    monkeypatch.setattr("mcp_bridge.threads._TRUSTED_IDLE_SECONDS", 0)
+    monkeypatch.setattr("mcp_bridge.threads.MAX_THREADS", 1)
+
+    def backend():
+        Agent.objects.count()
+        return connection.connection.info.backend_pid
+
+    with DatabaseThreads() as threads, connection.cursor() as cursor:
+        first = anyio.run(threads.run, backend)
+        assert anyio.run(threads.run, backend) == first
+        cursor.execute("SELECT pg_terminate_backend(%s, 60000)", [first])
+        assert anyio.run(threads.run, backend) != first
