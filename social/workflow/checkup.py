@@ -131,10 +131,11 @@ def _keys(current: list[problems.Problem], accounts: list[Account]) -> Iterator[
     ]
     yield from faults
     keyed = [account for account in accounts if account.auth_mode == AuthMode.OAUTH1]
-    if environment.keys() and not environment.bound_account_id() and not faults:
+    unasked = environment.keys() and not environment.bound_account_id()
+    if unasked and not faults:
         text = "X has not been asked whose the TWITTER_* keys are. Run `doctor --online`."
         yield Finding("keys", Level.WARNING, text)
-    for account in keyed:
+    for account in [] if unasked else keyed:
         if not access.has_keys(account) and (error := access.obstacle_here(account, CREATE_POST)):
             yield Finding("keys", Level.WARNING if environment.keys() else Level.FAULT, error.message)
         else:

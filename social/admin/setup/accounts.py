@@ -85,6 +85,7 @@ def _zone_names() -> frozenset[str]:
 
 
 class AccountForm(EditsOnlyForm):
+    blank_label = "Not set"
     time_zone = forms.ChoiceField(
         help_text="Slots and rules' hours follow it. Drafts that are already scheduled keep their moment.",
         error_messages={"invalid_choice": "That is not a time zone. Choose one such as Europe/Berlin."},

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.utils import timezone
 from django.utils.timesince import timesince
 from django.views.decorators.http import require_POST
 
@@ -88,6 +89,7 @@ class AgentAdmin(SetupAdmin):
         agent = Agent.objects.get(pk=row.pk)
         return {
             "agent": agent,
+            "last_seen": self.seen(agent),
             "meter": Meter(spend.agent_budget(agent, sandbox=False)),
             "sandbox_spent": dollars(pretend)
             if (pretend := spend.agent_budget(agent, sandbox=True).spent)
@@ -121,7 +123,10 @@ class AgentAdmin(SetupAdmin):
 
     @admin.display(description="Last seen", ordering="last_seen")
     def seen(self, agent: Agent) -> str:
-        return f"{timesince(agent.last_seen, depth=1)} ago" if agent.last_seen else "Never"
+        if agent.last_seen is None:
+            return "Never"
+        recent = timezone.now() - agent.last_seen < agents.SEEN_EVERY
+        return "Just now" if recent else f"{timesince(agent.last_seen, depth=1)} ago"
 
 
 @site.page("social/agent/<int:agent_id>/token/", "agent_token", "social.change_agent")
@@ -158,7 +163,7 @@ def _stdio_configuration(agent: Agent) -> str:
         else [str(Path(sys.executable).with_name("postdesk"))]
     )
     flags = ["--agent", agent.name, *(["--profile", agent.profile] if agent.profile else [])]
-    command, *arguments = *program, "run_mcp", *flags
+    command, *arguments = [*program, "run_mcp", *flags]
     env = {"POSTDESK_DATA_DIR": str(settings.POSTDESK_DATA_DIR)}
     return _as_json({"command": command, "args": arguments, "env": env})
 

@@ -24,7 +24,7 @@ class AlertAdmin(SetupAdmin):
     list_per_page = 50
     ordering = ["-id"]
     sortable_by = ()
-    fields = readonly_fields = ["message", "raised", "delivery"]
+    fields = readonly_fields = ("message", "raised", "delivery")
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

@@ -27,6 +27,8 @@ MANAGE = "social.change_account"
 class EditsOnlyForm(ModelForm):
     """`changed_data` is what the user edited on the page, not what differs from the database by now."""
 
+    blank_label = "None"  # for the empty choice of a menu
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         for name, field in self.fields.items():
@@ -34,6 +36,12 @@ class EditsOnlyForm(ModelForm):
             field.show_hidden_initial = shown and bool(self.instance.pk) and not field.disabled
             if isinstance(amount := self.initial.get(name), Decimal):
                 self.initial[name] = round(amount, 2) if amount == round(amount, 2) else amount.normalize()
+            if isinstance(field, forms.ModelChoiceField):
+                field.empty_label = field.empty_label and self.blank_label
+            elif isinstance(field, forms.TypedChoiceField) and not field.required:
+                field.choices = self.instance._meta.get_field(name).get_choices(
+                    blank_choice=[("", self.blank_label)]
+                )
             if isinstance(field.widget, forms.TextInput | forms.Textarea):
                 field.widget.attrs["dir"] = "auto"
 
@@ -77,12 +85,12 @@ class SetupAdmin(ModelAdmin):
         self, request: HttpRequest, object_id: Any = None, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
         with showing_errors(request):
-            return self._changeform_view(request, object_id, form_url, extra_context)
+            return self._changeform_view(request, object_id, form_url, extra_context)  # type: ignore[attr-defined,no-any-return]
         return HttpResponseRedirect(request.get_full_path())
 
     def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
         with showing_errors(request):
-            return self._delete_view(request, object_id, extra_context)
+            return self._delete_view(request, object_id, extra_context)  # type: ignore[attr-defined,no-any-return]
         return HttpResponseRedirect(request.get_full_path())
 
     def get_actions(self, request: HttpRequest) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.db.models import Case, When
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.text import Truncator
@@ -27,6 +28,11 @@ from social.workflow.actors import agent_actor
 from social.workflow.drafts import previews
 
 _DOMAIN = re.compile(r"\*|(\*\.)?[\w-]+(\.[\w-]+)*")
+_ACCOUNTS = (
+    Account.objects.filter(archived=False)
+    .exclude(auth_mode=AuthMode.APP_ONLY)
+    .order_by(Case(When(auth_mode=AuthMode.SANDBOX, then=1), default=0), "id")
+)
 _EFFECTS = {
     Effect.ALLOW: ("Allow", "published"),
     Effect.REVIEW: ("Require review", "pending"),
@@ -37,6 +43,8 @@ _OUTCOMES = {Effect.ALLOW: "Needs no review", Effect.REVIEW: "Waits for review",
 
 class RuleForm(EditsOnlyForm):
     """Refuses a condition that could never match: a rule that silently does nothing is worse than none."""
+
+    blank_label = "Any"
 
     def clean_link_domains(self) -> str:
         text: str = self.cleaned_data["link_domains"]
@@ -69,11 +77,7 @@ class RuleForm(EditsOnlyForm):
 
 class TrialForm(forms.Form):
     text = forms.CharField(widget=forms.Textarea({"rows": 3, "dir": "auto"}), strip=False)
-    account = forms.ModelChoiceField(
-        Account.objects.filter(archived=False).exclude(auth_mode=AuthMode.APP_ONLY),
-        required=False,
-        empty_label="The default",
-    )
+    account = forms.ModelChoiceField(_ACCOUNTS, required=False, empty_label=None)
     agent = forms.ModelChoiceField(
         Agent.objects.all(), label="Written by", required=False, empty_label="Staff"
     )

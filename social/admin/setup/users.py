@@ -35,7 +35,7 @@ class NewStaffForm(AdminUserCreationForm):  # type: ignore[type-arg]
 
 
 @admin.register(User, site=site)
-class StaffAdmin(SetupAdmin, stock.UserAdmin):  # type: ignore[type-arg,misc]
+class StaffAdmin(SetupAdmin, stock.UserAdmin):  # type: ignore[type-arg]
     form = StaffForm
     add_form = NewStaffForm
     add_form_template = "desk/setup/form.html"
@@ -74,7 +74,7 @@ class StaffAdmin(SetupAdmin, stock.UserAdmin):  # type: ignore[type-arg,misc]
 
 
 @admin.register(Group, site=site)
-class RoleAdmin(SetupAdmin, stock.GroupAdmin):  # type: ignore[misc]
+class RoleAdmin(SetupAdmin, stock.GroupAdmin):
     intro = _ROLES
 
 

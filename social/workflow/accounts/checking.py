@@ -34,6 +34,8 @@ def check(actor: Actor, account: Account) -> str:
             _probe_tier(actor, account)
             found = ["X takes the app-only token."]
         else:
+            if not access.has_keys(account):  # the keys may be new
+                identity.bind_new_keys(force=True)
             identity.read_user(actor, account)
             found = [f"X knows this account as {account}."]
             if not account.tier and not access.obstacle(account, SEARCH):

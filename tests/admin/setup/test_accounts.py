@@ -138,3 +138,10 @@ def test_other_staff_may_look_but_not_change(request, staff, account, role):
     refused = [page_of(account), reverse("admin:connect_account"), reverse("admin:add_sandbox")]
     refused += [reverse(f"admin:account_{name}", args=[account.pk]) for name in ("check", "disconnect")]
     assert {visitor.post(path).status_code for path in refused} == {403}
+
+
+def test_checking_takes_up_new_keys_of_the_same_user(owner, account, x, settings):
+    x.new_keys(x.user)
+    for name, value in x.env().items():
+        setattr(settings, name, value)
+    assert "X knows this account" in owner.press(reverse("admin:account_check", args=[account.pk]))
