@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from social.contract.content import Content
 from social.contract.prices import Item, Prices, dollars
-from social.contract.states import UNDER_WAY, State
+from social.contract.states import UNDER_WAY
 from social.kernel.fingerprint import repeat_hash
 from social.kernel.links import find_links, find_mentions
 from social.kernel.warnings import content_warnings
@@ -38,7 +38,7 @@ class Context:
             seen = {(row.post_id, row.sandbox): row for row in SeenPost.objects.filter(post_id__in=targets)}
             ids = targets | {row.quote_of for row in seen.values() if row.quote_of}
             posters = dict(Part.objects.filter(tweet_id__in=ids).values_list("tweet_id", "draft__account_id"))
-        recent = Q(state=State.PUBLISHED, published_at__gt=timezone.now() - _SAME_TEXT_WINDOW)
+        recent = Q(published_at__gt=timezone.now() - _SAME_TEXT_WINDOW)
         twins = Draft.objects.filter(
             Q(state__in=UNDER_WAY) | recent, repeat_hash__in=map(repeat_hash, contents)
         )
