@@ -12,7 +12,12 @@ AHEAD = 5000  # drafts whose time has not come
 
 
 def fill(drafts, audit_rows):
-    """Two accounts post every half hour each. Most drafts are published, and every state has hundreds."""
+    """Two accounts post every half hour each. Most drafts are published, and every state has hundreds.
+
+    Returns the ids of a published draft and of the agent that wrote them all.
+    """
+    if connection.vendor == "sqlite":
+        connection.cursor().execute("PRAGMA cache_size = -400000")
     with transaction.atomic():
         first = (Account.objects.first() or creation.create_sandbox(system("benchmark"))).pk
         second = Account.objects.create(handle="second", auth_mode="sandbox", time_zone="Asia/Tokyo").pk
@@ -26,7 +31,7 @@ def fill(drafts, audit_rows):
         )
         out = f"n <= {past} AND n % {len(stuck)} >= 5"
         published = f"CASE WHEN {out} THEN {time} END"
-        text = "'Post ' || n || ': offline mode keeps your last 30 days on the device, and search is faster too.'"
+        text = "'Post ' || n || ': offline mode keeps your last 30 days on the device, and search is faster.'"
         row_id, post_id = f"n + {start}", "CAST(1900000000000000000 + n AS TEXT)"
         by_agent = {"account": account, "author": "'agent:benchmark'", "author_agent": agent}
         times = {"scheduled_for": time, "due_at": time, "published_at": published}
@@ -70,7 +75,7 @@ def fill(drafts, audit_rows):
         )
     if connection.vendor == "postgresql":  # as its autovacuum would have by now
         connection.cursor().execute("VACUUM ANALYZE")
-    return start + past
+    return start + past, agent
 
 
 def _insert(model, count, where="1 = 1", **expressions):

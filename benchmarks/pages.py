@@ -17,10 +17,7 @@ AUDIT_ROWS = 1_000_000
 TARGET_MS = 200
 REPEATS = 5
 
-FILL = f"""
-    from benchmarks.filling import fill
-    print(fill({DRAFTS}, {AUDIT_ROWS}), Agent.objects.get(name="benchmark").pk)
-"""
+FILL = f"from benchmarks.filling import fill; print(*fill({DRAFTS}, {AUDIT_ROWS}))"
 
 
 def pages(draft_id, agent_id):
@@ -57,7 +54,9 @@ def pages(draft_id, agent_id):
 def measure():
     with Installation() as desk:
         server = psutil.Process(desk.serve("--no-worker").pid)
-        ids = desk.python(FILL).split()
+        filling = desk.start("shell", "--no-imports", "--command", FILL)
+        assert filling.wait() == 0, filling.output
+        ids = filling.output.split()[-2:]
         session = desk.sign_in()
         for name, path in pages(*ids).items():
             url = f"{desk.url}/admin/{path}"

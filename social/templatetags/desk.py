@@ -1,8 +1,9 @@
 """How the desk's pages write states, times, people and money."""
 
 import re
-from datetime import UTC, datetime
+from datetime import datetime
 from decimal import Decimal
+from zoneinfo import ZoneInfo
 
 from django import template
 from django.utils import timezone
@@ -11,6 +12,7 @@ from django.utils.safestring import mark_safe
 
 from social.contract import prices
 from social.models import Account
+from social.workflow.drafts import clock_face
 
 register = template.Library()
 
@@ -28,9 +30,10 @@ def words(name: str) -> str:
 @register.filter
 def clock(moment: datetime, account: Account | None = None) -> str:
     """In the account's zone, or else in UTC."""
-    local = moment.astimezone(account.zone if account else UTC)
+    zone = account.zone if account else ZoneInfo("UTC")
+    local = moment.astimezone(zone)
     year = "" if local.year == timezone.now().year else f" {local.year}"
-    return f"{local:%a} {local.day} {local:%b}{year}, {local:%H:%M}"
+    return f"{local:%a} {local.day} {local:%b}{year}, {clock_face.time_of_day(moment, zone)}"
 
 
 @register.filter

@@ -7,13 +7,13 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 
 from social.admin.acting import actor_of
+from social.admin.planning import standing
 from social.contract.actors import Actor, Right
 from social.contract.errors import Code, PostdeskError, invalid
 from social.contract.policy import Action
-from social.contract.states import WAITING_TO_GO, RequestState, State
+from social.contract.states import RequestState
 from social.models import ActionRequest, Draft
-from social.templatetags.desk import clock
-from social.workflow import offers, reading
+from social.workflow import reading
 from social.workflow.changes import deleting, requesting
 from social.workflow.delivery import settling
 from social.workflow.drafts import review, scheduling, timing, writing
@@ -132,7 +132,7 @@ def _on_draft(actor: Actor, draft: Draft, typed: Typed) -> Outcome:
     if typed.action not in _VERBS:
         raise _unknown_action()
     draft = _VERBS[typed.action](actor, draft.pk, typed)
-    return Outcome(draft, f"{draft} {_standing(draft)}.")
+    return Outcome(draft, standing(draft))
 
 
 def _on_request(actor: Actor, request: ActionRequest, typed: Typed) -> Outcome:
@@ -154,17 +154,3 @@ def _fetch(actor: Actor, work: Draft | ActionRequest, post_id: str) -> Outcome:
 
 def _unknown_action() -> PostdeskError:
     return invalid("That is not something this page can do. Use one of its buttons.")
-
-
-def _standing(draft: Draft) -> str:
-    account = draft.account
-    time = f"{clock(draft.scheduled_for, account)} ({account.time_zone})" if draft.scheduled_for else ""
-    if draft.state in WAITING_TO_GO:
-        if not offers.goes_out_at_once(draft):
-            return f"is scheduled for {time}"
-        return f"is approved, but {account} is paused" if account.paused_at else "is approved to go out now"
-    if draft.state == State.DRAFT:
-        return f"is set for {time}. It goes out only once it is submitted or approved"
-    if draft.state == State.UNCONFIRMED:
-        return "is still unconfirmed"
-    return "waits for a reviewer" if draft.state == State.PENDING else f"is {draft.state}"

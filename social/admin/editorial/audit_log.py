@@ -1,7 +1,7 @@
 """The audit log, to read and to filter."""
 
 import json
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 
 from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -17,6 +17,8 @@ from social.models.fields import choices
 from social.workflow.audit import Status
 
 _MOST_CHOICES = 500
+# Ids rise with time, give or take this. So days also bound the id, which the other filters' indexes hold.
+_DISORDER = timedelta(days=1)
 
 
 def _day(label: str) -> forms.DateField:
@@ -45,12 +47,11 @@ class AuditFilters(Filters):
         exact = ("actor", "action", "status", "object_type", "object_id")
         found = self.narrow(AuditLog.objects.all(), **{name: name for name in exact})
         if since := self.cleaned_data.get("since"):
-            found = found.filter(at__gte=datetime.combine(since, time.min, UTC))
+            found = _from(found, datetime.combine(since, time.min, UTC))
         if until := self.cleaned_data.get("until"):
-            found = found.filter(at__lte=datetime.combine(until, time.max, UTC))
+            found = _until(found, datetime.combine(until, time.max, UTC))
         # Newest first either way, in the order of the index that serves the filter.
-        by_time = since or until or self.cleaned_data.get("actor")
-        return found.order_by("-at", "-pk") if by_time else found.order_by("-pk")
+        return found.order_by("-at", "-pk") if self.cleaned_data.get("actor") else found.order_by("-pk")
 
 
 @site.page("social/auditlog/", "social_auditlog_changelist", "social.view_auditlog")
@@ -67,6 +68,16 @@ def audit_entry(request: HttpRequest, entry_id: int) -> HttpResponse:
     return site.render(
         request, "desk/audit_entry.html", f"Audit entry {entry.pk}", entry=entry, parameters=parameters
     )
+
+
+def _from(entries: QuerySet[AuditLog], start: datetime) -> QuerySet[AuditLog]:
+    earlier = AuditLog.objects.filter(at__lt=start - _DISORDER).order_by("-at").first()
+    return entries.filter(at__gte=start, pk__gt=earlier.pk if earlier else 0)
+
+
+def _until(entries: QuerySet[AuditLog], end: datetime) -> QuerySet[AuditLog]:
+    later = AuditLog.objects.filter(at__gt=end + _DISORDER).order_by("at").first()
+    return entries.filter(at__lte=end, **{"pk__lt": later.pk} if later else {})
 
 
 def _values_of(column: str) -> list[tuple[str, str]]:

@@ -12,7 +12,8 @@ from django.urls import reverse
 from social.admin.acting import actor_of
 from social.admin.editorial.actions import Outcome, Refusal, Typed, act
 from social.admin.editorial.cards import DraftCard, draft_cards
-from social.admin.editorial.listing import PAGE_SIZE, whole_number
+from social.admin.editorial.listing import PAGE_SIZE
+from social.admin.planning import whole_number
 from social.admin.site import site
 from social.contract.actors import Actor, Right
 from social.contract.states import State

@@ -9,7 +9,8 @@ from django.http import HttpRequest, HttpResponse
 
 from social.admin.acting import actor_of
 from social.admin.editorial.bulk import choices_for
-from social.admin.editorial.listing import Filters, choice, page_of, whole_number
+from social.admin.editorial.listing import Filters, choice, page_of
+from social.admin.planning import whole_number
 from social.admin.site import site
 from social.contract.errors import PostdeskError
 from social.contract.ids import parse_post_id

@@ -8,12 +8,12 @@ from django.db.models import Model, QuerySet
 from django.http import HttpRequest
 from django.utils.http import urlencode
 
+from social.admin.planning import whole_number
 from social.models import Account
 
 Row = TypeVar("Row", bound=Model)
 PAGE_SIZE = 50
 _LAST_PAGE = 10_000
-_MOST_DIGITS = 18  # of an id that both databases can hold
 
 
 @dataclass(frozen=True)
@@ -21,10 +21,6 @@ class Page(Generic[Row]):
     rows: list[Row]
     previous: int | None
     next: int | None
-
-
-def whole_number(text: str) -> int | None:
-    return int(text) if text.isascii() and text.isdigit() and len(text) <= _MOST_DIGITS else None
 
 
 def page_of(request: HttpRequest, ordered: QuerySet[Row], *related: str, size: int = PAGE_SIZE) -> Page[Row]:

@@ -8,8 +8,9 @@ from django.shortcuts import get_object_or_404, redirect
 from social.admin.acting import actor_of
 from social.admin.editorial.actions import Outcome, Refusal, Typed, act
 from social.admin.editorial.cards import Card, card_of, draft_cards, request_cards
-from social.admin.editorial.listing import page_of, whole_number
+from social.admin.editorial.listing import page_of
 from social.admin.frame import waiting_count
+from social.admin.planning import whole_number
 from social.admin.site import site
 from social.contract.states import RequestState, State
 from social.models import ActionRequest, Draft

@@ -87,5 +87,5 @@ def test_select_all_and_approve_in_a_browser(open_page, reviewer, waiting):
     page.get_by_label("What to do with the selected drafts").select_option("approve")
     page.get_by_role("button", name="Continue").click()
     page.get_by_role("button", name="Approve: 2 drafts").click()
-    page.get_by_text("is approved to go out now").wait_for()
+    page.get_by_text("is approved and goes out now").wait_for()
     assert values() == ["scheduled", "scheduled"]

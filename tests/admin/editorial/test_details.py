@@ -14,7 +14,7 @@ from tests.support.worker import work
 
 def test_a_reviewer_approves_and_the_story_tells_of_it(desk, waiting, x):
     draft = waiting("Hello", "World")
-    assert "is approved to go out now" in do(desk, draft, "approve").text
+    assert "is approved and goes out now" in do(desk, draft, "approve").text
     work()
     page = desk.get(page_of(draft))
     assert [post.text for post in x.posts] == ["Hello", "World"]
@@ -70,7 +70,7 @@ def test_a_time_is_read_and_shown_in_the_accounts_zone(desk, in_berlin, waiting)
     draft = waiting("Hello")
     page = do(desk, draft, "approve_for", when="2090-07-01T09:00")
     assert (draft.state, draft.scheduled_for) == ("scheduled", datetime(2090, 7, 1, 7, tzinfo=UTC))
-    assert "Sat 1 Jul 2090, 09:00 (Europe/Berlin)" in page.text
+    assert "Sat 1 Jul 2090 at 09:00 (Europe/Berlin)" in page.text
     assert 'value="2090-07-01T09:00"' in page.text
 
 

@@ -76,6 +76,12 @@ def test_the_audit_log_is_filtered(desk, reviewer, waiting):
     assert rows(desk, AUDIT, until="2001-01-01") == []
 
 
+def test_a_range_of_days_holds_both_ends_even_if_written_out_of_order(desk):
+    times = ["01T12:00", "10T00:00", "09T23:59", "12T00:00", "11T23:59", "20T12:00"]
+    entries = [AuditLog.objects.create(at=f"2020-03-{time}Z") for time in times]
+    assert rows(desk, AUDIT, since="2020-03-10", until="2020-03-11") == [entries[4], entries[1]]
+
+
 def test_an_export_takes_the_lists_filters(desk, account):
     page = desk.get(DRAFTS, {"state__exact": "held", "account__id__exact": account.pk})
     assert f"?format=csv&amp;state=held&amp;account={account.pk}" in page.text
