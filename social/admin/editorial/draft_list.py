@@ -4,7 +4,8 @@ from contextlib import suppress
 
 from django import forms
 from django.contrib.auth.models import User
-from django.db.models import Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Left
 from django.http import HttpRequest, HttpResponse
 
 from social.admin.acting import actor_of
@@ -12,6 +13,7 @@ from social.admin.editorial.bulk import choices_for
 from social.admin.editorial.listing import Filters, choice, page_of
 from social.admin.planning import whole_number
 from social.admin.site import site
+from social.contract.content import STANDARD_LENGTH
 from social.contract.errors import PostdeskError
 from social.contract.ids import parse_post_id
 from social.contract.states import State
@@ -21,6 +23,8 @@ from social.models.fields import choices
 # Queued and sending pass in a moment, so they have no tab.
 _TABS = choices(state for state in State if state not in (State.QUEUED, State.SENDING))
 _ORDERS: dict[str, tuple[str, ...]] = {State.SCHEDULED: ("due_at", "pk"), State.PUBLISHED: ("-due_at", "-pk")}
+# A word is common if this many of the newest parts have it.
+_COMMON, _SAMPLE = 25, 1000
 
 
 class DraftFilters(Filters):
@@ -46,7 +50,7 @@ class DraftFilters(Filters):
             kind, pk = author.split("-")
             found = found.filter(**{f"author_{kind}": pk})
         if text := self.cleaned_data.get("q"):
-            found = found.filter(_matching(text))
+            found = _search(found, text)
         return found.order_by(*_ORDERS.get(self.cleaned_data.get("state__exact", ""), ("-pk",)))
 
 
@@ -64,10 +68,14 @@ def draft_list(request: HttpRequest) -> HttpResponse:
     )
 
 
-def _matching(text: str) -> Q:
-    in_part = Q(text__icontains=text)
+def _search(drafts: QuerySet[Draft], text: str) -> QuerySet[Draft]:
+    wanted = Q(text__icontains=text) | Q(draft_id=whole_number(text))
     with suppress(PostdeskError):
-        in_part |= Q(tweet_id=parse_post_id(text))
-    matches = Q(pk__in=Part.objects.filter(in_part).values("draft_id"))
-    number = whole_number(text)
-    return matches | Q(pk=number) if number else matches
+        wanted |= Q(tweet_id=parse_post_id(text))
+    parts = Part.objects.filter(wanted).order_by()
+    sample = Part.objects.order_by("-pk").values_list(Left("text", STANDARD_LENGTH), flat=True)[:_SAMPLE]
+    # No planner knows how common a word is. A common one fills a page long before all parts are read.
+    if sum(text.lower() in each.lower() for each in sample) >= _COMMON:
+        first_match = Subquery(parts.filter(draft=OuterRef("pk")).values("pk")[:1])
+        return drafts.alias(match=first_match).filter(match__isnull=False)
+    return drafts.filter(pk__in=parts.values("draft_id"))

@@ -17,7 +17,7 @@ from social.models import ActionRequest, Draft
 from social.workflow.addresses import admin_path
 from social.workflow.offers import Offer
 
-CARDS = 20  # of each kind
+CARDS = 15  # of each kind
 _DECISIONS = {Offer.APPROVE, Offer.APPROVE_FOR, Offer.EDIT, Offer.REJECT}
 
 

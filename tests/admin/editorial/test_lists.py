@@ -28,6 +28,12 @@ def test_drafts_are_filtered_and_searched(desk, author, account, sandbox, waitin
     assert own in rows(desk, DRAFTS, q=own.pk)
 
 
+def test_a_common_word_finds_each_of_its_drafts_once(desk, agent, account):
+    thread = writing.create(agent, account, Content.of(*(f"Launch {number}" for number in range(60))))
+    writing.create(agent, account, Content.of("Something else"))
+    assert rows(desk, DRAFTS, q="launch") == [thread]
+
+
 def test_scheduled_drafts_come_soonest_first_in_their_zone(desk, in_berlin, agent, account):
     sooner, later = (
         writing.create(agent, account, Content.of(when), when=when, submit=True)
