@@ -172,7 +172,7 @@ def test_a_killed_worker_is_replaced_and_a_killed_serve_leaves_nothing_running(d
 
 def test_a_lone_worker_ends_even_if_its_whole_group_is_signalled(desk):
     worker = desk.qcluster()
-    wait_for(lambda: len(worker.children()) >= 4, "the cluster to start")
+    wait_for(lambda: desk.python("print(Heartbeat.objects.count())") == "1", "the first heartbeat")
     forks = worker.children()
     os.killpg(worker.pid, signal.SIGTERM)
     assert worker.wait(PATIENCE) == 0, worker.output
