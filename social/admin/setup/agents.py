@@ -163,9 +163,8 @@ def _stdio_configuration(agent: Agent) -> str:
         else [str(Path(sys.executable).with_name("postdesk"))]
     )
     flags = ["--agent", agent.name, *(["--profile", agent.profile] if agent.profile else [])]
-    command, *arguments = [*program, "run_mcp", *flags]
     env = {"POSTDESK_DATA_DIR": str(settings.POSTDESK_DATA_DIR)}
-    return _as_json({"command": command, "args": arguments, "env": env})
+    return _as_json({"command": program[0], "args": [*program[1:], "run_mcp", *flags], "env": env})
 
 
 def _http_configuration(token: str) -> str:
