@@ -49,11 +49,11 @@ PUBLISH = f"""
 
     account, now = Account.objects.get(), timezone.now()
     with transaction.atomic():
-        numbers = range({DRAFTS - ROWS})
+        numbers = range({{first}}, {{first}} + {ROWS})
         drafts = Draft.objects.bulk_create(Draft(account=account, state="published") for _ in numbers)
         parts = Part.objects.bulk_create(
             Part(draft=draft, index=0, text="Hi", tweet_id=str(n + 1), published_at=now - timedelta(n / 100))
-            for n, draft in enumerate(drafts)
+            for n, draft in zip(numbers, drafts)
         )
         Result.objects.bulk_create(Result(part=part, impressions=part.pk, fetched_at=now) for part in parts)
 """
@@ -63,7 +63,8 @@ def main():
     with Installation() as desk:
         server = psutil.Process(desk.serve("--no-worker").pid)
         print(desk.python(IMPORT))
-        desk.python(PUBLISH)
+        for first in range(0, DRAFTS - ROWS, ROWS):
+            desk.python(PUBLISH.format(first=first))
         session = desk.sign_in()
         for days in (30, 90):
             busy = sum(server.cpu_times()[:2])
@@ -81,7 +82,7 @@ def main():
         ]
         times, lines, memory = zip(*arrivals, strict=True)
         print(
-            f"Export of {sum(lines):,} lines: first rows after {times[2]:.2f} s, all after {times[-1]:.1f} s, "
+            f"Export of {sum(lines):,} lines: first after {times[2]:.2f} s, all after {times[-1]:.1f} s, "
             f"{(max(memory) - before) / 1e6:.0f} MB more memory"
         )
 
