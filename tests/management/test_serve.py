@@ -14,7 +14,7 @@ import requests
 
 from tests.support.drafts import CREATE
 from tests.support.fake_x import FakeX, Gate
-from tests.support.installed import act, approving, wait_for_posts
+from tests.support.installed import act, approving, refusal, wait_for_posts
 from tests.support.processes import PATIENCE, Installation, is_running, wait_for
 
 pytestmark = pytest.mark.slow
@@ -45,12 +45,6 @@ def running():
 def all_end(processes):
     assert len(processes) >= 4
     wait_for(lambda: not any(map(is_running, processes)), "the worker's processes to end")
-
-
-def refusal(desk, *arguments):
-    done = desk.run(*arguments, check=False)
-    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (1, "", 1), done.stderr
-    return done.stderr
 
 
 def announce_body(desk, headers):

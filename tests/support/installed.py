@@ -23,5 +23,12 @@ def approving(text):
     return f"review.submit(actor, {draft}.pk)"
 
 
+def refusal(desk, *arguments):
+    """The one line with which the command must fail."""
+    done = desk.run(*arguments, check=False)
+    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (1, "", 1), done.stderr
+    return done.stderr
+
+
 def wait_for_posts(x, *texts):
     wait_for(lambda: [post.text for post in x.posts] == list(texts), f"X to have {texts}")

@@ -10,7 +10,7 @@ import psycopg
 import pytest
 
 from tests.support.fake_x import FakeX
-from tests.support.installed import act, approving
+from tests.support.installed import act, approving, refusal
 from tests.support.processes import Installation
 
 pytestmark = pytest.mark.slow
@@ -40,12 +40,6 @@ def saved():
 def empty(saved):
     with Installation(saved[0], database_server="") as desk:
         yield desk
-
-
-def refusal(desk, *arguments):
-    done = desk.run(*arguments, check=False)
-    assert (done.returncode, len(done.stderr.splitlines())) == (1, 1), done.stderr
-    return done.stderr
 
 
 def contents(folder, pattern):
