@@ -6,16 +6,18 @@ from django.test.utils import CaptureQueriesContext
 
 from social.models import ActionRequest, Draft
 from social.workflow.changes import deleting
+from social.workflow.worker import health
 from tests.admin.editorial.pages import DRAFTS, REVIEW, page_of
 
 
 def test_queries_do_not_grow_with_rows_and_none_counts_a_whole_table(desk, waiting, sent, account, x):
     def add(number):
-        sent(f"Out {number}", "More")
-        waiting(f"Waits {number}", "More", reply_to=x.posts[-1].id)
+        sent(f"Out {number}", f"More {number}")
+        waiting(f"Waits {number}", f"More {number}", reply_to=x.posts[-1].id)
         deleting.delete_post(waiting.agent, account, x.posts[-1].id)
 
     def queries(path):
+        health.beat()  # the banner asks more of a live worker
         with CaptureQueriesContext(connection) as captured:
             assert desk.get(path).status_code == 200
         for query in captured:
@@ -25,13 +27,13 @@ def test_queries_do_not_grow_with_rows_and_none_counts_a_whole_table(desk, waiti
 
     add(0)
     most = {
-        "/admin/": 33,
-        REVIEW: 29,
-        DRAFTS: 18,
-        page_of(Draft.objects.get(state="published")): 19,
-        "/admin/social/actionrequest/": 14,
-        page_of(ActionRequest.objects.get()): 15,
-        "/admin/social/auditlog/": 16,
+        "/admin/": 34,
+        REVIEW: 30,
+        DRAFTS: 19,
+        page_of(Draft.objects.get(state="published")): 20,
+        "/admin/social/actionrequest/": 15,
+        page_of(ActionRequest.objects.get()): 16,
+        "/admin/social/auditlog/": 17,
     }
     counts = {path: queries(path) for path in most}
     assert {path: count for path, count in counts.items() if count > most[path]} == {}
