@@ -64,8 +64,9 @@ def soak():
     problems = "".join(f"; {times} × {error[:200]}" for error, times in (+errors).most_common(3))
     yield Row(
         f"{AGENTS} HTTP agents and {STAFF} staff for 5 minutes on SQLite",
-        f"{len(calls):,} requests (p99 {percentile([s for s, _ in calls], 0.99):.2f} s), {len(x.posts):,} posts, "
-        f"{errors.total()} errors{problems}; {late_mb:.0f} MB and {late_open:.0f} connections in the last minute",
+        f"{len(calls):,} requests (p99 {percentile([s for s, _ in calls], 0.99):.2f} s), "
+        f"{len(x.posts):,} posts, {errors.total()} errors{problems}; "
+        f"last minute: {late_mb:.0f} MB, {late_open:.0f} connections",
         "no error, no lock failure, no growth",
         not errors.total()
         and late_mb <= early_mb * MEMORY_SLACK

@@ -10,7 +10,8 @@ class Row:
     baseline: str = ""
 
     def __str__(self):
-        return f"| {self.what} | {self.measured} | {self.target} | {'met' if self.met else 'MISSED'} | {self.baseline} |"
+        cells = (self.what, self.measured, self.target, "met" if self.met else "MISSED", self.baseline)
+        return f"| {' | '.join(cells)} |"
 
 
 HEADER = "| What | Measured | Target | Result | Baseline in the same run |\n|---|---|---|---|---|"
