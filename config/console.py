@@ -18,6 +18,7 @@ def main() -> None:
         sys.exit(f"Postdesk cannot start. {error}")
 
     from django.core.management import execute_from_command_line
+    from django.db import DatabaseError
 
     from social.contract.errors import PostdeskError
 
@@ -25,5 +26,11 @@ def main() -> None:
         execute_from_command_line()
     except PostdeskError as error:
         sys.exit(str(error))
+    except DatabaseError as error:  # Django's own commands, and a database that goes away midway
+        if "--traceback" in sys.argv:
+            raise
+        from social.workflow.database import unusable
+
+        sys.exit(str(unusable(error)))
     except KeyboardInterrupt:
         sys.exit(130)

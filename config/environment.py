@@ -1,10 +1,13 @@
 """Reads settings from the environment and `.env` files, and says how to fix a bad one."""
 
+import difflib
 import io
+import ipaddress
 import math
 import os
 import re
 from collections.abc import Mapping, Sequence
+from email.utils import parseaddr
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -32,6 +35,7 @@ class Environment:
 
     def __init__(self, variables: Mapping[str, str] = os.environ) -> None:
         self._values: dict[str, str] = {}
+        self._asked: set[str] = set()
         self._add(variables)
         read_files = self.flag("POSTDESK_READ_ENV_FILES", True)
         if read_files and IN_CHECKOUT:
@@ -50,10 +54,33 @@ class Environment:
         return SettingError(f"{name} is {self._values[name]!r}. Set it to {wanted}, or leave it unset.")
 
     def text(self, name: str, default: str = "") -> str:
+        self._asked.add(name)
         return self._values.get(name, default)
+
+    def misspellings(self) -> list[str]:
+        """Ask once every setting has been read. A misspelt review mode or budget must not pass unseen."""
+        return [
+            f"{name} is not a setting, so it has no effect. Rename it to {nearest}, or remove it."
+            for name in sorted(self._values.keys() - self._asked)
+            if name.startswith(("POSTDESK_", "TWITTER_"))
+            for nearest in difflib.get_close_matches(name, self._asked, n=1, cutoff=0.8)
+        ]
 
     def items(self, name: str) -> list[str]:
         return [item.strip() for item in self.text(name).split(",") if item.strip()]
+
+    def networks(self, name: str) -> list[str]:
+        try:
+            for item in set(self.items(name)) - {"*"}:
+                ipaddress.ip_network(item)
+        except ValueError:
+            raise self._refuse(name, "addresses or networks, such as 10.0.0.5,172.16.0.0/12") from None
+        return self.items(name)
+
+    def email_addresses(self, name: str) -> list[str]:
+        if not all(re.fullmatch(r"[^@\s]+@[^@\s]+", parseaddr(item)[1]) for item in self.items(name)):
+            raise self._refuse(name, "email addresses separated by commas")
+        return self.items(name)
 
     def flag(self, name: str, default: bool) -> bool:
         value = _FLAGS.get(self.text(name, str(default)).lower())
@@ -147,15 +174,8 @@ class Environment:
         return config
 
     def media_storage(self) -> dict[str, Any]:
-        if not (bucket := self.text("POSTDESK_S3_BUCKET")):
-            return {"BACKEND": "django.core.files.storage.FileSystemStorage"}
-        if not find_spec("storages"):
-            raise SettingError(
-                "POSTDESK_S3_BUCKET is set, but the s3 extra is not installed. "
-                "Install it into Postdesk's environment: pip install 'django-storages[s3]'"
-            )
         options = {
-            "bucket_name": bucket,
+            "bucket_name": self.text("POSTDESK_S3_BUCKET"),
             "location": self.text("POSTDESK_S3_PREFIX", "media").strip("/"),
             "endpoint_url": self.url("POSTDESK_S3_ENDPOINT_URL"),
             "region_name": self.text("POSTDESK_S3_REGION"),
@@ -163,12 +183,22 @@ class Environment:
             "secret_key": self.text("POSTDESK_S3_SECRET_KEY"),
             "max_memory_size": 8 * 1024 * 1024,  # a larger download goes to disk
         }
+        if not options["bucket_name"]:
+            return {"BACKEND": "django.core.files.storage.FileSystemStorage"}
+        if not find_spec("storages"):
+            raise SettingError(
+                "POSTDESK_S3_BUCKET is set, but the s3 extra is not installed. "
+                "Install it into Postdesk's environment: pip install 'django-storages[s3]'"
+            )
         return {"BACKEND": "config.s3.MediaStorage", "OPTIONS": {k: v for k, v in options.items() if v}}
 
 
 def _anchor(path: str) -> Path:
     """A relative path never depends on the working directory."""
-    return (ROOT if IN_CHECKOUT else Path.home()) / Path(path).expanduser()
+    try:
+        return (ROOT if IN_CHECKOUT else Path.home()) / Path(path).expanduser()
+    except RuntimeError:
+        raise SettingError(f"There is no home folder for the path {path}. Give it in full.") from None
 
 
 def _default_data_dir() -> Path:

@@ -32,7 +32,9 @@ def make_data_dir(env: Environment) -> None:
     try:
         env.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
-        raise _unusable(env.data_dir, error) from None
+        raise _unusable(env.data_dir, error.strerror) from None
+    if not os.access(env.data_dir, os.W_OK | os.X_OK):
+        raise _unusable(env.data_dir, "this user may not write to it")
 
 
 def _generated(path: Path, size: int) -> str:
@@ -44,16 +46,16 @@ def _generated(path: Path, size: int) -> str:
                 draft.flush()
                 os.fsync(draft.fileno())
                 os.link(draft.name, path)
-        secret = path.read_text().strip()
+        secret = path.read_text(errors="replace").strip()
     except OSError as error:
-        raise _unusable(path.parent, error) from None
+        raise _unusable(path.parent, f"{path.name}: {error.strerror}") from None
     if not secret:
         raise SettingError(f"{path} is empty. Restore it from a backup, or delete it to get a new key.")
     return secret
 
 
-def _unusable(folder: Path, error: OSError) -> SettingError:
+def _unusable(folder: Path, why: str | None) -> SettingError:
     return SettingError(
-        f"The data folder {folder} cannot be used ({error.strerror}). "
+        f"The data folder {folder} cannot be used ({why}). "
         "Set POSTDESK_DATA_DIR to a folder that you can write to."
     )

@@ -17,7 +17,7 @@ secrets.make_data_dir(env)
 POSTDESK_DATA_DIR: Path = env.data_dir
 POSTDESK_JOURNAL_DIR: Path = env.path("POSTDESK_JOURNAL_DIR") or POSTDESK_DATA_DIR / "logs"
 POSTDESK_PUBLIC_URL: str = env.url("POSTDESK_PUBLIC_URL", origin_only=True)
-POSTDESK_TRUSTED_PROXIES: list[str] = env.items("POSTDESK_TRUSTED_PROXIES") or ["127.0.0.1", "::1"]
+POSTDESK_TRUSTED_PROXIES: list[str] = env.networks("POSTDESK_TRUSTED_PROXIES") or ["127.0.0.1", "::1"]
 POSTDESK_ENCRYPTION_KEYS: list[str] = secrets.encryption_keys(env)
 
 TWITTER_API_KEY: str = env.text("TWITTER_API_KEY")
@@ -52,7 +52,7 @@ POSTDESK_MEDIA_ROOTS: list[Path] = env.paths("POSTDESK_MEDIA_ROOTS")
 POSTDESK_ALLOW_PRIVATE_URLS: bool = env.flag("POSTDESK_ALLOW_PRIVATE_URLS", False)
 
 POSTDESK_ALERT_WEBHOOK: str = env.url("POSTDESK_ALERT_WEBHOOK")
-POSTDESK_ALERT_EMAILS: list[str] = env.items("POSTDESK_ALERT_EMAILS")
+POSTDESK_ALERT_EMAILS: list[str] = env.email_addresses("POSTDESK_ALERT_EMAILS")
 POSTDESK_EMAIL_ENABLED: bool = bool(env.text("EMAIL_URL"))
 vars().update(env.email())
 DEFAULT_FROM_EMAIL = env.text("POSTDESK_EMAIL_FROM", "postdesk@localhost")
@@ -182,3 +182,5 @@ LOGGING = {
     },
     "loggers": {"django": {"handlers": [], "level": "WARNING"}},
 }
+
+POSTDESK_MISSPELLINGS: list[str] = env.misspellings()

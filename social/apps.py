@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.apps import AppConfig, apps
+from django.apps import AppConfig
 from django.db.models.signals import post_migrate
 
 
@@ -9,14 +9,12 @@ class SocialConfig(AppConfig):
     verbose_name = "Postdesk"
 
     def ready(self) -> None:
-        # After the last app, so that every app's permissions exist for the groups.
-        post_migrate.connect(_seed, sender=list(apps.get_app_configs())[-1])
+        # This app is the first, so the seeding runs before Django makes any new permission.
+        post_migrate.connect(_seed, sender=self)
 
 
-def _seed(app_config: AppConfig, **kwargs: Any) -> None:
-    from django.contrib.auth.management import create_permissions
+def _seed(**kwargs: Any) -> None:
+    from social.workflow import database, seeding
 
-    from social.workflow import installation
-
-    create_permissions(app_config, verbosity=0)  # Django's own receiver for the last app runs after this one
-    installation.seed()
+    if not database.pending_migrations():  # as after `migrate auth`, when our tables may be missing
+        seeding.seed()

@@ -8,19 +8,20 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from django.conf import settings
-from django.core.exceptions import ImproperlyConfigured
 from django.db import DatabaseError, connection
-from django.db.migrations.executor import MigrationExecutor
+from django.utils import timezone
 
 from social.contract.auth import AuthMode
 from social.contract.endpoints import CREATE_POST, UPLOAD_IMAGE
 from social.contract.errors import PostdeskError
 from social.contract.states import WAITING_TO_GO, State
-from social.models import Account, Alert, Credential, Draft
-from social.workflow import alert_trial
+from social.models import Account, Alert, Draft
+from social.workflow import alert_trial, database
 from social.workflow.accounts import consent, environment, problems, vault
 from social.workflow.addresses import public_url
 from social.workflow.gateway import access
+from social.workflow.recovery import quarantine
+from social.workflow.worker import health
 from social.workflow.worker.alert_delivery import recipients
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -42,6 +43,7 @@ class Finding:
 def examine() -> list[Finding]:
     found = list(_database())
     usable = _all_ok(found)
+    found += [Finding("settings", Level.WARNING, text) for text in settings.POSTDESK_MISSPELLINGS]
     found += [*_folders(), _public_url()]
     if not usable:
         partial = environment.partial_keys_problem()
@@ -62,20 +64,17 @@ def _all_ok(findings: Iterable[Finding]) -> bool:
 
 def _database() -> Iterator[Finding]:
     name = connection.settings_dict["NAME"]
-    prepare = "Run `serve` once, or `migrate`."
+    prepare = database.HOW_TO_MIGRATE
     # Connecting would create the file.
     if connection.vendor == "sqlite" and not os.path.exists(name):  # noqa: PTH110 - Path.exists can raise
         yield Finding("database", Level.FAULT, f"There is no database at {name} yet. {prepare}")
         return
     try:
-        executor = MigrationExecutor(connection)
-        missing = executor.migration_plan(executor.loader.graph.leaf_nodes())
-    except (DatabaseError, ImproperlyConfigured) as error:
-        fix = "Check DATABASE_URL, and that its server is running."
-        if connection.vendor == "sqlite":
-            fix = f"Make {name} readable and writable, or restore it from a backup."
-        why = str(error).partition("\n")[0].rstrip(".")
-        yield Finding("database", Level.FAULT, f"The database cannot be used ({why}). {fix}")
+        database.refuse_if_newer(database.applied_migrations())
+        missing = database.pending_migrations()
+    except (DatabaseError, PostdeskError) as error:
+        refusal = error if isinstance(error, PostdeskError) else database.unusable(error)
+        yield Finding("database", Level.FAULT, refusal.message)
         return
     if connection.vendor == "sqlite" and not os.access(name, os.W_OK):
         yield Finding("database", Level.FAULT, f"{name} is read-only. Let this user write to it.")
@@ -153,15 +152,10 @@ def _keys(current: list[problems.Problem], accounts: list[Account]) -> Iterator[
 
 
 def _encryption() -> Iterator[Finding]:
-    sound = True
-    for credential in Credential.objects.select_related("account"):
-        try:
-            vault.unseal(credential.access_token)
-            vault.unseal(credential.refresh_token)
-        except PostdeskError as error:
-            sound = False
-            yield Finding("encryption", Level.FAULT, f"{credential.account}: {error.message}")
-    if sound:
+    unreadable = vault.unreadable_accounts()
+    for account in unreadable:
+        yield Finding("encryption", Level.FAULT, f"{account}: {vault.WRONG_KEY}")
+    if not unreadable:
         yield Finding("encryption", Level.OK, "The keys open every stored token.")
 
 
@@ -186,6 +180,8 @@ def _scopes(accounts: list[Account]) -> Iterator[Finding]:
 
 
 def _standing(current: list[problems.Problem]) -> Iterator[Finding]:
+    if quarantine.is_restored():
+        yield Finding("accounts", Level.FAULT, f"The next start pauses every account. {quarantine.REASON}")
     for problem in current:
         if problem.topic in (problems.Topic.PAUSE, problems.Topic.CONNECTION):
             level = Level.FAULT if problem.severity is problems.Severity.ERROR else Level.WARNING
@@ -196,7 +192,9 @@ def _worker(current: list[problems.Problem]) -> Finding:
     """Posting at once over MCP needs no worker, so its absence is a fault only once a draft needs one."""
     problem = next((each for each in current if each.topic is problems.Topic.WORKER), None)
     if problem is None:
-        return Finding("worker", Level.OK, "Running.")
+        now = timezone.now()
+        silence = now - (health.worker_health().last_seen or now)
+        return Finding("worker", Level.OK, f"Its last heartbeat was {silence.total_seconds():.0f} s ago.")
     needed = Draft.objects.filter(state__in=(*WAITING_TO_GO, State.UNCONFIRMED)).exists()
     return Finding("worker", Level.FAULT if needed else Level.WARNING, problem.text)
 

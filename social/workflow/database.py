@@ -1,6 +1,7 @@
 """Opening the database, and bringing its tables up to this release."""
 
 import logging
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -19,6 +20,8 @@ from social.models import Price
 
 log = logging.getLogger(__name__)
 
+HOW_TO_MIGRATE = "Run `serve` once, or `migrate`."
+_MISSING_TABLE = re.compile(r"no such (table|column)|(relation|column) \S+ does not exist")
 _ADVISORY_LOCK = int.from_bytes(b"postdesk")
 
 
@@ -32,10 +35,13 @@ def sqlite_file() -> Path:
 
 def unusable(error: Exception) -> PostdeskError:
     detail = str(error).strip().partition("\n")[0]
-    if is_sqlite():
-        place, fix = sqlite_file(), "Check its folder's permissions and free space, or restore a backup."
+    if _MISSING_TABLE.match(detail):
+        fix = HOW_TO_MIGRATE
+    elif is_sqlite():
+        fix = "Check its folder's permissions and free space, or restore a backup."
     else:
-        place, fix = connection.settings_dict["NAME"], "Start PostgreSQL, or correct DATABASE_URL."
+        fix = "Start PostgreSQL, or correct DATABASE_URL."
+    place = connection.settings_dict["NAME"]
     return PostdeskError(Code.NOT_CONFIGURED, f"The database {place} cannot be used ({detail}). {fix}")
 
 
@@ -58,7 +64,7 @@ def set_up_lock() -> Iterator[None]:
 
 
 def migrate() -> None:
-    applied = _applied_migrations()
+    applied = applied_migrations()
     refuse_if_newer(applied)
     pending = _shipped_migrations() - applied
     if pending and applied and is_sqlite():
@@ -66,6 +72,10 @@ def migrate() -> None:
     # With no prices, a first start was cut short between its last migration and the seeding.
     if pending or not Price.objects.exists():
         call_command("migrate", interactive=False, verbosity=0)
+
+
+def pending_migrations() -> set[tuple[str, str]]:
+    return _shipped_migrations() - applied_migrations()
 
 
 def refuse_if_newer(applied: set[tuple[str, str]]) -> None:
@@ -113,5 +123,5 @@ def _shipped_migrations() -> set[tuple[str, str]]:
     }
 
 
-def _applied_migrations() -> set[tuple[str, str]]:
+def applied_migrations() -> set[tuple[str, str]]:
     return set(MigrationRecorder(connection).applied_migrations())

@@ -62,6 +62,8 @@ def test_a_bad_line_is_named_by_number_and_not_quoted(checkout):
         ("maybe", lambda env: env.flag("NAME", True)),
         ("some", lambda env: env.choice("NAME", ["standard", "all"])),
         *[(value, lambda env: env.number("NAME", 1)) for value in ("ten", "-1", "nan", "inf")],
+        *[(value, lambda env: env.networks("NAME")) for value in ("proxy.test", "::1,10.0.0.1/8")],
+        *[(value, lambda env: env.email_addresses("NAME")) for value in ("me", "a@x.test b@x.test")],
         ("1.5", lambda env: env.whole_number("NAME", 1)),
         *[(value, lambda env: env.time_zone("NAME")) for value in ("Mars/Base", "Europe", "../UTC")],
         *[(value, lambda env: env.url("NAME")) for value in ("desk.test", "ftp://a.test", "http://a.test:x")],
@@ -91,6 +93,25 @@ def test_a_bad_address_is_refused_without_its_password(name, value):
 def test_a_relative_data_folder_does_not_depend_on_the_working_directory(checkout, monkeypatch):
     monkeypatch.chdir(checkout / "var")
     assert Environment({"POSTDESK_DATA_DIR": "here"}).data_dir == checkout / "here"
+
+
+def test_a_path_in_a_home_that_does_not_exist_is_refused():
+    with pytest.raises(SettingError, match="no home folder"):
+        Environment({"POSTDESK_DATA_DIR": "~no-such-user/data"})
+
+
+def test_a_misspelt_name_is_pointed_out_and_a_strangers_is_not():
+    env = Environment({"POSTDESK_REVIEWMODE": "all", "POSTDESK_SERVICE_HOST": "a", "POSTDESK_S3_REGION": "b"})
+    env.text("POSTDESK_REVIEW_MODE")
+    env.media_storage()
+    [text] = env.misspellings()
+    assert re.match("POSTDESK_REVIEWMODE .* POSTDESK_REVIEW_MODE", text)
+
+
+def test_a_data_folder_that_cannot_be_written_is_refused_at_the_start(monkeypatch):
+    monkeypatch.setattr(secrets.os, "access", lambda *_: False)  # root may write anywhere
+    with pytest.raises(SettingError, match="POSTDESK_DATA_DIR"):
+        secrets.make_data_dir(Environment({}))
 
 
 def test_s3_without_its_extra_says_what_to_install(monkeypatch):

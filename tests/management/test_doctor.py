@@ -5,10 +5,11 @@ import pytest
 from cryptography.fernet import Fernet
 from django.core.management import CommandError, call_command
 from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
 from django.test.utils import CaptureQueriesContext
 
 from social.contract.content import Content
-from social.models import Account, Alert
+from social.models import Account, Alert, Stamp
 from social.workflow.accounts import pauses
 from social.workflow.drafts import writing
 from social.workflow.worker import health
@@ -54,6 +55,17 @@ def test_a_sound_installation_passes_with_no_write_and_no_call(db, x, settings):
     assert {query["sql"].split()[0] for query in queries} == {"SELECT"}
     assert (x.requests, list(settings.POSTDESK_DATA_DIR.iterdir())) == ([], [])
     assert "secret-path" not in output
+
+
+def test_a_database_that_serve_would_refuse_as_newer_is_a_fault(db):
+    MigrationRecorder(connection).record_applied("social", "9999_from_the_future")
+    assert "newer Postdesk" in only_fault()
+
+
+def test_a_copy_is_a_fault_before_its_first_start(sandbox):
+    Stamp.objects.update_or_create(pk=1, defaults={"place": "elsewhere"})
+    assert "next start pauses" in only_fault()
+    assert not Account.objects.get().paused_at
 
 
 def test_a_missing_worker_is_a_fault_once_a_draft_needs_one(sandbox, agent):

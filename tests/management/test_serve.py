@@ -56,7 +56,13 @@ def announce_body(desk, headers):
 
 def test_the_first_start_says_where_and_how_and_serves_styled_pages(running):
     output = running.processes[0].output
-    for expected in (f"{running.url}/admin/", "standard", "sandbox", "Username: admin"):
+    for expected in (
+        f"{running.url}/admin/",
+        "standard",
+        "sandbox",
+        "Username: admin",
+        "manage.py changepassword admin",
+    ):
         assert expected in output
     session = running.sign_in()
     page = session.get(f"{running.url}/admin/").text
@@ -112,9 +118,11 @@ def test_a_failed_start_changes_nothing_and_the_password_is_shown_exactly_once(d
     assert (desk.health().status_code, first.children(), first.stop()) == (503, [], 0)
     assert desk.python("print(Account.objects.count())") == "0"
     desk.env["TWITTER_API_KEY"] = "only-one"
+    desk.env["POSTDESK_REVIEWMODE"] = "all"
     second = desk.serve("--no-worker")
     assert "Password" not in second.output
     assert "Also set TWITTER_API_SECRET" in second.output
+    assert "Rename it to POSTDESK_REVIEW_MODE" in second.output
     desk.sign_in()
 
 

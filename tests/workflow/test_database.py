@@ -8,6 +8,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from social.contract.errors import Code
 from social.workflow import installation
 from tests.support.drafts import refused
+from tests.support.installed import refusal
 from tests.support.processes import Installation
 
 
@@ -39,3 +40,15 @@ def test_a_file_that_is_no_database_gets_one_line_and_is_left_alone():
         assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
         assert "restore a backup" in done.stderr
         assert (desk.data_dir / "postdesk.sqlite3").read_text() == "Not a database. " * 100
+
+
+@pytest.mark.slow
+def test_djangos_own_commands_name_the_fix_too_and_a_migration_by_hand_is_enough():
+    with Installation() as desk:
+        assert "`migrate`" in refusal(desk, "clearsessions")
+        desk.run("migrate", "auth")
+        desk.run("migrate")
+        count = "print(Group.objects.filter(permissions__codename='view_draft').count())"
+        assert desk.run("shell", "--verbosity", 0, "--command", count).stdout == "3\n"
+        desk.env["DATABASE_URL"] = "postgres://desk@127.0.0.1:1/desk"
+        assert "DATABASE_URL" in refusal(desk, "clearsessions")

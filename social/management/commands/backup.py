@@ -4,6 +4,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandParser
 
 from social.contract.actors import system
+from social.contract.errors import invalid
 from social.workflow import database
 from social.workflow.recovery import archive
 
@@ -14,11 +15,17 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
-            "file", nargs="?", type=Path, default=Path(), help="a new file, or a folder (default: this one)"
+            "file",
+            nargs="?",
+            type=Path,
+            default=Path(),
+            help="a new .zip file, or a folder (default: this one)",
         )
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
         if file.is_dir():
             file /= f"postdesk-backup-{database.time_for_name()}.zip"
+        elif not file.suffix:  # a folder that is not mounted or not made yet must not become a file
+            raise invalid(f"There is no folder {file}. Create it, or name a file that ends in .zip.")
         archive.back_up(system("backup"), file)
         self.stdout.write(f"Saved {file}. It holds this installation's secret keys, so keep it private.")

@@ -7,8 +7,8 @@ from social.contract.actors import system
 from social.contract.errors import PostdeskError
 from social.contract.prices import dollars
 from social.models import Account
-from social.workflow import checkup
-from social.workflow.accounts import checking, connecting, creation, environment, identity
+from social.workflow import checkup, installation
+from social.workflow.accounts import checking, connecting, environment, identity
 from social.workflow.checkup import Finding, Level
 from social.workflow.gateway import access
 
@@ -43,7 +43,7 @@ class Command(BaseCommand):
         self.stdout.write("No faults found.")
 
     def _ask_x(self) -> list[Finding]:
-        creation.create_accounts_for_environment()
+        installation.prepare()
         cost = sum(map(checking.estimate, _checkable()), Decimal(0))
         if environment.keys() and not environment.bound_account_id():
             cost += 2 * connecting.cost()  # whose the new keys are, then that account's own check

@@ -1,6 +1,10 @@
 """What `serve` prints as it starts."""
 
+import os
+import shlex
+import sys
 from collections.abc import Iterator
+from pathlib import Path
 
 from django.conf import settings
 
@@ -8,7 +12,7 @@ from social.contract.auth import AuthMode
 from social.management.serving.listening import EVERY_ADDRESS
 from social.models import Account
 from social.workflow import addresses, installation
-from social.workflow.accounts import environment
+from social.workflow.accounts import problems
 
 _REVIEW_MODES = {
     "standard": "original posts go out unreviewed; replies to others, quotes and sensitive posts wait",
@@ -20,24 +24,32 @@ _ACCOUNTS_SHOWN = 10
 def lines(*, host: str, password: str | None, worker: bool) -> Iterator[str]:
     yield f"Postdesk is at {addresses.public_url('/admin/')}"
     yield f"Data folder: {settings.POSTDESK_DATA_DIR}"
-    yield from _accounts()
-    if problem := environment.partial_keys_problem():
-        yield f"Warning: {problem}"
+    accounts = list(Account.objects.filter(archived=False).exclude(auth_mode=AuthMode.APP_ONLY))
+    yield from _accounts(accounts)
+    for text in (*settings.POSTDESK_MISSPELLINGS, *(each.text for each in problems.key_problems(accounts))):
+        yield f"Warning: {text}"
     if host in EVERY_ADDRESS and not settings.POSTDESK_PUBLIC_URL:
         yield "Warning: other machines are refused until POSTDESK_PUBLIC_URL is the address that they use."
     if not worker:
         yield "No worker runs here. Scheduled posts go out only while `qcluster` runs."
     if password:
         yield ""
-        yield "Sign in with these. They are shown only once; `changepassword admin` sets new ones."
+        yield "Sign in with these. They are shown only once."
         yield f"  Username: {installation.ADMIN_NAME}"
         yield f"  Password: {password}"
+        yield f"If you lose it: {_program()} changepassword {installation.ADMIN_NAME}"
         yield ""
     yield "Press Ctrl-C to stop."
 
 
-def _accounts() -> Iterator[str]:
-    accounts = list(Account.objects.filter(archived=False).exclude(auth_mode=AuthMode.APP_ONLY))
+def _program() -> str:
+    """As it can be typed here: `make run` leaves its virtual environment off the PATH."""
+    if not sys.argv[0].endswith(".py"):
+        return "postdesk"
+    return shlex.join([sys.executable.removeprefix(f"{Path.cwd()}{os.sep}"), sys.argv[0]])
+
+
+def _accounts(accounts: list[Account]) -> Iterator[str]:
     for account in accounts[:_ACCOUNTS_SHOWN]:
         yield _review_mode(str(account), account.review_mode)
         if account.is_sandbox:

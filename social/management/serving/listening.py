@@ -1,6 +1,7 @@
 """The socket that `serve` listens on, and the address that reaches it."""
 
 import errno
+import os
 import socket
 
 from django.conf import settings
@@ -22,7 +23,9 @@ def listen(host: str, port: int) -> socket.socket:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
-            message = f"Port {port} is already in use. Stop what is using it, or pass --port with another."
+            other = f"--port {port + 1 if port < _MAX_PORT else port - 1}"
+            how = f'make run ARGS="{other}"' if "MAKELEVEL" in os.environ else f"serve {other}"
+            message = f"Port {port} is already in use. Stop what is using it, or choose another: {how}"
         else:
             message = f"Cannot listen on {host}, port {port} ({error.strerror}). Change --host or --port."
         raise CommandError(message) from None

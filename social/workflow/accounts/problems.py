@@ -8,7 +8,7 @@ from django.utils.timesince import timesince
 
 from social.contract.auth import AuthMode
 from social.models import Account, KeyBinding
-from social.workflow.accounts import environment, oauth_app
+from social.workflow.accounts import environment, oauth_app, vault
 from social.workflow.addresses import admin_path
 from social.workflow.worker import health
 
@@ -21,6 +21,7 @@ class Severity(StrEnum):
 class Topic(StrEnum):
     WORKER = "worker"
     KEYS = "keys"
+    ENCRYPTION = "encryption"
     PAUSE = "pause"
     CONNECTION = "connection"
 
@@ -37,7 +38,7 @@ class Problem:
 def problems() -> list[Problem]:
     worker = health.worker_health()
     accounts = list(Account.objects.filter(archived=False))
-    found = [*_worker_problems(worker), *_key_problems(accounts)]
+    found = [*_worker_problems(worker), *key_problems(accounts)]
     found += filter(None, map(_account_problem, accounts))
     if any(account.auth_mode == AuthMode.OAUTH1 for account in accounts):
         found += map(_without_keys, health.accounts_without_keys(worker))
@@ -54,14 +55,20 @@ def _worker_problems(worker: health.WorkerHealth) -> list[Problem]:
     return [Problem(Topic.WORKER, f"{standing}, so scheduled posts do not go out. {fix}")]
 
 
-def _key_problems(accounts: list[Account]) -> list[Problem]:
+def key_problems(accounts: list[Account]) -> list[Problem]:
+    """What is wrong with the keys that this process was started with."""
     texts = [environment.partial_keys_problem()]
     if environment.keys():
         unchecked = KeyBinding.objects.filter(fingerprint=environment.fingerprint(), account=None)
         texts += unchecked.values_list("error", flat=True)
-    if not settings.TWITTER_CLIENT_ID and any(account.auth_mode == AuthMode.OAUTH2 for account in accounts):
+    connected = any(account.auth_mode == AuthMode.OAUTH2 for account in accounts)
+    if connected and not settings.TWITTER_CLIENT_ID:
         texts.append(f"This process cannot renew the tokens of connected accounts. {oauth_app.MISSING}")
-    return [Problem(Topic.KEYS, text) for text in texts if text]
+    found = [Problem(Topic.KEYS, text) for text in texts if text]
+    if connected and (unreadable := [each for each in vault.unreadable_accounts() if each in accounts]):
+        names = ", ".join(map(str, unreadable))
+        found.append(Problem(Topic.ENCRYPTION, f"Nothing goes out for {names}. {vault.WRONG_KEY}"))
+    return found
 
 
 def _account_problem(account: Account) -> Problem | None:

@@ -7,13 +7,13 @@ from django.db import transaction
 
 from social.contract.actors import Actor, Right
 from social.contract.errors import Code, PostdeskError
-from social.models import Credential
+from social.models import Account, Credential
 from social.workflow import audit
 
 if TYPE_CHECKING:
     from cryptography.fernet import MultiFernet
 
-_WRONG_KEY = (
+WRONG_KEY = (
     "The stored X tokens cannot be decrypted with this process's keys. Put the key that encrypted them back "
     "in POSTDESK_ENCRYPTION_KEYS (or in the data folder's encryption_keys file) and restart. "
     "If that key is lost, reconnect the account."
@@ -30,7 +30,19 @@ def unseal(ciphertext: str) -> str:
     try:
         return _cipher().decrypt(ciphertext.encode()).decode() if ciphertext else ""
     except InvalidToken:
-        raise PostdeskError(Code.NOT_CONFIGURED, _WRONG_KEY) from None
+        raise PostdeskError(Code.NOT_CONFIGURED, WRONG_KEY) from None
+
+
+def unreadable_accounts() -> list[Account]:
+    """Those whose tokens this process's keys do not open."""
+    found = []
+    for credential in Credential.objects.select_related("account").order_by("pk"):
+        try:
+            unseal(credential.access_token)
+            unseal(credential.refresh_token)
+        except PostdeskError:
+            found.append(credential.account)
+    return found
 
 
 @transaction.atomic

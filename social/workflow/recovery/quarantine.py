@@ -25,17 +25,23 @@ REASON = (
 _REQUEST_REASON = "The database was restored, and X may have made this change already. Check on X first."
 
 
+def is_restored() -> bool:
+    """And not paused for it yet."""
+    stamp = Stamp.objects.first()
+    return stamp is not None and (stamp.place != place.identity() or place.was_set_back())
+
+
 def pause_if_restored() -> None:
     """The caller holds the set-up lock."""
-    here, stamp = place.identity(), Stamp.objects.first()
-    if stamp and stamp.place == here and not place.was_set_back():
+    restored = is_restored()
+    if not restored and Stamp.objects.exists():
         return
     with transaction.atomic():
-        if stamp:
+        if restored:
             saved_at = AuditLog.objects.aggregate(last=Max("at"))["last"] or timezone.now()
             for account in Account.objects.exclude(auth_mode=AuthMode.APP_ONLY):
                 _quarantine(account.pk, saved_at)
-        Stamp.objects.update_or_create(pk=1, defaults={"place": here})
+        Stamp.objects.update_or_create(pk=1, defaults={"place": place.identity()})
     place.forget_attempts()
 
 

@@ -1,4 +1,5 @@
 import pytest
+from cryptography.fernet import Fernet
 
 from social.contract.errors import PostdeskError
 from social.workflow.accounts import connecting, identity, pauses
@@ -68,3 +69,9 @@ def test_connected_accounts_need_the_client_id(connected, settings):
     health.beat()
     settings.TWITTER_CLIENT_ID = ""
     assert "TWITTER_CLIENT_ID" in only_problem().text
+
+
+def test_a_wrong_encryption_key_shows_before_a_post_needs_the_token(connected, settings):
+    health.beat()
+    settings.POSTDESK_ENCRYPTION_KEYS = [Fernet.generate_key().decode()]
+    assert f"Nothing goes out for {connected}" in only_problem().text

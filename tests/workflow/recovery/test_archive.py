@@ -63,6 +63,7 @@ def test_a_running_installation_and_an_existing_backup_are_never_overwritten(sav
     assert "Stop serve" in refusal(original, "restore", archive, "--replace")
     assert "already exists" in refusal(original, "backup", archive)
     assert "could not be written" in refusal(original, "backup", "no/such/folder.zip")
+    assert "no folder" in refusal(original, "backup", "backups-not-mounted/")
 
 
 def test_replacing_needs_the_flag_and_keeps_what_was_there(saved, empty):
