@@ -1,5 +1,6 @@
 """X's limits on media, how a file's first bytes name its type, and what inspection finds."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,6 +37,21 @@ VIDEO_TYPES = frozenset({"video/mp4", "video/quicktime"})
 class VideoLimits:
     max_bytes: int = MAX_VIDEO_BYTES
     max_seconds: int = MAX_VIDEO_SECONDS
+
+    def excess(self, size: int, seconds: float = 0) -> str:
+        """What is wrong with a video of this size and length, or "" if nothing is."""
+        if size > self.max_bytes:
+            return (
+                f"This video is {megabytes(size)}; the limit is {megabytes(self.max_bytes)}. "
+                "Shorten it or export it at a lower bit rate."
+            )
+        if seconds > self.max_seconds:
+            return (
+                f"This video lasts {math.ceil(seconds * 10) / 10:g} seconds; "
+                f"the limit is {self.max_seconds}. "
+                "Trim it, or raise the account's video limit if X allows it longer videos."
+            )
+        return ""
 
 
 @dataclass(frozen=True)

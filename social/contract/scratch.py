@@ -25,9 +25,13 @@ def write_scratch_file(chunks: Iterable[bytes], scratch: Path) -> Path:
     return Path(name)
 
 
-def not_saved(error: OSError) -> PostdeskError:
+def reason_of(error: OSError) -> str:
+    return (error.strerror or str(error) or "input or output failed").rstrip(".")
+
+
+def not_saved(error: OSError, place: str = "POSTDESK_DATA_DIR") -> PostdeskError:
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
         reason = "Postdesk's disk is full. Free some space"
     else:
-        reason = f"{error.strerror or 'input or output failed'}. Check that POSTDESK_DATA_DIR is writable"
+        reason = f"{reason_of(error)}. Check that {place} is writable"
     return PostdeskError(Code.MEDIA_UPLOAD_ERROR, f"The file could not be saved: {reason}, then try again.")

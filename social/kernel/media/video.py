@@ -8,7 +8,7 @@ from pymediainfo import MediaInfo, Track
 
 from social.contract.content import MediaKind
 from social.contract.errors import MediaTooLarge
-from social.contract.media import Inspected, VideoLimits, damaged, megabytes, unsupported
+from social.contract.media import Inspected, VideoLimits, damaged, unsupported
 from social.kernel.media.boxes import find_index, has_location
 
 MIN_SECONDS = 0.5
@@ -21,11 +21,8 @@ LOCATION_NOTE = "This video records where it was filmed. To keep that private, e
 
 def inspect_video(path: Path, mime: str, limits: VideoLimits) -> Inspected:
     size = path.stat().st_size
-    if size > limits.max_bytes:
-        raise MediaTooLarge(
-            f"This video is {megabytes(size)}; the limit is {megabytes(limits.max_bytes)}. "
-            "Shorten it or export it at a lower bit rate."
-        )
+    if too_large := limits.excess(size):
+        raise MediaTooLarge(too_large)
     with path.open("rb") as file:
         located = has_location(file, find_index(file, size))
         file.seek(0)
@@ -42,7 +39,7 @@ def inspect_video(path: Path, mime: str, limits: VideoLimits) -> Inspected:
         problems = _codec_problems(video) + _shape_problems(width, height, seconds)
         if info.audio_tracks:
             problems += _sound_problems(info.audio_tracks[0])
-        _refuse_problems(problems, seconds, limits)
+        _refuse_problems(problems, limits.excess(size, seconds))
         file.seek(0)
         digest = hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -50,13 +47,9 @@ def inspect_video(path: Path, mime: str, limits: VideoLimits) -> Inspected:
     return Inspected(path, digest, digest, mime, MediaKind.VIDEO, size, width, height, seconds, notes)
 
 
-def _refuse_problems(problems: list[str], seconds: float, limits: VideoLimits) -> None:
+def _refuse_problems(problems: list[str], too_long: str) -> None:
     """Name everything at once, so that one export mends it all."""
-    if seconds > limits.max_seconds:
-        too_long = (
-            f"This video lasts {math.ceil(seconds * 10) / 10:g} seconds; the limit is {limits.max_seconds}. "
-            "Trim it, or raise the account's video limit if X allows it longer videos."
-        )
+    if too_long:
         raise MediaTooLarge(" ".join([too_long, *problems]))
     if problems:
         raise unsupported(" ".join(problems))

@@ -14,8 +14,9 @@ from social.models import Account, Draft
 from social.workflow import alerts, audit, verdicts
 from social.workflow.actors import check_hourly_limit
 from social.workflow.drafts import repeats, timing
-from social.workflow.drafts.moves import NOT_APPROVED, move
+from social.workflow.drafts.moves import NOT_APPROVED, amend, move
 from social.workflow.gateway import access
+from social.workflow.media.limits import check_videos
 
 POLICY = "policy"
 
@@ -26,6 +27,7 @@ def check_postable(account: Account, content: Content) -> None:
     for endpoint in (CREATE_POST, UPLOAD_IMAGE) if has_media else (CREATE_POST,):
         if error := access.obstacle(account, endpoint):
             raise error
+    check_videos(account, content)
     if account.daily_limit and len(content.parts) > account.daily_limit:
         raise invalid(
             f"The thread has {len(content.parts)} parts, and {account} may post {account.daily_limit} a day. "
@@ -41,7 +43,7 @@ def admit(actor: Actor, draft: Draft, content: Content, *, allow_repeat: bool = 
     if allow_repeat:
         if not (actor.is_staff and actor.may(Right.WRITE)):
             raise forbidden("Only staff may allow a repeat.")
-        draft.repeat_allowed = True
+        amend(draft, repeat_allowed=True)
     if not draft.repeat_allowed:
         repeats.check(draft.account_id, draft.repeat_hash, draft.pk)
     verdict = judge(actor, draft, content)
@@ -83,11 +85,11 @@ def approval_fields(content_hash: str, content: Content, reviewer: Actor | None)
 
 def to_scheduled(draft: Draft, content: Content, reason: str, *, reviewer: Actor | None) -> None:
     changes = approval_fields(draft.content_hash, content, reviewer) | timing.on_approval(draft, content)
-    move(draft, State.SCHEDULED, reason, repeat_allowed=draft.repeat_allowed, **changes)
+    move(draft, State.SCHEDULED, reason, **changes)
 
 
 def to_pending(actor: Actor, draft: Draft, content: Content, reason: str, verb: str) -> None:
-    changes = {"not_before": None, "immediate": False, "repeat_allowed": draft.repeat_allowed}
+    changes = {"not_before": None, "immediate": False}
     move(draft, State.PENDING, reason, **NOT_APPROVED | changes)
     audit.record(
         actor,

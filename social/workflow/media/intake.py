@@ -9,11 +9,12 @@ from urllib.parse import unquote, urlsplit
 
 from django.conf import settings
 
-from social.contract.media import MAX_PHOTO_SOURCE_BYTES, MB, Inspected, VideoLimits
+from social.contract.media import MAX_PHOTO_SOURCE_BYTES, Inspected
 from social.kernel.media import inspect_media
 from social.models import Account
 from social.provider import sources
-from social.workflow.media import plan, scratch
+from social.workflow.media import scratch
+from social.workflow.media.limits import video_limits
 from social.workflow.media.progress import Progress, Stage
 
 DOWNLOAD_SECONDS = 600
@@ -50,10 +51,6 @@ def from_url(url: str, progress: Progress) -> Source:
         progress=partial(progress.tell, Stage.DOWNLOADING),
     )
     return Source(_name_in(url), fetch)
-
-
-def video_limits(account: Account) -> VideoLimits:
-    return VideoLimits(min(account.max_video_megabytes * MB, plan.MAX_BYTES), account.max_video_seconds)
 
 
 @contextmanager

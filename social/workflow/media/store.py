@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from social.contract.errors import Code, PostdeskError
 from social.contract.media import MB, Inspected
-from social.contract.scratch import not_saved
+from social.contract.scratch import not_saved, reason_of
 from social.models import MediaFile
 from social.workflow.audit import storable
 
@@ -65,8 +65,8 @@ def require_present(file: MediaFile) -> None:
     """A quick look, which spares paying for an upload that cannot be finished."""
     try:
         whole = default_storage.size(file.stored_as) == file.size
-    except OSError:
-        whole = False
+    except OSError as error:
+        raise _unreadable(file, error) from error
     if not whole:
         raise _lost(file)
 
@@ -79,7 +79,7 @@ def read(file: MediaFile, start: int, length: int, piece_size: int = MB) -> Gene
                 length -= len(piece)
                 yield piece
     except OSError as error:
-        raise _lost(file) from error
+        raise _unreadable(file, error) from error
     if length:
         raise _lost(file)
 
@@ -130,7 +130,7 @@ def _save(inspected: Inspected) -> str:
     except BaseException as error:
         remove(name)
         if isinstance(error, OSError):
-            raise not_saved(error) from error
+            raise not_saved(error, "the media storage") from error
         raise
 
 
@@ -146,6 +146,17 @@ def _row(inspected: Inspected, name: str, stored_as: str) -> MediaFile:
         height=inspected.height,
         duration_seconds=inspected.duration_seconds,
         notes=list(inspected.notes),
+    )
+
+
+def _unreadable(file: MediaFile, error: OSError) -> PostdeskError:
+    """An outage has the code that makes a draft wait and try again."""
+    if isinstance(error, FileNotFoundError):
+        return _lost(file)
+    return PostdeskError(
+        Code.X_UNAVAILABLE,
+        f"Postdesk's media storage could not be read for “{file}”: {reason_of(error)}.",
+        retryable=True,
     )
 
 

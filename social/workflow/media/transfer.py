@@ -98,14 +98,18 @@ class _Turn:
 
     def _send_segments(self) -> Uploaded:
         file, upload = self.file, self.upload
-        kind = MediaKind(file.kind)
-        begun = self._call(endpoints.BEGIN_UPLOAD, lambda x: x.begin_upload(file.mime, kind, file.size))
-        ledger.renew(upload, media_id=begun.media_id)
         with closing(store.read_verified(file, plan.SEGMENT_BYTES)) as segments:
             for index, segment in enumerate(segments):
+                if not index:  # this is the call that costs, so it waits until the storage has answered
+                    self._begin()
                 self.job.progress.tell(Stage.UPLOADING, index, upload.segments)
                 self._append(index, segment)
         return self._call(endpoints.FINISH_UPLOAD, lambda x: x.finish_upload(upload.media_id))
+
+    def _begin(self) -> None:
+        file, kind = self.file, MediaKind(self.file.kind)
+        begun = self._call(endpoints.BEGIN_UPLOAD, lambda x: x.begin_upload(file.mime, kind, file.size))
+        ledger.renew(self.upload, media_id=begun.media_id)
 
     def _append(self, index: int, segment: bytes) -> None:
         self._call(endpoints.APPEND_SEGMENT, lambda x: x.append_segment(self.upload.media_id, index, segment))

@@ -24,8 +24,8 @@ def remove_unused() -> None:
     now = timezone.now()
     _remove_uploads(now)
     _remove_files(now - library.GRACE)
-    _remove_unrecorded(now - _KEEP_UNRECORDED)
     scratch.remove_strays(now - _STRAY_AFTER)
+    _remove_unrecorded(now - _KEEP_UNRECORDED)  # last, since it alone fails if the storage is out of reach
 
 
 @transaction.atomic

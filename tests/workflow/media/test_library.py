@@ -14,7 +14,7 @@ from social.contract.content import Media, MediaKind
 from social.contract.errors import Code, MediaTooLarge, PostdeskError
 from social.contract.media import MAX_IMAGE_BYTES, MB
 from social.models import AuditLog, MediaFile
-from social.workflow.media import intake, library, plan, store, upkeep, uploads
+from social.workflow.media import library, limits, plan, store, upkeep, uploads
 from tests.support import media_files as files
 from tests.support.file_site import serving
 from tests.support.full_disk import full_disk
@@ -63,7 +63,7 @@ def test_video_limits_are_the_accounts(sandbox):
 
 def test_no_limit_allows_more_segments_than_x_takes(sandbox):
     sandbox.max_video_megabytes = 16_000
-    assert plan.Plan.of(MediaKind.VIDEO, intake.video_limits(sandbox).max_bytes).segments == 1000
+    assert plan.Plan.of(MediaKind.VIDEO, limits.video_limits(sandbox).max_bytes).segments == 1000
 
 
 def test_a_link_gives_its_file_name_and_never_its_token(sandbox, author, settings, tmp_path):
@@ -136,3 +136,11 @@ def test_a_storage_that_is_not_on_this_disk_serves_every_step(account, x, agent,
     clock.shift(31 * 86_400)
     upkeep.remove_unused()
     assert list(store.stored_names()) == []
+
+
+def test_a_storage_that_fails_is_not_blamed_on_the_data_folder(sandbox):
+    with (
+        mock.patch.object(FileSystemStorage, "_save", side_effect=OSError(0, "S3 failed")),
+        pytest.raises(PostdeskError, match=r"S3 failed\. Check that the media storage is writable"),
+    ):
+        add(sandbox, files.png())

@@ -1,12 +1,14 @@
 """Drafts with media, from approval to X."""
 
 from datetime import timedelta
+from unittest import mock
 
 import pytest
+from django.core.files.storage import FileSystemStorage
 from django.utils import timezone
 
 from social.contract.content import Content, PartContent
-from social.contract.errors import Code, PostdeskError
+from social.contract.errors import Code, MediaTooLarge, PostdeskError
 from social.models import Alert, MediaUpload
 from social.workflow.accounts import pauses
 from social.workflow.delivery.immediate import post_now
@@ -207,3 +209,35 @@ def test_a_token_without_the_media_scope_is_told_to_reconnect_on_submitting(x, a
 def test_the_sandbox_posts_media_with_no_call_to_x(sandbox, x, agent, data):
     draft = post_now(agent, sandbox, post_with(stored(sandbox, data, "Described")))
     assert (draft.state, sandbox.uploads.get().status, x.requests) == ("published", "ready", [])
+
+
+@pytest.mark.parametrize("failing", ["size", "_open"])
+def test_a_draft_waits_out_a_storage_outage_and_pays_for_one_upload(
+    clock, account, x, schedule, settings, failing
+):
+    settings.POSTDESK_RETRY_SECONDS = 30
+    draft = schedule(stored(account, files.mp4()))
+    with mock.patch.object(FileSystemStorage, failing, side_effect=OSError(0, "S3 failed")):
+        for _ in range(2):  # ahead of its time, then at it
+            clock.shift(30 * 60)
+            work()
+    waiting = fresh(draft)
+    assert (waiting.state, waiting.tries, x.requests, Alert.objects.count()) == ("scheduled", 1, [], 0)
+    assert "media storage could not be read for “file”: S3 failed." in waiting.reason
+
+    for _ in range(2):
+        clock.shift(150)
+        work()
+    assert (fresh(draft).state, len(x.calls(*BEGIN)), len(x.posts[0].media_ids)) == ("published", 1, 1)
+
+
+def test_a_video_added_under_wider_limits_is_refused_before_it_is_paid_for(account, sandbox, x, agent):
+    configure(sandbox, max_video_seconds=1200)
+    content = post_with(stored(sandbox, files.mp4(seconds=200), name="talk.mp4"))
+
+    with pytest.raises(MediaTooLarge, match=r"cannot post “talk.mp4”.*200 seconds; the limit is 140"):
+        writing.create(agent, account, content, submit=True)
+    with pytest.raises(MediaTooLarge):
+        post_now(agent, account, content)
+    assert x.requests == []
+    assert writing.create(agent, sandbox, content, submit=True).state == "scheduled"
