@@ -1,7 +1,7 @@
 """What X would refuse, found before any call is made."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from social.contract.content import (
@@ -24,13 +24,8 @@ MIN_POLL_OPTIONS, MAX_POLL_OPTIONS = 2, 4
 MAX_POLL_OPTION_LENGTH = 25
 MIN_POLL_MINUTES, MAX_POLL_MINUTES = 5, 10_080
 
-# An unfinished draft may break X's rules, but not without bound.
-_MAX_STORED_ITEMS = 20
-_MAX_STORED_OPTION_LENGTH = 1000
-_MAX_STORED_MINUTES = 2**31 - 1
-
-_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
-_REFUSED_BY_X = re.compile(r"[\ufeff\ufffe\uffff]")
+# What a database cannot hold, and what X refuses.
+_UNPOSTABLE = re.compile(r"[\x00\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
 def normalise(content: Content) -> Content:
@@ -56,45 +51,23 @@ def unify_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def validate_storable(content: Content) -> None:
-    """Refuse only what cannot be kept in a draft that is still being written."""
+def validate(content: Content, max_length: int) -> None:
+    """Refuse what cannot be posted by an account whose posts may be `max_length` long."""
+    if not content.parts:
+        raise invalid("There is nothing to post. Give at least one text.")
     if len(content.parts) > MAX_PARTS:
         raise invalid(
             f"The thread has {len(content.parts):,} posts and the limit is {MAX_PARTS}. "
             "Shorten it or make two threads."
         )
-    _check_each_part(content, _check_storable)
-
-
-def validate(content: Content, max_length: int) -> None:
-    """Refuse what cannot be posted by an account whose posts may be `max_length` long."""
-    if not content.parts:
-        raise invalid("There is nothing to post. Give at least one text.")
-    validate_storable(content)
     if content.reply_settings and content.reply_settings not in REPLY_SETTINGS:
         raise invalid(
             f"{quoted(content.reply_settings)} is not a reply setting. "
             f"Use one of {', '.join(REPLY_SETTINGS)}, or leave it out to let everyone reply."
         )
-
-    def check(part: PartContent) -> None:
-        _check_characters(part, _REFUSED_BY_X)
-        _check_text(part, max_length)
-        _check_media(part)
-        if part.poll:
-            _check_poll(part.poll)
-            if part.media:
-                raise invalid("A post cannot have both a poll and media. Remove one of them.")
-            if content.quote_of and part is content.parts[0]:
-                raise invalid("A post cannot have both a poll and a quote. Remove one of them.")
-
-    _check_each_part(content, check)
-
-
-def _check_each_part(content: Content, check: Callable[[PartContent], None]) -> None:
     for index, part in enumerate(content.parts):
         try:
-            check(part)
+            _check_part(part, max_length, quotes=bool(content.quote_of) and not index)
         except PostdeskError as error:
             if len(content.parts) == 1:
                 raise
@@ -114,32 +87,26 @@ def named_texts(part: PartContent) -> Iterator[tuple[str, str]]:
         yield f"The alt text of file {number}", item.alt_text
 
 
-def _check_storable(part: PartContent) -> None:
+def _check_part(part: PartContent, max_length: int, *, quotes: bool) -> None:
     if len(part.text) > MAX_TEXT_SIZE:
         raise PostdeskError(
             Code.TWEET_TOO_LONG,
             f"The text has {len(part.text):,} characters, far more than a post can hold. Shorten it.",
         )
-    if len(part.media) > _MAX_STORED_ITEMS:
-        _check_media(part)
-    if part.poll and (
-        len(part.poll.options) > _MAX_STORED_ITEMS
-        or any(len(option) > _MAX_STORED_OPTION_LENGTH for option in part.poll.options)
-        or not 0 <= part.poll.minutes <= _MAX_STORED_MINUTES
-    ):
+    _check_characters(part)
+    _check_text(part, max_length)
+    _check_media(part)
+    if part.poll:
         _check_poll(part.poll)
-    for number, item in enumerate(part.media, 1):
-        if len(item.alt_text) > MAX_ALT_TEXT:
-            raise invalid(
-                f"The alt text of file {number} has {len(item.alt_text):,} characters and the limit is "
-                f"{MAX_ALT_TEXT:,}. Shorten it."
-            )
-    _check_characters(part, _UNSTORABLE)
+        if part.media:
+            raise invalid("A post cannot have both a poll and media. Remove one of them.")
+        if quotes:
+            raise invalid("A post cannot have both a poll and a quote. Remove one of them.")
 
 
-def _check_characters(part: PartContent, refused: re.Pattern[str]) -> None:
+def _check_characters(part: PartContent) -> None:
     for name, text in named_texts(part):
-        if found := refused.search(text):
+        if found := _UNPOSTABLE.search(text):
             raise invalid(
                 f"{name} holds U+{ord(found[0]):04X} at character {found.end()}, which cannot be posted. "
                 "It may not show: remove it, or type that piece again."
@@ -167,6 +134,12 @@ def _check_media(part: PartContent) -> None:
             f"A post takes up to {MAX_IMAGES} images, or one GIF, or one video. "
             "Remove the other files or move them to another post in a thread."
         )
+    for number, item in enumerate(part.media, 1):
+        if len(item.alt_text) > MAX_ALT_TEXT:
+            raise invalid(
+                f"The alt text of file {number} has {len(item.alt_text):,} characters and the limit is "
+                f"{MAX_ALT_TEXT:,}. Shorten it."
+            )
 
 
 def _check_poll(poll: Poll) -> None:

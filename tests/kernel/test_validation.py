@@ -3,7 +3,7 @@ import pytest
 from social.contract.content import Content, Media, MediaKind, PartContent, Poll
 from social.contract.errors import Code, PostdeskError
 from social.kernel.fingerprint import approval_hash
-from social.kernel.validation import normalise, validate, validate_storable
+from social.kernel.validation import normalise, validate
 
 IMAGE, GIF, VIDEO = (Media("0" * 64, kind) for kind in MediaKind)
 POLL = Poll(("Yes", "No"))
@@ -47,7 +47,7 @@ def test_content_at_the_limits_is_accepted(content):
     assert validate(content, 280) is None
 
 
-UNFINISHED = [
+REFUSED = [
     (Content(()), "nothing to post"),
     (post(" \n\t"), "blank"),
     (post("\u200b\u3164\u2800\ufe0f"), "blank"),
@@ -68,8 +68,6 @@ UNFINISHED = [
     (post(media=(GIF, GIF)), "one GIF"),
     (post(media=(VIDEO, IMAGE)), "one video"),
     (post(reply_settings="everyone"), "leave it out"),
-]
-UNSTORABLE = [
     (post("a\x00"), r"U\+0000"),
     (post("\ud83d"), r"U\+D83D"),
     (post(poll=Poll(("a", "\x00"))), "option 2"),
@@ -82,22 +80,11 @@ UNSTORABLE = [
 ]
 
 
-@pytest.mark.parametrize(("content", "words"), UNFINISHED + UNSTORABLE)
+@pytest.mark.parametrize(("content", "words"), REFUSED)
 def test_bad_content_is_refused_with_its_reason(content, words):
     with pytest.raises(PostdeskError, match=words) as caught:
         validate(content, 280)
     assert (caught.value.code, caught.value.tweet_index) == (Code.INVALID_INPUT, None)
-
-
-def test_unfinished_content_can_be_stored():
-    for content, _ in [*UNFINISHED, (post("a" * 30_000), "")]:
-        assert validate_storable(content) is None
-
-
-@pytest.mark.parametrize(("content", "words"), UNSTORABLE)
-def test_what_a_database_cannot_hold_is_refused_even_in_a_draft(content, words):
-    with pytest.raises(PostdeskError, match=words):
-        validate_storable(content)
 
 
 @pytest.mark.parametrize(
