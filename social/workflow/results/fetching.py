@@ -1,6 +1,7 @@
 """Reads figures from X, on demand or on a schedule that thins out."""
 
 import logging
+import threading
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -30,6 +31,8 @@ FRESH = timedelta(minutes=15)
 # X can take a moment to show a new post, which must not be taken for a deleted one.
 _SETTLING_IN = timedelta(minutes=2)
 _IDS_A_CALL = 100
+# The second request of a double click waits for the first, and then finds the figures fresh.
+_TURNS: dict[int, threading.Lock] = {}
 _METRICS = {
     "impressions": "impression_count",
     "likes": "like_count",
@@ -67,7 +70,8 @@ def quote(account: Account, since: datetime) -> Quote:
 
 def fetch_now(actor: Actor, account: Account, since: datetime, agreed_usd: Decimal) -> Fetched:
     """`agreed_usd` is the price that was shown. A higher one is refused."""
-    with audit.recording_errors(actor, "fetch_results", account):
+    turn = _TURNS.setdefault(account.pk, threading.Lock())
+    with turn, audit.recording_errors(actor, "fetch_results", account):
         actor.require(Right.READ_PRIVATE, account.pk)
         access.require(account, POSTS_LOOKUP)
         oldest_first = F("result__fetched_at").asc(nulls_first=True)

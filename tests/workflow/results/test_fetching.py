@@ -8,7 +8,7 @@ from social.contract.errors import Code
 from social.models import AuditLog, Result
 from social.workflow import results, spend
 from social.workflow.results import fetching
-from tests.support.drafts import configure, fresh, later, refused, submitted
+from tests.support.drafts import configure, fresh, later, refused, submitted, together
 from tests.support.fake_x import Answer, answers
 from tests.support.plans import published
 
@@ -45,6 +45,11 @@ def test_fresh_figures_are_not_bought_again(post, fetch, clock, x):
     assert [fetch().updated, fetch().updated, len(x.requests)] == [1, 0, 1]
     clock.shift(16 * 60)
     assert fetch().updated == 1
+
+
+def test_a_double_click_pays_once(transactional_db, post, fetch, x):
+    post()
+    assert (sorted(each.updated for each in together(fetch, fetch)), len(x.calls(*LOOKUP))) == ([0, 1], 1)
 
 
 def test_more_than_was_agreed_or_than_is_left_is_refused_before_any_call(post, fetch, account, x):
