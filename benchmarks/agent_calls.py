@@ -61,9 +61,9 @@ async def _launch(server):
 async def _calls(server):
     """Medians. The three take turns, so that a busy moment on the machine hits them alike."""
     async with Client(FLOOR) as floor, Client(server) as ours:
-        times = {(floor, "echo"): [], (ours, "x_post_tweet_dry_run"): [], (ours, "x_post_tweet"): []}
+        times = {"echo": [], "x_post_tweet_dry_run": [], "x_post_tweet": []}
         for _ in range(ROUNDS):
-            for (client, tool), taken in times.items():
+            for client, (tool, taken) in zip((floor, ours, ours), times.items(), strict=True):
                 for _ in range(CALLS_A_ROUND):
                     text = (
                         f"An ordinary post of {tool}, number {len(taken)}, about what we shipped this week."

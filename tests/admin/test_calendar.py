@@ -10,8 +10,8 @@ from social.contract.content import Content
 from social.models import Draft, Slot
 from social.workflow.delivery.immediate import post_now
 from social.workflow.drafts import review, writing
-from tests.admin.composer.forms import client_of
 from tests.support.drafts import configure, fresh, submitted
+from tests.support.staff import client_of
 from tests.support.worker import work
 
 CALENDAR = "/admin/calendar/"
@@ -102,7 +102,7 @@ def test_the_number_of_queries_does_not_grow_with_the_drafts(author, berlin, vie
         with CaptureQueriesContext(connection) as queries:
             client.get(CALENDAR, {"view": view})
         counts.append(len(queries))
-    assert counts[0] == counts[1] <= 16
+    assert counts[0] == counts[1] <= 17
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from social.contract.errors import Code, PostdeskError, invalid
 from social.contract.states import REQUEST_MOVES, RequestState
 from social.models import ActionRequest
 from social.workflow.audit import storable
-from social.workflow.locks import locked_account
+from social.workflow.locks import lock_row, locked_account
 
 
 def move(request: ActionRequest, to: RequestState, reason: str = "", **changes: Any) -> None:
@@ -27,7 +27,7 @@ def move(request: ActionRequest, to: RequestState, reason: str = "", **changes: 
 @contextmanager
 def locked_request(account_id: int, request_id: int) -> Iterator[ActionRequest]:
     with locked_account(account_id) as account:
-        request = ActionRequest.objects.select_for_update(no_key=True).get(pk=request_id)
+        request = lock_row(ActionRequest, request_id)
         request.account = account
         yield request
 

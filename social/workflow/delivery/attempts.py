@@ -21,7 +21,7 @@ from social.workflow.accounts.pauses import refuse_if_paused
 from social.workflow.addresses import tweet_url
 from social.workflow.delivery import stopping
 from social.workflow.delivery.claims import Claim
-from social.workflow.drafts.moves import amend, locked_draft, move
+from social.workflow.drafts.moves import amend, locked_draft, publish_if_complete
 from social.workflow.locks import lease_end
 from social.workflow.recovery import place
 
@@ -42,7 +42,8 @@ def open_attempt(claim: Claim, part: Part) -> Opened | None:
     """Commits an attempt if the claim is still ours. None: an earlier attempt's id has come in after all."""
     with claim.held() as draft:
         refuse_if_paused(draft.account)
-        part.tweet_id = Part.objects.values_list("tweet_id", flat=True).get(pk=part.pk)
+        if draft.begun:
+            part.tweet_id = Part.objects.values_list("tweet_id", flat=True).get(pk=part.pk)
         if part.tweet_id:
             return None
         prices = claim.clearance.prices
@@ -97,15 +98,13 @@ def record_post(
             if not part.filter(tweet_id=tweet_id).exists():
                 _report_extra_post(actor, draft, tweet_id)
             return draft
-        if not Part.objects.filter(draft=draft, tweet_id="").exists():
-            move(draft, State.PUBLISHED, published_at=timezone.now(), begun=True)
-        else:
-            amend(draft, begun=True, tries=0)
-            actor = actor.aside() if draft.state == State.SENDING else actor
-        if draft.state in (State.UNCONFIRMED, State.PUBLISHED):
+        if draft.state == State.UNCONFIRMED:
             # With its id known, no other attempt at this part needs settling.
             others = Attempt.objects.filter(part=attempt.part_id, outcome=Outcome.UNKNOWN)
             others.update(outcome=Outcome.GIVEN_UP)
+        if not publish_if_complete(draft):
+            amend(draft, begun=True, tries=0)
+            actor = actor.aside() if draft.state == State.SENDING else actor
         if draft.state == State.UNCONFIRMED and not draft.attempts.filter(outcome__in=Attempt.UNSETTLED):
             stopping.carry_on(draft, "The part was found on X, and the rest follows.")
         url = tweet_url(draft.account, draft.pk, tweet_id)

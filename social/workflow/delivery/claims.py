@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from social.contract.actors import Actor
@@ -73,8 +74,9 @@ def clear(account: Account, agent_id: int | None, content: Content, first_unsent
     return Clearance(by_part, near_budget)
 
 
-def sender_in_flight(account: Account) -> Draft | None:
-    return account.drafts.filter(state=State.SENDING).first()
+def in_flight(account: Account) -> QuerySet[Draft]:
+    """One draft at most."""
+    return Draft.objects.filter(account_id=account.pk, state=State.SENDING)
 
 
 def take(actor: Actor, account_id: int, draft_id: int) -> Claim | None:
@@ -86,7 +88,7 @@ def take(actor: Actor, account_id: int, draft_id: int) -> Claim | None:
         if account.paused_at:
             holds.hold_due(account)
             return None
-        if holds.is_late(draft) or not access.has_keys(account) or sender_in_flight(account):
+        if holds.is_late(draft) or not access.has_keys(account) or in_flight(account).exists():
             if draft.state == State.QUEUED:  # the sweep knows what to do with each of these
                 move(draft, State.SCHEDULED, draft.reason)
             return None

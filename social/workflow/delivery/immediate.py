@@ -79,7 +79,7 @@ def _start(actor: Actor, account_id: int, content: Content, key: Key) -> claims.
         access.require(account, CREATE_POST)
         admission.check_postable(account, content)
         repeats.check(account_id, repeat_hash(content))
-        if claims.sender_in_flight(account):
+        if claims.in_flight(account).exists():
             return None
         check_hourly_limit(actor)
         clearance = claims.clear(account, actor.agent_id, content)
@@ -96,7 +96,7 @@ def _start(actor: Actor, account_id: int, content: Content, key: Key) -> claims.
 
 def _wait_for_lane(account: Account, patience: float) -> None:
     """Waits, without the lock, until the account's send in flight has ended."""
-    while other := claims.sender_in_flight(account):
+    while other := claims.in_flight(account).only("account", "wake_at").first():
         if other.wake_at and other.wake_at <= timezone.now():
             reap_if_expired(other)
         elif time.monotonic() > patience:

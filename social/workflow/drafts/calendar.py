@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
-from functools import reduce
-from operator import or_
 from zoneinfo import ZoneInfo
 
-from django.db.models import F, Func, IntegerField, OuterRef, Q, QuerySet, Subquery
+from django.db.models import F, Func, IntegerField, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Left
 from django.utils import timezone
 
@@ -49,12 +47,14 @@ def days(
     daily = [shown.filter(due_at__gte=start, due_at__lt=end) for start, end in spans]
     totals = Account.objects.values_list(*map(_count, daily)).first() or [0] * len(dates)
     found = {day: Day(day, total) for day, total in zip(dates, totals, strict=True)}
-    chosen = (
-        Q(pk__in=drafts.order_by("due_at", "pk").values("pk")[window])
+    # A union: PostgreSQL answers an OR of these subqueries by scanning the whole table.
+    windows = (
+        Draft.objects.filter(pk__in=drafts.order_by("due_at", "pk").values("pk")[window]).values_list("pk")
         for drafts, total in zip(daily, totals, strict=True)
         if total
     )
-    for entry in _entries(actor, Draft.objects.filter(reduce(or_, chosen, Q(pk=0))).order_by("due_at", "pk")):
+    chosen = [pk for (pk,) in Draft.objects.none().values_list("pk").union(*windows, all=True)]
+    for entry in _entries(actor, Draft.objects.filter(pk__in=chosen).order_by("due_at", "pk")):
         if entry.draft.due_at:
             found[entry.draft.due_at.astimezone(zone).date()].entries.append(entry)
     for slot in slots.free_between(accounts, spans[0][0], spans[-1][1]):

@@ -9,12 +9,20 @@ from django.utils import timezone
 from social.contract.actors import Actor, Right
 from social.contract.errors import Code, PostdeskError, forbidden, invalid
 from social.contract.states import MOVES, WAITING_TO_GO, State
-from social.models import Draft
+from social.models import Draft, Part
 from social.workflow import audit
 from social.workflow.authorship import may_change
-from social.workflow.locks import locked_account
+from social.workflow.locks import lock_row, locked_account
 
 NOT_APPROVED: dict[str, Any] = {"approved_hash": "", "approved_by": "", "reviewed": False}
+_OF_ONE_STATE = {
+    "wake_at": None,
+    "error_code": "",
+    "claim_token": "",
+    "reserved": 0,
+    "hold_cause": "",
+    "looks": 0,
+}
 
 _HINTS: dict[str, str] = {
     State.DRAFT: "Submit it first.",
@@ -41,18 +49,24 @@ def cannot(draft: Draft, done: str) -> PostdeskError:
 
 def move(draft: Draft, to: State, reason: str = "", **changes: Any) -> None:
     """A conditional UPDATE. Whatever belongs to the old state is cleared unless `changes` names it."""
-    if to is State.PUBLISHED:
-        # The state follows from the parts, wherever the draft had got to when the last id came.
-        allowed = draft.state != State.PUBLISHED and not draft.parts.filter(tweet_id="").exists()
-    else:
-        allowed = to in MOVES[draft.state]
-    if not allowed:
+    if to not in MOVES[draft.state] or to is State.PUBLISHED:
         raise cannot(draft, f"moved to {to}")
-    fresh: dict[str, Any] = {"state": to, "reason": audit.storable(reason), "wake_at": None}
-    fresh |= {"error_code": "", "claim_token": "", "reserved": 0, "hold_cause": "", "looks": 0}
-    if to not in WAITING_TO_GO:
-        fresh["prepare_at"] = None
-    amend(draft, **fresh | changes)
+    _enter(draft, to, reason, changes)
+
+
+def publish_if_complete(draft: Draft, reason: str = "", **changes: Any) -> bool:
+    """The only way to `published`. It follows from the parts, wherever the last id found the draft."""
+    if Part.objects.filter(draft_id=draft.pk, tweet_id="").exists():
+        return False
+    _enter(draft, State.PUBLISHED, reason, changes | {"published_at": timezone.now(), "begun": True})
+    return True
+
+
+def _enter(draft: Draft, state: State, reason: str, changes: dict[str, Any]) -> None:
+    cleared = {name: blank for name, blank in _OF_ONE_STATE.items() if getattr(draft, name) != blank}
+    if state not in WAITING_TO_GO:
+        cleared["prepare_at"] = None
+    amend(draft, **cleared | {"state": state, "reason": audit.storable(reason)} | changes)
 
 
 def amend(draft: Draft, **changes: Any) -> None:
@@ -77,7 +91,7 @@ def amend(draft: Draft, **changes: Any) -> None:
 def locked_draft(account_id: int, draft_id: int) -> Iterator[Draft]:
     """The draft as it now stands, with a fresh `account`. The row lock keeps the sweep off it."""
     with locked_account(account_id) as account:
-        draft = Draft.objects.select_for_update(no_key=True).get(pk=draft_id)
+        draft = lock_row(Draft, draft_id)
         draft.account = account
         yield draft
 

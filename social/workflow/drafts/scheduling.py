@@ -93,7 +93,7 @@ def _keep_approval(draft: Draft, content: Content, reason: str) -> None:
     if draft.state == State.SCHEDULED:
         amend(draft, reason=reason, error_code="", **changes)
     else:
-        move(draft, State.SCHEDULED, reason, repeat_allowed=draft.repeat_allowed, **changes)
+        move(draft, State.SCHEDULED, reason, **changes)
 
 
 def _resume(actor: Actor, draft: Draft, allow_repeat: bool) -> None:

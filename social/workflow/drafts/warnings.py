@@ -50,8 +50,11 @@ class Context:
 
     def warnings(self, account: Account, content: Content) -> list[str]:
         found = content_warnings(content)
-        if linked := sum(bool(find_links(part.text)) for part in content.parts):
-            subject = "This post has a link" if len(content.parts) == 1 else f"Parts with a link: {linked}"
+        if linked := [str(number) for number, part in enumerate(content.parts, 1) if find_links(part.text)]:
+            subject = (
+                f"Parts {', '.join(linked)} have links" if linked[1:] else f"Part {linked[0]} has a link"
+            )
+            subject = subject if content.parts[1:] else "This post has a link"
             found.append(
                 f"{subject}. X charges {dollars(self.prices[Item.POST_WITH_LINK])} for a post with a link, "
                 f"instead of {dollars(self.prices[Item.POST])}."

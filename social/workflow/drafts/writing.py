@@ -3,8 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-from django.utils import timezone
-
 from social.contract.actors import Actor, Right
 from social.contract.content import Content, PartContent
 from social.contract.errors import Code, PostdeskError, invalid
@@ -16,7 +14,7 @@ from social.workflow import audit
 from social.workflow.authorship import authored_by, with_editor
 from social.workflow.drafts import admission, storage, timing
 from social.workflow.drafts.idempotency import Key
-from social.workflow.drafts.moves import NOT_APPROVED, amend, cannot, changing, move
+from social.workflow.drafts.moves import NOT_APPROVED, amend, cannot, changing, move, publish_if_complete
 from social.workflow.locks import locked_account
 
 
@@ -92,18 +90,11 @@ def edit(actor: Actor, draft_id: int, content: Content, *, based_on: str = "", r
         changes |= {"not_before": None, "immediate": False, "repeat_allowed": False}
         changes["editors"] = draft.editors if unchanged else with_editor(draft, actor)
         withdrawn = "The approval is withdrawn." if draft.approved_hash else ""
-        if draft.begun and not Part.objects.filter(draft=draft, tweet_id="").exists():
-            move(
-                draft,
-                State.PUBLISHED,
-                "Its unsent parts were removed.",
-                published_at=timezone.now(),
-                **changes,
-            )
-        elif draft.state == State.DRAFT:
-            amend(draft, **changes)
-        else:
-            move(draft, State.DRAFT, withdrawn, **changes)
+        if not (draft.begun and publish_if_complete(draft, "Its unsent parts were removed.", **changes)):
+            if draft.state == State.DRAFT:
+                amend(draft, **changes)
+            else:
+                move(draft, State.DRAFT, withdrawn, **changes)
         verb = "reopen" if unchanged else "edit"
         audit.record(actor, verb, draft, note=withdrawn, parameters=audit.post_parameters(content))
         return draft

@@ -68,6 +68,8 @@ def obstacle_here(account: Account, endpoint: Endpoint) -> PostdeskError | None:
     if mode is AuthMode.OAUTH1 and not has_keys(account):
         fix = environment.partial_keys_problem() or "Set the four TWITTER_* keys in .env, then restart."
         return PostdeskError(Code.NOT_CONFIGURED, f"This process does not have the keys of {account}. {fix}")
+    if not account.pk and (problem := environment.partial_keys_problem()):
+        return PostdeskError(Code.NOT_CONFIGURED, problem)
     if mode is AuthMode.APP_ONLY and not settings.TWITTER_BEARER_TOKEN:
         return PostdeskError(Code.NOT_CONFIGURED, "Set TWITTER_BEARER_TOKEN, then restart.")
     return obstacle(account, endpoint)

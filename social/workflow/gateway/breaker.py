@@ -12,7 +12,7 @@ from social.workflow.locks import after, lease_end, locked_account
 
 def admit(account: Account) -> bool:
     """Refuses while the breaker is open. True means that this call is the one trial."""
-    breaker = Breaker.objects.filter(account=account, open_until__isnull=False).first()
+    breaker = next(iter(Breaker.objects.filter(pk=account.pk)), None)
     if breaker is None or breaker.open_until is None:
         return False
     now = timezone.now()

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.mail import send_mail
 from django.utils import timezone
+from filelock import FileLock, Timeout
 
 from social.kernel.backoff import backoff
 from social.models import Alert
@@ -26,8 +27,18 @@ class NotDelivered(Exception):
 
 
 def deliver(alert_ids: Iterable[int]) -> None:
+    """One worker at a time, so that a mail server which hangs cannot take every worker from the posts."""
+    alerts = Alert.objects.filter(pk__in=alert_ids, wake_at__isnull=False)
+    try:
+        with FileLock(settings.POSTDESK_DATA_DIR / "alerts.lock", blocking=False):
+            _deliver(alerts.order_by("pk"))
+    except Timeout:
+        alerts.update(wake_at=after(settings.POSTDESK_RETRY_SECONDS))
+
+
+def _deliver(alerts: Iterable[Alert]) -> None:
     down: dict[str, str] = {}  # a channel that has just failed is not waited for again in this batch
-    for alert in Alert.objects.filter(pk__in=alert_ids, wake_at__isnull=False).order_by("pk"):
+    for alert in alerts:
         row = Alert.objects.filter(pk=alert.pk)
         if not row.filter(wake_at=alert.wake_at).update(wake_at=after(LEASE_SECONDS), tries=alert.tries + 1):
             continue

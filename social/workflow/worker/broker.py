@@ -1,7 +1,9 @@
 """django-q2's own scheduler is up to 30 s late, so the broker sweeps for due work as it polls."""
 
+import gc
 import logging
 import time
+from importlib import import_module
 from typing import Any
 
 from django.conf import settings
@@ -14,38 +16,51 @@ from social.workflow.worker import sweep, tasks
 
 log = logging.getLogger(__name__)
 
+_SCHEDULES_POLL_SECONDS = 5
 
-class _Direct:
-    """Stands in for the broker, for a task that this cluster and no other must run."""
 
-    list_key = "direct"
+class _Handover:
+    """Takes tasks for this cluster alone, which has the keys for them. Their rows' leases cover a loss."""
+
+    list_key = "handover"
 
     def __init__(self) -> None:
         self.tasks: list[tuple[int, str]] = []
 
     def enqueue(self, payload: str) -> None:
-        self.tasks.append((0, payload))  # no row, so nothing to acknowledge
+        self.tasks.append((0, payload))  # no queue row, so nothing to acknowledge
 
 
 class SweepingBroker(ORM):  # type: ignore[misc]
+    """The queue's table holds only what django-q2's schedules put there."""
+
     def __init__(self, list_key: str | None = None) -> None:
         super().__init__(list_key)
-        self._next_beat = 0.0
+        self._next_beat = self._next_table_poll = 0.0
+
+    def ping(self) -> bool:
+        """A cluster calls this once, before it forks: what is loaded here is shared, and delays no post."""
+        import_module("social.provider.x")
+        gc.freeze()
+        return True
 
     def dequeue(self) -> Any:
-        if time.monotonic() >= self._next_beat:
-            self._next_beat = time.monotonic() + settings.POSTDESK_HEARTBEAT_SECONDS
-            direct = _Direct()
-            async_task(sweep.task_name(tasks.beat), broker=direct)
-            return direct.tasks
+        handover, now = _Handover(), time.monotonic()
         try:
+            if now >= self._next_beat:
+                self._next_beat = now + settings.POSTDESK_HEARTBEAT_SECONDS
+                async_task(sweep.task_name(tasks.beat), broker=handover)
             if sweep.anything_due():
-                sweep.sweep(self)
-                return super().dequeue()
+                sweep.sweep(handover, most_sends=Conf.WORKERS)
+            if now >= self._next_table_poll:
+                self._next_table_poll = now + _SCHEDULES_POLL_SECONDS
+                if self.queue_size():
+                    handover.tasks += super().dequeue() or []
         except Exception:
             # An exception that reached django-q2 would stall the queue for ten seconds.
             log.exception("The sweep failed, and will run again")
             connection.close()
             time.sleep(1)
-        time.sleep(Conf.POLL)
-        return None
+        if not handover.tasks:
+            time.sleep(Conf.POLL)
+        return handover.tasks

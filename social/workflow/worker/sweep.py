@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db import InterfaceError, OperationalError, connection
 from django.db.models import Min
 from django.utils import timezone
-from django_q.models import OrmQ
 from django_q.tasks import async_task
 
 from social.contract.auth import AuthMode
@@ -28,7 +27,6 @@ _CLOCKS = (
     (Draft, "prepare_at"),
     (ActionRequest, "wake_at"),
     (Alert, "wake_at"),
-    (OrmQ, "lock"),
 )
 _BATCH = 100
 _PREPARE_LEASE_SECONDS = 300
@@ -48,8 +46,9 @@ def anything_due() -> bool:
         return bool(cursor.fetchone()[0])
 
 
-def sweep(broker: Any = None) -> None:
-    _Sweep(broker).run()
+def sweep(broker: Any = None, most_sends: int = _BATCH) -> None:
+    """A cluster queues no more sends than it can start soon, and leaves the rest to others."""
+    _Sweep(broker).run(most_sends)
 
 
 @contextmanager
@@ -71,12 +70,12 @@ class _Sweep:
         self.now = timezone.now()
         self.keyed_account = environment.bound_account_id()
 
-    def run(self) -> None:
+    def run(self, most_sends: int) -> None:
         expired = Draft.objects.filter(wake_at__lte=self.now).exclude(state=State.SCHEDULED)
         for draft in expired.select_related("account")[:_BATCH]:
             with _alone(draft):
                 self._wake(draft)
-        self._dispatch()
+        self._dispatch(most_sends)
         self._prepare_media()
         for request in ActionRequest.objects.filter(wake_at__lte=self.now).select_related("account")[:_BATCH]:
             with _alone(request):
@@ -94,12 +93,10 @@ class _Sweep:
             immediate.reap_if_expired(draft)
         elif draft.state == State.QUEUED:  # its task was lost, or is far back in the queue
             move(draft, State.SCHEDULED, draft.reason)
-        elif self._can_sign_for(draft.account):
-            with transaction.atomic():
-                if settling.take_turn(draft):
-                    self._enqueue(tasks.settle, draft.pk, draft.looks)
+        elif self._can_sign_for(draft.account) and settling.take_turn(draft):
+            self._enqueue(tasks.settle, draft.pk, draft.looks)
 
-    def _dispatch(self) -> None:
+    def _dispatch(self, most: int) -> None:
         """Queues the first due draft of each account that has none queued or in flight."""
         due = Draft.objects.filter(wake_at__lte=self.now).values("account_id", "state")
         groups = due.annotate(first=Min("wake_at")).values_list("account_id", "state", "first")
@@ -115,28 +112,25 @@ class _Sweep:
         with _alone("late drafts"):
             holds.hold_late([account_id for account_id, first in oldest.items() if first < cutoff])
         in_hand = Draft.objects.filter(state__in=(State.QUEUED, State.SENDING))
+        keyless = Account.objects.filter(auth_mode=AuthMode.OAUTH1).exclude(pk=self.keyed_account or 0)
         free = oldest.keys() - set(in_hand.values_list("account_id", flat=True))
-        accounts = Account.objects.filter(pk__in=free).only("auth_mode")
-        for account in sorted(filter(self._can_sign_for, accounts), key=lambda account: oldest[account.pk]):
-            with _alone(f"account {account.pk}"):
-                self._queue_first(account)
+        free -= set(keyless.values_list("pk", flat=True))
+        for account_id in sorted(free, key=oldest.__getitem__)[:most]:
+            with _alone(f"account {account_id}"):
+                self._queue_first(account_id)
 
-    def _queue_first(self, account: Account) -> None:
-        waiting = Draft.objects.filter(account=account, state__in=WAITING_TO_GO, due_at__lte=self.now)
+    def _queue_first(self, account_id: int) -> None:
+        waiting = Draft.objects.filter(account=account_id, state__in=WAITING_TO_GO, due_at__lte=self.now)
         draft = waiting.order_by("due_at", "scheduled_for", "pk").first()
         if draft and draft.state == State.SCHEDULED:
-            with transaction.atomic():
-                move(draft, State.QUEUED, draft.reason, wake_at=lease_end())
-                self._enqueue(tasks.send, account.pk, draft.pk)
+            move(draft, State.QUEUED, draft.reason, wake_at=lease_end())
+            self._enqueue(tasks.send, account_id, draft.pk)
 
     def _prepare_media(self) -> None:
         for draft in Draft.objects.filter(prepare_at__lte=self.now).select_related("account")[:_BATCH]:
             turn = Draft.objects.filter(pk=draft.pk, prepare_at=draft.prepare_at)
-            with transaction.atomic():
-                if self._can_sign_for(draft.account) and turn.update(
-                    prepare_at=after(_PREPARE_LEASE_SECONDS)
-                ):
-                    self._enqueue(tasks.prepare_media, draft.pk)
+            if self._can_sign_for(draft.account) and turn.update(prepare_at=after(_PREPARE_LEASE_SECONDS)):
+                self._enqueue(tasks.prepare_media, draft.pk)
 
     def _wake_request(self, request: ActionRequest) -> None:
         if request.state != RequestState.APPROVED:
@@ -145,14 +139,11 @@ class _Sweep:
             performing.abandon(request)
         elif self._can_sign_for(request.account):
             turn = ActionRequest.objects.filter(pk=request.pk, wake_at=request.wake_at)
-            with transaction.atomic():
-                if turn.update(wake_at=lease_end()):
-                    self._enqueue(tasks.perform_request, request.account_id, request.pk)
+            if turn.update(wake_at=lease_end()):
+                self._enqueue(tasks.perform_request, request.account_id, request.pk)
 
     def _alerts(self) -> None:
-        """One task for all that is due, so that a slow mail server ties up one worker, not every one."""
         due = Alert.objects.filter(wake_at__lte=self.now)
-        if ids := list(due.values_list("pk", flat=True)[:_BATCH]):
-            with transaction.atomic():
-                if due.filter(pk__in=ids).update(wake_at=after(alert_delivery.LEASE_SECONDS)):
-                    self._enqueue(tasks.deliver_alerts, *ids)
+        ids = list(due.values_list("pk", flat=True)[:_BATCH])
+        if ids and due.filter(pk__in=ids).update(wake_at=after(alert_delivery.LEASE_SECONDS)):
+            self._enqueue(tasks.deliver_alerts, *ids)

@@ -1,7 +1,4 @@
-"""The functions that django-q2 calls. Each takes ids and is safe to run again.
-
-Queued tasks and schedules name them by their dotted path, so they keep their names and this module.
-"""
+"""The functions that django-q2 calls. Each takes ids and is safe to run again."""
 
 from contextlib import suppress
 

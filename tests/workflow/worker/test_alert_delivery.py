@@ -4,6 +4,7 @@ import pytest
 import responses
 from django.contrib.auth.models import User
 from django.core import mail
+from filelock import FileLock
 
 from social.models import Alert
 from tests.support.drafts import fresh, run_for, submitted
@@ -66,3 +67,13 @@ def test_a_dead_webhook_blocks_no_post_and_is_given_up_on_without_naming_its_add
     assert (fresh(draft).state, len(hook.calls), alert.wake_at) == ("published", 8, None)
     assert "Check POSTDESK_ALERT_WEBHOOK" in alert.error
     assert "a-secret-path" not in alert.error + caplog.text
+
+
+def test_while_one_worker_delivers_the_others_stay_free(hook, agent, sandbox, clock, settings):
+    hook.post(HOOK)
+    submitted(agent, sandbox, "Hello", sensitive=True)
+    with FileLock(settings.POSTDESK_DATA_DIR / "alerts.lock"):
+        work()
+    assert (mail.outbox, Alert.objects.get().tries) == ([], 0)
+    run_for(clock, 3)
+    assert len(mail.outbox) == 1

@@ -1,0 +1,33 @@
+import pytest
+from django_q.signing import SignedPackage
+from django_q.tasks import async_task
+
+from social.workflow.worker import sweep
+from social.workflow.worker.broker import SweepingBroker
+from tests.support.drafts import later, submitted
+
+
+def names(tasks):
+    return [SignedPackage.loads(payload)["func"].rpartition(".")[2] for _, payload in tasks]
+
+
+def test_a_cluster_beats_first_and_is_handed_what_is_due_and_what_schedules_queued(agent, sandbox):
+    broker = SweepingBroker()
+    submitted(agent, sandbox, "Now")
+    submitted(agent, sandbox, "Later", when=later(hours=1))
+    async_task("social.workflow.worker.upkeep.daily")
+    assert names(broker.dequeue()) == ["beat", "send", "daily"]
+    assert broker.dequeue() == []
+
+
+def test_an_idle_poll_is_one_query(agent, sandbox, django_assert_num_queries):
+    submitted(agent, sandbox, "Later", when=later(hours=1))
+    with django_assert_num_queries(1):
+        assert not sweep.anything_due()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_sweep_that_fails_does_not_reach_django_q(monkeypatch, caplog):
+    monkeypatch.setattr(sweep, "anything_due", lambda: 1 / 0)
+    assert names(SweepingBroker().dequeue()) == ["beat"]
+    assert "The sweep failed" in caplog.text
