@@ -7,10 +7,11 @@ from typing import Any
 from mcp_bridge import registry
 from mcp_bridge.decoding import decode
 from mcp_bridge.registry import Offer
-from mcp_bridge.tool import Argument, Call
+from mcp_bridge.tool import ACCOUNT, Argument, Call
 from social.contract.actors import Actor, ActorKind, Profile, system
 from social.contract.auth import AuthMode
 from social.contract.errors import PostdeskError, forbidden
+from social.contract.ids import parse_handle
 from social.models import Account, Agent
 from social.workflow import agents
 from social.workflow.actors import agent_actor, effective_profile
@@ -93,9 +94,15 @@ class Standing:
             )
 
     def call(self, declared: Sequence[Argument], given: Mapping[str, Any]) -> Call:
+        arguments, only = decode(declared, given), self.caller.account
+        if only and parse_handle(arguments.get(ACCOUNT.name) or only).lower() != only.lower():
+            raise forbidden(
+                f"This connection was started with --account {only}, and may use no other. "
+                "Leave `account` out, or start run_mcp without that flag."
+            )
         return Call(
             self.actor,
-            decode(declared, given),
+            arguments,
             {argument.name: argument.default for argument in declared},
             self.profile,
             self.allowed(registry.all_tools()),

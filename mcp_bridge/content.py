@@ -1,7 +1,8 @@
 """The arguments that say what a post is, and the `Content` that they make."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from mcp_bridge.tool import Argument, Call, Kind
 from social.contract.content import (
@@ -38,6 +39,16 @@ _FIELDS = {option.name: option.name for option in OPTIONS} | {
     "quoted_tweet_id": "quote_of",
 }
 _NOTHING = Content(())
+
+
+def as_attempted(given: Mapping[str, Any]) -> Content:
+    """What the journal notes of a refused post, from arguments that may be of any type."""
+    texts = given.get("tweets") or [given.get("text")]
+    if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
+        return _NOTHING
+    media = (Media("", MediaKind.IMAGE),) if given.get(MEDIA_IDS.name) else ()
+    reply_to = given.get("reply_to") or given.get("in_reply_to_id") or ""
+    return Content(tuple(PartContent(text, media) for text in texts), reply_to=str(reply_to))
 
 
 class ContentReader:

@@ -10,6 +10,7 @@ from django.db import DatabaseError
 
 from mcp_bridge import registry
 from mcp_bridge.callers import Caller, Standing
+from mcp_bridge.content import as_attempted
 from mcp_bridge.results import Result, present
 from mcp_bridge.tool import Call, Data, Impact, Progress, Tool, ignore_progress
 from social.contract.errors import Code, PostdeskError, invalid
@@ -82,14 +83,19 @@ class _Run:
         return bool(flag.default) if given is None else str(given).strip().lower() != "false"
 
     def _keep_record(self, caller: Caller, outcome: Data | PostdeskError) -> None:
-        if self._is_dry_run():
-            return
         if isinstance(outcome, PostdeskError) and self.tool.mutation:
-            account = self.call.touched if self.call else None
-            actor = self.standing.actor if self.standing else caller.without_rights(self.tool.name)
-            audit.record_error(actor, "refuse", outcome, account)
-        if self.standing:
+            self._record_refusal(caller, outcome)
+        if self.standing and not self._is_dry_run():
             agents.note_seen(self.standing.agent)
+
+    def _record_refusal(self, caller: Caller, error: PostdeskError) -> None:
+        actor = self.standing.actor if self.standing else caller.without_rights(self.tool.name)
+        content = as_attempted(self.arguments)
+        if not self._is_dry_run():
+            account = self.call.touched if self.call else None
+            audit.record_error(actor, "refuse", error, account, audit.post_parameters(content))
+        elif self.tool.impact is Impact.POSTS:
+            audit.journal_dry_run(actor, content, error.code)
 
     def _crash(self) -> PostdeskError:
         """Says nothing of the exception, which may hold anything."""

@@ -2,7 +2,7 @@
 
 from mcp_bridge.presenting import routed
 from mcp_bridge.tool import Argument, Call, Data, Kind
-from social.contract.errors import invalid
+from social.contract.errors import Code, PostdeskError, invalid
 from social.contract.states import WAITING_TO_GO, State
 from social.models import Account, ActionRequest, Draft
 
@@ -12,15 +12,22 @@ PAGING = (Argument("limit", Kind.INTEGER, default=20, minimum=1, maximum=100), A
 _NO_WORKER = "No worker is running, so this will not go out. Ask an administrator to start `serve`."
 
 
-def named_account(call: Call) -> Account | None:
-    from social.workflow.accounts import lookup
-
-    return call.touch(lookup.find(call.actor, call.handle)) if call["account"] else None
+def listed_account(call: Call) -> Account | None:
+    """The account that a list is of. Until one is set up, a list is not narrowed, and not an error."""
+    try:
+        return call.account_on_record()
+    except PostdeskError as error:
+        if error.code is not Code.NOT_CONFIGURED:
+            raise
+        return None
 
 
 def check_account(call: Call, work: Draft | ActionRequest) -> None:
     """An id needs no `account`, but one that is given must be the right one."""
-    named = named_account(call)
+    from social.workflow.accounts import lookup
+
+    # No presuming here: a change must not rest on a guess at whose the keys are.
+    named = lookup.find(call.actor, call.handle) if call["account"] else None
     call.touch(work.account)
     if named and named.pk != work.account_id:
         raise invalid(f"{work} belongs to {work.account}, not {named}. Check the id.")

@@ -12,9 +12,10 @@ from django.conf import settings
 from starlette.datastructures import Headers
 from starlette.requests import Request
 from starlette.responses import JSONResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from mcp_bridge.threads import DatabaseThreads
+from mcp_bridge.wire import parsable
 from social.workflow import agents
 
 if TYPE_CHECKING:
@@ -48,7 +49,7 @@ class _App:
             await _unauthorized()(scope, receive, send)
         else:
             protocol = await self._loaded()
-            await protocol({**scope, _AGENT_ID: agent_id}, receive, send)
+            await protocol({**scope, _AGENT_ID: agent_id}, _made_parsable(receive), send)
 
     async def _live(self, receive: Receive, send: Send) -> None:
         await receive()
@@ -104,6 +105,22 @@ def _session_manager(threads: DatabaseThreads) -> "StreamableHTTPSessionManager"
         ),
         max_request_body_size=MAX_BODY_BYTES,
     )
+
+
+def _made_parsable(receive: Receive) -> Receive:
+    """Gives the body in one piece, or as much of it as shows the SDK that it is over the limit."""
+
+    async def whole() -> Message:
+        body = bytearray()
+        while (message := await receive())["type"] == "http.request":
+            body += message.get("body", b"")
+            if len(body) > MAX_BODY_BYTES:
+                return {**message, "body": bytes(body)}
+            if not message.get("more_body"):
+                return {**message, "body": await asyncio.to_thread(parsable, bytes(body))}
+        return message
+
+    return whole
 
 
 def _unauthorized() -> JSONResponse:

@@ -18,7 +18,7 @@ edit them in the admin.
 
 - **Lists** from X are `{data, includes, meta}`, with `errors` for items that X could not return. Pass
   `meta.next_token` as `pagination_token`. A read must fit the budget at `max_results`, and is charged for
-  the items returned.
+  the items returned. Where X does not page a list, its tool takes no `pagination_token`.
 - **Other people's text** loses its invisible characters. Their posts are kept for 24 hours, for reviewers.
 - **Changes other than posts** wait for a reviewer, except bookmarks in review mode `standard` and whatever a
   rule allows. On approval the worker makes the stored call, at most once.

@@ -5,12 +5,11 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from django.core.exceptions import ImproperlyConfigured
 
-from mcp_bridge import tools
+from mcp_bridge import prompts, resources, tools
 from mcp_bridge.tool import Prompt, Resource, Tool
 from social.contract.actors import Profile
 from social.contract.toolsets import CORE, TOOLSETS
@@ -21,7 +20,7 @@ Offer = TypeVar("Offer", Tool, Resource, Prompt)
 @cache
 def all_tools() -> tuple[Tool, ...]:
     modules = sorted(module.name for module in pkgutil.iter_modules(tools.__path__))
-    return ordered(tool for name in modules for tool in _exported(f"{tools.__name__}.{name}", "TOOLS"))
+    return ordered(tool for name in modules for tool in import_module(f"{tools.__name__}.{name}").TOOLS)
 
 
 def ordered(found: Iterable[Tool]) -> tuple[Tool, ...]:
@@ -38,18 +37,14 @@ def tools_by_name() -> dict[str, Tool]:
 
 
 def all_resources() -> tuple[Resource, ...]:
-    return _exported("mcp_bridge.resources", "RESOURCES")
+    return tuple(resources.RESOURCES)
 
 
 def all_prompts() -> tuple[Prompt, ...]:
-    return _exported("mcp_bridge.prompts", "PROMPTS")
+    return tuple(prompts.PROMPTS)
 
 
 def allowed(offers: Iterable[Offer], profile: Profile, toolsets: Collection[str]) -> tuple[Offer, ...]:
     profiles = {lower for lower in Profile if lower.rights <= profile.rights}
     chosen = {CORE, *toolsets}
     return tuple(offer for offer in offers if offer.profile in profiles and offer.toolset in chosen)
-
-
-def _exported(module: str, name: str) -> tuple[Any, ...]:
-    return tuple(getattr(import_module(module), name, ())) if find_spec(module) else ()

@@ -103,11 +103,13 @@ class Call:
         """No call and no write. With no account yet, an unsaved one with the defaults."""
         from social.workflow.accounts import lookup
 
-        # The account that --account names has no handle until its first live call.
-        nameless = (
-            not self["account"] and self.handle and not Account.objects.filter(handle__iexact=self.handle)
-        )
-        return self.touch(lookup.for_dry_run(self.actor, "" if nameless else self.handle))
+        return self.touch(lookup.for_dry_run(self.actor, self.handle))
+
+    def account_on_record(self) -> Account:
+        """For reading what Postdesk has stored. No call and no write."""
+        from social.workflow.accounts import lookup
+
+        return self.touch(lookup.presume(self.actor, self.handle))
 
     def account_for_public_read(self) -> Account:
         from social.workflow.accounts import lookup

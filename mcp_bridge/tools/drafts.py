@@ -17,7 +17,7 @@ from mcp_bridge.drafting import (
     DRAFT_ID,
     PAGING,
     before_id,
-    named_account,
+    listed_account,
     named_draft,
     next_cursor,
     present_draft,
@@ -25,9 +25,7 @@ from mcp_bridge.drafting import (
 from mcp_bridge.tool import ACCOUNT, Argument, Call, Data, Impact, Kind, Tool
 from social.contract.actors import Profile
 from social.contract.endpoints import CREATE_POST
-from social.contract.errors import PostdeskError
 from social.contract.states import State
-from social.models import Account
 
 _WHEN = Argument("scheduled_for", description="ISO 8601 (no offset: account's zone), now or next_slot.")
 _CONTENT = (
@@ -101,19 +99,9 @@ def _list(call: Call) -> Data:
     from social.workflow.drafts import describing
 
     state = State(call["state"]) if "state" in call else None
-    account = named_account(call) or _default_account(call)
+    account = listed_account(call)
     drafts, last_id = describing.list_drafts(call.actor, account, state, call["limit"], before_id(call))
     return {"drafts": describing.describe_all(drafts), "next_cursor": next_cursor(last_id)}
-
-
-def _default_account(call: Call) -> Account | None:
-    """With none to single out, a list covers all that the agent may use."""
-    from social.workflow.accounts import lookup
-
-    try:
-        return call.touch(lookup.find(call.actor, call.handle))
-    except PostdeskError:
-        return None
 
 
 def _split(call: Call) -> Data:

@@ -6,11 +6,9 @@ from social.contract.results import DEFAULT_DAYS, MAX_DAYS, METRICS
 
 
 def _get_results(call: Call) -> Data:
-    from social.workflow.accounts import lookup
     from social.workflow.results.summary import summarise
 
-    account = call.touch(lookup.find(call.actor, call.handle))
-    return summarise(call.actor, account, call["days"], call["rank_by"]).as_data()
+    return summarise(call.actor, call.account_on_record(), call["days"], call["rank_by"]).as_data()
 
 
 TOOLS = [

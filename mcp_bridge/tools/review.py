@@ -7,7 +7,7 @@ from mcp_bridge.drafting import (
     PAGING,
     before_id,
     check_account,
-    named_account,
+    listed_account,
     named_draft,
     next_cursor,
     present_draft,
@@ -53,7 +53,7 @@ def _get_request(call: Call) -> Data:
     from social.workflow.changes import describing, performing
 
     if "request_id" not in call:
-        waiting = describing.waiting_requests(call.actor, named_account(call))
+        waiting = describing.waiting_requests(call.actor, listed_account(call))
         return {"requests": [describing.describe(request) for request in waiting]}
     request = _named_request(call)
     performing.reap_if_expired(request)
@@ -77,7 +77,7 @@ def _list_audit_log(call: Call) -> Data:
 
     entries, last_id = audit_reading.list_entries(
         call.actor,
-        named_account(call),
+        call.account_on_record() if call["account"] else None,
         action=call["action"] or "",
         since=call["since"] or "",
         limit=call["limit"],

@@ -18,8 +18,10 @@ _NOTE = (
 
 def _get_spend(call: Call) -> Data:
     from social.workflow import spend_report
+    from social.workflow.accounts import lookup
 
-    account = call.account_for_dry_run()
+    # Where the app-only token makes the reads, it is what spends money.
+    account = lookup.app_only_for(call.actor, call.handle) or call.account_for_dry_run()
     report = spend_report.report(call.actor, account, call["days"])
     data = {"account": account.handle or None, "spent_usd": float(report.spent)}
     for key, moment in (("since", report.since), ("budget_resets_at", report.budgets_reset_at)):

@@ -1,7 +1,9 @@
 """Makes a catalogue read against a backend, and gives what came back in one compact shape."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any
 
 from social.contract.catalogue.rows import DEFAULT_PAGE, Read, Shape
@@ -20,6 +22,7 @@ _FIELDS = {
     Shape.LIST: "id name description private owner_id member_count follower_count created_at",
     Shape.SPACE: "id title state creator_id participant_count is_ticketed scheduled_start started_at",
 }
+_TIMES = ("created_at", "scheduled_start", "started_at", "start", "end")
 
 
 @dataclass(frozen=True)
@@ -106,7 +109,14 @@ class Presenter:
     def _item(self, item: Post | User | Json) -> Json:
         if isinstance(item, Post):
             return self._post(item)
-        return _user(item) if isinstance(item, User) else item
+        if isinstance(item, User):
+            return _user(item)
+        times: Json = {}
+        for name in _TIMES:
+            with suppress(KeyError, TypeError, ValueError, OverflowError):
+                moment = datetime.fromisoformat(item[name])
+                times |= {name: iso_utc(moment), f"{name}_local": iso_local(moment, self.time_zone)}
+        return item | times
 
     def _post(self, post: Post) -> Json:
         handle, at = self.handles.get(post.author_id, ""), post.created_at

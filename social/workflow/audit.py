@@ -104,9 +104,12 @@ def recording_errors(
         raise
 
 
-def journal_dry_run(actor: Actor, content: Content) -> None:
+def journal_dry_run(actor: Actor, content: Content, error_code: str = "") -> None:
     """A dry run writes nothing to the database, so it has a line in the journal and no row."""
-    journal.write(_entry(actor, "dry_run", Status.DRY_RUN, post_parameters(content) | {"dry_run": True}))
+    status = Status.ERROR if error_code else Status.DRY_RUN
+    entry = _entry(actor, "dry_run", status, post_parameters(content) | {"dry_run": True})
+    entry.error_code = error_code
+    journal.write(entry)
 
 
 def post_parameters(content: Content, index: int = 0) -> dict[str, Any]:

@@ -29,6 +29,7 @@ from social.workflow.gateway import access, calls
 KEEP_OTHERS_POSTS = timedelta(hours=24)
 
 _ONE_POST = next(row for row in READS if row.endpoint is POST_LOOKUP)
+_ONE_LIST = next(row for row in READS if row.shape is Shape.LIST and row.single)
 
 
 def read(actor: Actor, account: Account, row: Read, arguments: Mapping[str, Any]) -> dict[str, Any]:
@@ -76,6 +77,10 @@ def _fetch(actor: Actor, account: Account, row: Read, arguments: Mapping[str, An
             if account.auth_mode == AuthMode.APP_ONLY:
                 raise invalid("The app-only token is nobody's, so say whose to read: pass `user_id`.")
             identity.identify(actor, account)
+        public_only = not actor.may(Right.READ_PRIVATE) and account.auth_mode != AuthMode.APP_ONLY
+        if public_only and row.endpoint.path.startswith(f"{_ONE_LIST.endpoint.path}/"):
+            # What is on a list does not say whether the list is private.
+            _fetch(actor.aside(), account, _ONE_LIST, {"list_id": values["id"]})
         reading = Reading(row, values, account.x_user_id)
         owned = row.owned and account.owns_app and reading.subject_id == account.x_user_id
         page = calls.call(
@@ -89,7 +94,7 @@ def _fetch(actor: Actor, account: Account, row: Read, arguments: Mapping[str, An
         )
         if row.endpoint is ME:
             identity.remember_user(account, page.items[0])
-        if row.shape is Shape.LIST and not actor.may(Right.READ_PRIVATE):
+        if public_only and row.shape is Shape.LIST:
             page = _without_private_lists(actor, row, page)
     if row.shape is Shape.POST:
         remember_posts(account, page)

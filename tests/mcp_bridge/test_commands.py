@@ -104,6 +104,11 @@ def test_stray_output_misses_the_protocol_and_listing_loads_no_heavy_library(des
     assert set(process.output.splitlines()) == {"stray print", "stray write", "heavy: []"}
 
 
+def test_half_an_emoji_gets_the_error_of_the_tool(desk):
+    call = {"name": "twitter_create_tweet", "arguments": {"text": "Cut \ud83d"}}
+    assert ask(connected(desk), "tools/call", call)["structuredContent"]["error_code"] == "INVALID_INPUT"
+
+
 def test_ctrl_c_lets_a_post_in_flight_finish_and_prints_no_traceback(desk, x):
     process = connected(desk)
     gate = Gate()

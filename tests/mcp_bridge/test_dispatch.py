@@ -4,6 +4,7 @@ from django.test.utils import CaptureQueriesContext
 
 from social.contract.actors import system
 from social.contract.errors import PostdeskError
+from social.kernel.fingerprint import text_hash
 from social.models import Account, Agent, AuditLog, Draft
 from social.workflow import agents
 from social.workflow.accounts import creation
@@ -24,6 +25,7 @@ def test_a_bad_argument_posts_nothing_and_is_on_record(account, x, wrong):
     assert (error["error_code"], error["tweet_id"], x.requests) == ("INVALID_INPUT", None, [])
     row = AuditLog.objects.get(actor="agent:writer")
     assert (row.action, row.error_code) == ("twitter_create_tweet", "invalid_input")
+    assert row.parameters["text_hash"] == text_hash("Hello")
 
 
 def test_a_refusal_that_the_workflow_recorded_is_not_recorded_again(account):
@@ -129,7 +131,9 @@ def test_the_account_flag_is_the_default_and_the_only_account(account, sandbox):
     theirs = McpAgent("other").data("create_draft", text="On the real account")
     bot = McpAgent(account=sandbox.handle.upper())
     assert bot.data("create_draft", text="Hello")["account"] == sandbox.handle
-    assert bot.error("x_post_tweet", text="Hello", account=account.handle)["code"] == "permission_denied"
+    assert bot.data("list_drafts", account=f"@{sandbox.handle}")["drafts"]
+    refusal = bot.error("x_post_tweet", text="Hello", account=account.handle)
+    assert (refusal["code"], "--account" in refusal["message"]) == ("permission_denied", True)
     assert bot.error("get_draft", draft_id=theirs["id"])["code"] == "permission_denied"
 
 
@@ -140,6 +144,32 @@ def test_the_account_flag_works_before_the_handle_is_known(keys, x):
     bot.caller.check_account()
     assert bot.data("x_post_tweet_dry_run", text="Hello")["x_client_available"] is True
     assert bot.data("x_post_tweet", text="Hello")["id"] == x.posts[0].id
+
+
+@pytest.mark.parametrize("by_flag", [True, False], ids=["flag", "argument"])
+def test_tools_that_call_nobody_take_the_handle_before_x_has_told_it(keys, x, by_flag):
+    creation.create_accounts_for_environment()
+    creation.create_sandbox(system("tests"))
+    named = {"account": x.user.username}
+    bot, arguments = (McpAgent(**named), {}) if by_flag else (McpAgent(), named)
+    assert bot.data("get_capabilities", **arguments)["auth"]["mode"] == "oauth1_user_context"
+    assert bot.data("x_post_tweet_dry_run", text="Hello", **arguments)["x_client_available"] is True
+    for tool in ("list_drafts", "get_request", "get_spend", "get_results"):
+        assert set(bot.call(tool, **arguments)["meta"]) == {"elapsed_ms"}
+        bot.data(tool, **arguments)
+    assert x.requests == []
+
+
+@pytest.mark.parametrize(("tool", "key"), [("list_drafts", "drafts"), ("get_request", "requests")])
+def test_a_list_is_of_one_account_and_empty_before_there_is_any(db, tool, key):
+    bot = McpAgent()
+    assert bot.data(tool)[key] == []
+    creation.create_sandbox(system("tests"), "first")
+    assert bot.call(tool)["meta"]["sandbox"] is True
+    creation.create_sandbox(system("tests"), "second")
+    refusal = bot.error(tool)
+    assert (refusal["code"], "first, second" in refusal["message"]) == ("invalid_input", True)
+    assert bot.data(tool, account="second")[key] == []
 
 
 def test_keys_of_another_user_than_the_account_flag_names_post_nothing(keys, x):

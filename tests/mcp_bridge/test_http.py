@@ -99,3 +99,9 @@ def test_hosts_and_origins_are_the_public_address_and_loopback(url):
 def test_a_body_over_the_limit_is_refused(url, monkeypatch):
     monkeypatch.setattr(http, "MAX_BODY_BYTES", 1000)
     assert ask(url, token_for("remote"), params={"padding": "a" * 1000}).status_code == 413
+
+
+def test_half_an_emoji_gets_the_error_of_the_tool(url):
+    call = {"name": "x_post_tweet", "arguments": {"text": "a" * 200_000 + "\ud83d"}}
+    result = ask(url, token_for("remote"), "tools/call", call).json()["result"]
+    assert "`text` holds" in result["structuredContent"]["error"]["message"]

@@ -5,6 +5,7 @@ from django.conf import settings
 from social.contract.actors import Actor
 from social.contract.auth import AuthMode
 from social.contract.errors import Code, PostdeskError, forbidden, invalid
+from social.contract.ids import parse_handle
 from social.models import Account
 from social.workflow.accounts import environment, identity
 from social.workflow.accounts.creation import new_account
@@ -57,10 +58,20 @@ def resolve(actor: Actor, handle: str = "") -> Account:
     return find(actor, handle)
 
 
+def presume(actor: Actor, handle: str = "") -> Account:
+    """As `find`, for what changes nothing: an unknown handle may be that of keys not yet shown to X."""
+    if handle:
+        everyone = _posting_accounts()
+        nameless = [account for account in everyone if not account.handle and actor.may_use(account.pk)]
+        if nameless and not any(_is_named(account, parse_handle(handle)) for account in everyone):
+            return nameless[0]
+    return find(actor, handle)
+
+
 def for_dry_run(actor: Actor, handle: str = "") -> Account:
     """With no account yet, an unsaved one that has the defaults of a new account."""
     try:
-        return find(actor, handle)
+        return presume(actor, handle)
     except PostdeskError as error:
         if error.code is not Code.NOT_CONFIGURED:
             raise

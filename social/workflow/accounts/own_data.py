@@ -1,11 +1,13 @@
 """An account's own posts, read from X on request."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from social.contract.actors import Actor, Right
 from social.contract.endpoints import TIMELINE
 from social.contract.prices import Item
 from social.contract.records import Paging, Post, User
+from social.kernel.visible import visible
 from social.models import Account
 from social.workflow import reading
 from social.workflow.accounts import identity
@@ -31,4 +33,4 @@ def own_posts(actor: Actor, account: Account, most: int, exclude: Sequence[str] 
         price=Item.OWNED_READ if account.owns_app else None,
     )
     reading.remember_posts(account, page)
-    return page.items
+    return tuple(replace(post, text=visible(post.text)) for post in page.items)  # reposts hold others' text

@@ -60,7 +60,7 @@ class Situation:
 
     def _choose(self, handle: str) -> Account:
         try:
-            return lookup.find(self.actor, handle)
+            return lookup.presume(self.actor, handle)
         except PostdeskError as error:
             if handle and error.code is not Code.NOT_CONFIGURED:
                 raise

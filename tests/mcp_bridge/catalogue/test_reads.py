@@ -168,6 +168,28 @@ def test_the_readonly_profile_is_not_shown_private_lists(x, scene, connected, bo
     assert bot.data("x_v2_lists_get", list_id=secret.id)["name"] == "Targets"
 
 
+@pytest.mark.parametrize("part", ["members", "tweets", "followers"])
+def test_the_readonly_profile_cannot_look_into_a_private_list(x, scene, connected, part):
+    secret = x.add_list(x.user, "Targets", private=True)
+    reader = McpAgent("reader", profile="readonly", toolsets="lists")
+    assert reader.error(f"x_v2_lists_{part}", list_id=secret.id)["code"] == "permission_denied"
+    assert x.calls("GET", f"/2/lists/{{id}}/{part}") == []
+    assert reader.data(f"x_v2_lists_{part}", list_id=scene.list.id)["data"]
+
+
+def test_the_times_of_lists_and_counts_are_given_in_local_time_too(scene, connected, bot):
+    Account.objects.update(time_zone="Asia/Tokyo")
+    found = bot.data("x_v2_lists_get", list_id=scene.list.id)
+    bucket = bot.data("x_v2_tweets_counts_recent", query="launch")["data"][0]
+    for item, name in ((found, "created_at"), (bucket, "start"), (bucket, "end")):
+        assert (item[name][-1], item[f"{name}_local"][-6:]) == ("Z", "+09:00")
+
+
+def test_what_the_app_only_token_reads_shows_in_the_spend(scene, app_only, bot):
+    bot.data("get_tweet_by_id", tweet_id=scene.reply.id)
+    assert bot.data("get_spend")["spent_usd"] == float(spent()) > 0
+
+
 def test_the_read_toolset_works_in_the_sandbox_and_says_so(sandbox, bot):
     answer = bot.call("x_get_user_mentions")
     (mention,) = answer["data"]["data"]

@@ -22,6 +22,18 @@ def test_creating_is_a_dry_run_by_default_and_leaves_only_a_journal_line(bot, x,
     assert (x.requests, AuditLog.objects.filter(actor="agent:writer").count()) == ([], 0)
 
 
+@pytest.mark.parametrize(
+    ("wrong", "code"), [({"text": "a" * 281}, "tweet_too_long"), ({"text": "Hi", "to": 1}, "invalid_input")]
+)
+def test_a_dry_run_that_fails_has_its_journal_line_too(bot, settings, wrong, code):
+    bot.error("twitter_create_tweet", reply_to="20", **wrong)
+    [file] = settings.POSTDESK_JOURNAL_DIR.iterdir()
+    line = json.loads(file.read_text())
+    assert (line["result"]["status"], line["result"]["error_code"]) == ("error", code)
+    assert (line["parameters"]["dry_run"], line["parameters"]["is_reply"]) == (True, True)
+    assert not AuditLog.objects.filter(actor="agent:writer").exists()
+
+
 def test_a_post_is_sent_with_only_the_options_that_were_set(bot, x):
     result = bot.data("twitter_create_tweet", text="Tea?", poll_options='["Yes", "No"]', dry_run="false")
     [post] = x.posts
@@ -103,3 +115,14 @@ def test_the_profile_is_read_from_x(bot, x):
     assert {"followers_count", "following_count", "tweet_count", "listed_count"} <= set(
         user["public_metrics"]
     )
+
+
+def test_the_timeline_is_read_without_characters_that_hide_words(bot, x):
+    x.add_post(x.user, "Plain\U000e0041 words")
+    assert bot.data("twitter_get_user_tweets")["tweets"][0]["text"] == "Plain words"
+
+
+def test_a_dry_run_names_the_keys_that_are_missing(db, settings):
+    settings.TWITTER_API_KEY = "only this one"
+    [warning] = McpAgent().data("twitter_create_tweet", text="Hello")["warnings"]
+    assert "Also set TWITTER_API_SECRET" in warning
