@@ -5,14 +5,16 @@ from datetime import date
 
 import pytest
 
-from social.contract.content import Content
+from social.contract.content import Content, PartContent, Poll
 from social.contract.errors import Code
-from social.models import AuditLog, Draft
+from social.models import AuditLog, Draft, MediaFile
 from social.workflow import audit, exports
-from social.workflow.drafts import writing
+from social.workflow.drafts import storage, writing
 from social.workflow.exports import Format, Scope
 from social.workflow.imports.saving import import_file
+from tests.support import media_files
 from tests.support.drafts import configure, refused, submitted
+from tests.support.media import stored
 from tests.support.plans import stored_texts
 
 pytestmark = pytest.mark.usefixtures("clock")
@@ -50,6 +52,40 @@ def test_awkward_text_stays_text_and_survives_a_round_trip(author, sandbox):
     Draft.objects.all().delete()
     assert import_file(author, data, "export.csv").errors == []
     assert (stored_texts(), Draft.objects.latest("pk").scheduled_for) == (before, thread.scheduled_for)
+
+
+def test_all_content_survives_a_round_trip_and_makes_no_copies(author, sandbox):
+    plain = stored(sandbox, media_files.png(1))
+    described = stored(sandbox, media_files.png(2), "Two\nlines")
+    contents = [
+        Content((PartContent("", (plain,)), PartContent("Both", (plain, described)))),
+        Content((PartContent("Watch", (stored(sandbox, media_files.mp4(), '["x"]'),)),)),
+        Content((PartContent("Which?", poll=Poll(("-1", "=2"), 90)),), made_with_ai=True),
+        Content((PartContent("Thanks"),), reply_to="1436278513418522629", paid_partnership=True),
+        Content((PartContent("Thanks"),), quote_of="20", sensitive=True, reply_settings="following"),
+    ]
+    for content in contents:
+        writing.create(author, sandbox, content)
+    data = exported(author)
+    assert b'"https://x.com/i/status/1436278513418522629"' in data
+
+    report = import_file(author, data, "export.csv")
+    assert (report.errors, report.skipped, report.new) == ([], 5, [])
+    Draft.objects.all().delete()
+    assert import_file(author, data, "export.csv").errors == []
+    assert [storage.load(draft) for draft in Draft.objects.order_by("pk")] == contents
+
+
+def test_an_exported_post_does_not_come_back_without_its_file(author, sandbox):
+    writing.create(author, sandbox, Content((PartContent("Look", (stored(sandbox, media_files.png()),)),)))
+    data = exported(author)
+    Draft.objects.all().delete()
+    MediaFile.objects.all().delete()
+
+    (error,) = import_file(author, data, "export.csv").errors
+    assert (error.row, "not in the media library" in error.message, Draft.objects.count()) == (2, True, 0)
+    stored(sandbox, media_files.png())
+    assert len(import_file(author, data, "export.csv").new) == 1
 
 
 def test_an_old_export_comes_back_without_its_past_times(author, sandbox, clock):

@@ -21,6 +21,7 @@ class Column(StrEnum):
     SCHEDULED_FOR = "scheduled_for"
     DATE = "date"
     TIME = "time"
+    TIME_ZONE = "time_zone"
     ACCOUNT = "account"
     THREAD = "thread"
     MEDIA_URL = "media_url"
@@ -30,8 +31,9 @@ class Column(StrEnum):
 _OTHER_NAMES = {
     Column.TEXT: "tweet post content tweettext posttext",
     Column.SCHEDULED_FOR: "scheduledat scheduled publishat datetime dateandtime",
-    Column.DATE: "scheduleddate publishdate postdate",
-    Column.TIME: "scheduledtime publishtime posttime",
+    Column.DATE: "scheduleddate publishdate postdate postingdate",
+    Column.TIME: "scheduledtime publishtime posttime postingtime",
+    Column.TIME_ZONE: "zone tz",
     Column.ACCOUNT: "handle",
     Column.THREAD: "threadid",
     Column.MEDIA_URL: "mediaurls imageurl",
@@ -43,7 +45,9 @@ _COLUMNS = {
     for name in (column.replace("_", ""), *names.split())
 }
 _REMARK = re.compile(r"\(.*\)|\[.*\]")
-_ZONE = re.compile(r"\b(?:(?i:utc|gmt)|[A-Z]{1,3}T)\b")
+_ZONE = re.compile(
+    r"\b(?:(?i:utc|gmt|eastern|central|mountain|pacific|africa|america|asia|australia|europe)|[A-Z]{1,3}T)\b"
+)
 
 
 def column_named(cell: str) -> Column | None:
@@ -91,7 +95,7 @@ def _refuse_zone(column: Column, name: str) -> None:
     if column in (Column.SCHEDULED_FOR, Column.DATE, Column.TIME) and remark and _ZONE.search(remark[0]):
         raise invalid(
             f"The column {quoted(name)} names a time zone, but times are read in the account's zone. "
-            f"Call it {column}, and give any other zone in each cell, as in 09:00 UTC or 09:00-05:00."
+            f"Call it {column}, and give any other zone in a time_zone column, as America/New_York."
         )
 
 

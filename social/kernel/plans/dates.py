@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta, timezone
-from zoneinfo import ZoneInfo
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
 
 from social.contract.errors import Code, PostdeskError, invalid
 from social.contract.ids import quoted
@@ -28,6 +29,12 @@ _MONTHS = (
     "december dezember décembre diciembre",
 )
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+# Whole names only: the short "mar" of mardi and martes is also March.
+_OTHER_WEEKDAYS = {
+    *("montag", "dienstag", "mittwoch", "donnerstag", "freitag", "samstag", "sonntag"),
+    *("lundi", "mardi", "mercredi", "jeudi", "vendredi", "samedi", "dimanche"),
+    *("lunes", "martes", "miércoles", "jueves", "viernes", "sábado", "domingo"),
+}
 _FILLERS = {"at", "of", "the", "de", "um", "uhr", "à", "st", "nd", "rd", "th", "er", "t", "年", "月", "日"}
 _OFFSET = r"(?:\s*(?P<utc>z|utc|gmt)?\s*(?:(?P<sign>[+-])(?P<ahead>\d\d?):?(?P<past>[0-5]\d)?)?)"
 _CLOCK = re.compile(
@@ -79,6 +86,18 @@ def read_moment(day_cell: str, time_cell: str, zone: ZoneInfo, order: DateOrder 
     return parse_time(datetime.combine(day, clock).isoformat(), zone)
 
 
+def read_zone(cell: str) -> ZoneInfo:
+    if name := _zone_names().get(cell.casefold().replace(" ", "_")):
+        return ZoneInfo(name)
+    raise invalid(f"{quoted(cell)} is not a time zone's name. Write it as America/New_York or UTC.")
+
+
+@cache
+def _zone_names() -> dict[str, str]:
+    """Without EST, GMT and their like: people write them all year, but they have no summer time."""
+    return {name.casefold(): name for name in available_timezones() if "/" in name or name == "UTC"}
+
+
 def _time_of_day(cell: str) -> time:
     with suppress(ValueError):
         if _PART_OF_A_DAY.fullmatch(cell):
@@ -121,8 +140,11 @@ def _clock(found: re.Match[str]) -> time:
 
 
 def _is_a_range(found: re.Match[str]) -> bool:
-    """A bare 09:00-10:00 is far more often a span of time than a time in Hawaii."""
-    return not found["utc"] and not found["second"] and found.start() == 0
+    """09:00-10:00 is far more often a span of time than a time in Hawaii, unless it is written as ISO."""
+    if found["utc"] or found["second"] or re.search(r"\dt$", found.string[: found.start()]):
+        return False
+    ends_later = (int(found["ahead"]), found["past"] or "") > (int(found["hour"]), found["minute"] or "")
+    return found.start() == 0 or bool(found["half"]) or ends_later
 
 
 def _readings(text: str) -> dict[DateOrder | None, date]:
@@ -163,7 +185,11 @@ def _choose(value: str, readings: dict[DateOrder | None, date], order: DateOrder
 
 
 def _says_nothing(word: str) -> bool:
-    return word in _FILLERS or (len(word) >= 3 and any(day.startswith(word) for day in _WEEKDAYS))
+    return (
+        word in _FILLERS
+        or word in _OTHER_WEEKDAYS
+        or (len(word) >= 3 and any(day.startswith(word) for day in _WEEKDAYS))
+    )
 
 
 def _month(word: str) -> int:

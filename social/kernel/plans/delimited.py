@@ -9,7 +9,16 @@ from itertools import islice
 
 from social.contract.errors import PostdeskError, invalid
 from social.contract.plans import RowError
-from social.kernel.plans.columns import HEADER_SEARCH, Line, find_header, header_score, no_header
+from social.kernel.plans.columns import (
+    HEADER_SEARCH,
+    Column,
+    Line,
+    column_named,
+    find_header,
+    header_score,
+    no_header,
+    positions,
+)
 from social.kernel.plans.decoding import decode
 from social.kernel.plans.tables import Table, has_content, lines_below
 
@@ -48,8 +57,35 @@ def read(data: bytes) -> Table:
     spilled = (
         f"It has more cells than there are columns. Put text that holds {separator!r} in quotation marks."
     )
-    errors = [RowError(number, spilled) for number, cells in lines if has_content((number, cells[width:]))]
-    return Table(header[1], lines, notes, errors)
+    cut = f"Its text seems to go on after {separator!r}, into the next column. Put it in quotation marks."
+    errors = dict.fromkeys(_cut_texts(text, separator, header, lines), cut)
+    errors |= {number: spilled for number, cells in lines if has_content((number, cells[width:]))}
+    return Table(header[1], lines, notes, [RowError(*error) for error in errors.items()])
+
+
+def _cut_texts(text: str, separator: str, header: Line, lines: list[Line]) -> Iterator[int]:
+    """Rows such as `Hello, world`, where the next column would take " world" without complaint.
+
+    The sign is a space after the separator, which neither the column names nor the text itself have.
+    """
+    at = positions(header[1])[Column.TEXT]
+    takes_anything = (None, Column.THREAD)
+    if (
+        separator not in ",;"
+        or at + 1 >= len(header[1])
+        or column_named(header[1][at + 1]) not in takes_anything
+    ):
+        return
+    trimmed = {number: cells[at : at + 2] for number, cells in [header, *lines]}
+    with suppress(csv.Error):
+        for number, cells in enumerate(csv.reader(io.StringIO(text, newline=""), delimiter=separator), 1):
+            match cells[at : at + 2]:
+                case [first, second] if second[:1] == " " and second.strip():
+                    if number == header[0]:
+                        return
+                    lines_up = len(cells) == len(header[1]) > at + 2  # so it is only a stray space
+                    if not lines_up and trimmed.get(number) == [first, second.lstrip(" ")]:
+                        yield number
 
 
 def _without_fence(text: str) -> str:

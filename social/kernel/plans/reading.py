@@ -8,13 +8,10 @@ from social.contract.ids import quoted
 from social.contract.plans import MAX_BYTES, RowError
 from social.kernel.characters import compose
 from social.kernel.formulas import unguard
-from social.kernel.plans import delimited
+from social.kernel.plans import delimited, exported, threads
 from social.kernel.plans.columns import Column, positions
-from social.kernel.plans.tables import UNCALCULATED, Table, too_large
+from social.kernel.plans.tables import UNCALCULATED, Row, Table, too_large
 from social.kernel.validation import unify_line_ends
-
-# Our own exports have these. Their text is exact, so nothing in it is tidied.
-EXPORT_MARKS = {"id", "state", "tweet_id"}
 
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NAME\?|(?:REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC|ERROR)!)")
@@ -23,18 +20,6 @@ _TOTAL = re.compile(r"(?:grand |sub)?totals?:?", re.IGNORECASE)
 # Text copied from a web page is full of these. French punctuation has them on purpose.
 _STRAY_NO_BREAK_SPACE = re.compile(r"(?<!«)\xa0(?![:;!?»%€])")
 _WORDS = (Column.TEXT, Column.ALT_TEXT)
-
-
-@dataclass(frozen=True)
-class Row:
-    number: int
-    text: str = ""
-    date: str = ""
-    time: str = ""
-    account: str = ""
-    thread: str = ""
-    media_url: str = ""
-    alt_text: str = ""
 
 
 @dataclass
@@ -49,24 +34,26 @@ def read_plan(data: bytes) -> Plan:
     """A fault of the whole file is raised. Those of single rows are in the plan."""
     table = _table(data)
     columns = positions(table.header)
-    plan = Plan(errors=table.errors, notes=table.notes, is_export=EXPORT_MARKS.issubset(table.header))
+    plan = Plan(errors=table.errors, notes=table.notes, is_export=exported.MARKS.issubset(table.header))
     broken = {error.row for error in table.errors}
-    threads: dict[str | int, list[Row]] = {}
+    extras = {name: at for at, name in enumerate(table.header) if plan.is_export and name in exported.COLUMNS}
+    rows = []
     for number, cells in table.lines:
         values = {column: cells[at] for column, at in columns.items() if at < len(cells)}
+        more = {name: unify_line_ends(unguard(cells[at])) for name, at in extras.items() if at < len(cells)}
         try:
-            row = None if number in broken else _row(number, values, exact=plan.is_export)
+            row = None if number in broken else _row(number, values, more, exact=plan.is_export)
         except PostdeskError as error:
             plan.errors.append(RowError(number, error.message))
             continue
         if row and number == table.lines[-1][0] and _is_total(row):
             plan.notes.append(f"Row {number} is a total, so it was left out.")
         elif row:
-            threads.setdefault(row.thread or number, []).append(row)
-    plan.posts = list(threads.values())
+            rows.append(row)
+    plan.posts = threads.grouped(rows, plan.errors, plan.notes)
     if not plan.posts and not plan.errors:
         raise invalid("The file has column names but no posts. Add a row for each post.")
-    plan.notes += _unused_columns(table, set(columns.values()))
+    plan.notes += _unused_columns(table, {*columns.values(), *extras.values()})
     return plan
 
 
@@ -84,16 +71,16 @@ def _table(data: bytes) -> Table:
     return delimited.read(data)
 
 
-def _row(number: int, cells: dict[Column, str], *, exact: bool) -> Row | None:
+def _row(number: int, cells: dict[Column, str], extras: exported.Cells, *, exact: bool) -> Row | None:
     """None for a row with nothing in any column of ours."""
     values = {column: _clean(column, cell, exact=exact) for column, cell in cells.items()}
-    if not any(values.values()):
+    if not any(values.values()) and not any(extras.values()):
         return None
     when = values.pop(Column.SCHEDULED_FOR, "")
     if when and values.get(Column.DATE):
         raise invalid("It has both scheduled_for and date. Empty one of them.")
     values[Column.DATE] = when or values.get(Column.DATE, "")
-    return Row(number, **{column.value: value for column, value in values.items()})
+    return Row(number, extras, **{column.value: value for column, value in values.items()})
 
 
 def _clean(column: Column, cell: str, *, exact: bool) -> str:

@@ -1,6 +1,6 @@
 """What every kind of file is read into."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from social.contract.errors import PostdeskError, invalid
@@ -17,6 +17,20 @@ class Table:
     lines: list[Line]
     notes: list[str] = field(default_factory=list)
     errors: list[RowError] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Row:
+    number: int
+    extras: Mapping[str, str]  # the cells that only our own exports have
+    text: str = ""
+    date: str = ""
+    time: str = ""
+    time_zone: str = ""
+    account: str = ""
+    thread: str = ""
+    media_url: str = ""
+    alt_text: str = ""
 
 
 def has_content(line: Line) -> bool:

@@ -114,7 +114,7 @@ def _text(cell: Any) -> str:
 
 def _fill_merged(table: Table, xml: bytes) -> None:
     """A date or a thread's name in a cell merged down several rows holds for each of them."""
-    shared = (Column.SCHEDULED_FOR, Column.DATE, Column.TIME, Column.ACCOUNT, Column.THREAD)
+    shared = set(Column) - {Column.TEXT, Column.MEDIA_URL, Column.ALT_TEXT}
     columns = {at for at, name in enumerate(table.header) if column_named(name) in shared}
     ends = {
         (int(first), column_index_from_string(letters.decode()) - 1): int(last)

@@ -16,11 +16,13 @@ from social.contract.ids import quoted
 from social.contract.plans import DateOrder, RowError
 from social.contract.times import iso_local, iso_utc
 from social.kernel.fingerprint import repeat_hash
-from social.kernel.plans import dates
-from social.kernel.plans.reading import Row, read_plan
+from social.kernel.plans import dates, exported
+from social.kernel.plans.reading import read_plan
+from social.kernel.plans.tables import Row
 from social.models import Account, Draft
 from social.workflow.accounts import lookup
 from social.workflow.drafts.writing import checked
+from social.workflow.media import library
 
 # What is being done, how far it is, and out of how much.
 Progress = Callable[[str, int, int], None]
@@ -145,11 +147,13 @@ class _Reader:
         if (account := self._account_of(rows)) is None:
             return
         planned_for = self._time_of(rows, account)
-        content = Content(tuple(self._parts(rows, account)))
+        parts = tuple(self._parts(rows, account))
         if len(self.report.errors) > errors_before:
             return
         try:
-            content = checked(account, content) if len(rows) > 1 else content
+            content = exported.content_of(rows[0].extras, parts)
+            if content != Content(parts[:1]):  # or all of it has been checked already
+                content = checked(account, content)
         except PostdeskError as error:
             self._refuse(rows[0], error)
             return
@@ -209,9 +213,9 @@ class _Reader:
             ):
                 continue
             try:
-                moment = dates.read_moment(row.date, row.time, account.zone, self.order).replace(
-                    microsecond=0
-                )
+                named = row.time_zone or rows[0].time_zone
+                zone = dates.read_zone(named) if named else account.zone
+                moment = dates.read_moment(row.date, row.time, zone, self.order).replace(microsecond=0)
             except PostdeskError as error:
                 self._refuse(row, error)
                 continue
@@ -227,7 +231,10 @@ class _Reader:
     def _parts(self, rows: list[Row], account: Account) -> Iterator[PartContent]:
         for row in rows:
             try:
-                yield checked(account, Content((PartContent(row.text, _media(row)),))).parts[0]
+                part = PartContent(
+                    row.text, (*_stored_media(row), *_media(row)), exported.poll_of(row.extras)
+                )
+                yield checked(account, Content((part,))).parts[0]
             except PostdeskError as error:
                 self._refuse(row, error)
 
@@ -235,12 +242,22 @@ class _Reader:
         self.report.errors.append(RowError(row.number, error.message, isinstance(error, dates.AmbiguousDate)))
 
 
+def _stored_media(row: Row) -> Iterator[Media]:
+    for sha256, alt_text in exported.files_of(row.extras):
+        if (file := library.find(sha256)) is None:
+            raise invalid(
+                f"Its file {quoted(sha256[:12])} is not in the media library. "
+                "Add the file under Media, or empty media_hashes to do without it."
+            )
+        yield Media(sha256, MediaKind(file.kind), alt_text)
+
+
 def _media(row: Row) -> tuple[Media, ...]:
     urls = [url.rstrip(",;") for url in row.media_url.split()]
     if row.alt_text and not urls:
         raise invalid("It has alt_text but no media_url. Add the file's address, or remove the alt text.")
     for url in urls:
-        if not _is_web_address(url):
+        if not is_web_address(url):
             raise invalid(
                 f"The media_url {quoted(url)} is not a web address. Give one that starts with https://."
             )
@@ -250,7 +267,7 @@ def _media(row: Row) -> tuple[Media, ...]:
     return tuple(Media(url, MediaKind.IMAGE, alt) for url, alt in zip(urls, alts, strict=True))
 
 
-def _is_web_address(url: str) -> bool:
+def is_web_address(url: str) -> bool:
     try:
         address = urlsplit(url)
     except ValueError:
@@ -261,7 +278,10 @@ def _is_web_address(url: str) -> bool:
 def _key(content: Content, planned_for: datetime | None) -> str:
     """It is stored, and depends on nothing that saving the file another way would change."""
     parts = [[part.text, [[each.sha256, each.alt_text] for each in part.media]] for part in content.parts]
-    return hashlib.sha256(json.dumps([parts, planned_for and iso_utc(planned_for)]).encode()).hexdigest()
+    essence = [parts, planned_for and iso_utc(planned_for)]
+    if content.reply_to or content.quote_of or any(part.poll for part in content.parts):
+        essence.append(repeat_hash(content))
+    return hashlib.sha256(json.dumps(essence).encode()).hexdigest()
 
 
 def _check_times(report: Report, *, is_export: bool) -> None:

@@ -15,7 +15,15 @@ from social.workflow import audit
 from social.workflow.authorship import authored_by
 from social.workflow.drafts import storage
 from social.workflow.drafts.writing import checked
-from social.workflow.imports.checking import Entry, Progress, Report, check, mark_existing, no_progress
+from social.workflow.imports.checking import (
+    Entry,
+    Progress,
+    Report,
+    check,
+    is_web_address,
+    mark_existing,
+    no_progress,
+)
 from social.workflow.imports.inserts import Inserts
 from social.workflow.media import library
 
@@ -53,6 +61,8 @@ def _fetch_media(actor: Actor, report: Report, progress: Progress) -> None:
     files: dict[tuple[int, str], MediaFile] = {}
 
     def fetched(entry: Entry, wanted: Media) -> Media:
+        if not is_web_address(wanted.sha256):
+            return library.media_of(wanted.sha256, wanted.alt_text)
         source = (entry.account.pk, wanted.sha256)
         if source not in files:
             files[source] = library.add_from_url(actor, entry.account, wanted.sha256)
@@ -87,7 +97,12 @@ def _save(actor: Actor, entries: list[Entry], name: str, progress: Progress) -> 
         fields |= {"scheduled_for": at, "due_at": at, "created_at": now, "updated_at": now}
         drafts.add(Draft(account_id=account_id, import_key=entry.key, **fields))
         for index, part in enumerate(entry.content.parts):
-            parts.add(Part(index=index, text=part.text))
+            poll = (
+                {"poll_options": list(part.poll.options), "poll_minutes": part.poll.minutes}
+                if part.poll
+                else {}
+            )
+            parts.add(Part(index=index, text=part.text, **poll))
             for position, each in enumerate(part.media):
                 attachments.add(
                     Attachment(position=position, file_id=each.sha256, kind=each.kind, alt_text=each.alt_text)

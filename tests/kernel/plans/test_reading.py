@@ -79,6 +79,36 @@ def test_a_placeholder_does_not_make_a_thread():
     assert texts(b"text,thread\nOne,no\nTwo,no\nThree,-\nFour,-\n") == [["One"], ["Two"], ["Three"], ["Four"]]
 
 
+def test_a_zero_does_not_make_a_thread():
+    assert texts(b"text,thread\nOne,0\nTwo,0\nThree,1\nFour,1\n") == [["One"], ["Two"], ["Three", "Four"]]
+
+
+@pytest.mark.parametrize(
+    ("names", "rows"),
+    [(["1/2", "2/2"], [2, 3]), (["Part 1", "2 of 2"], [2, 3]), (["Yes", "Yes", "No", "Yes"], [5])],
+)
+def test_a_thread_cell_that_names_no_thread_is_an_error(names, rows):
+    plan = read_plan(as_csv([["text", "thread"], *(["Hi", name] for name in names)]))
+    assert [error.row for error in plan.errors] == rows
+
+
+def test_joining_rows_that_are_apart_is_noted():
+    (note,) = read_plan(b"text,thread\nA,1\nB,2\nC,1\nD,2\n").notes
+    assert note.endswith("joined by their thread's name: '1', '2'.")
+
+
+@pytest.mark.parametrize("row", [b"Hello, world", b"Hello, world,"])
+@pytest.mark.parametrize("header", [b"text,notes", b"text,thread"])
+def test_an_unquoted_comma_does_not_cut_a_text_short_in_silence(header, row):
+    (error,) = read_plan(b"\n".join([header, b'Fine," quoted"', row])).errors
+    assert (error.row, "quotation marks" in error.message) == (3, True)
+
+
+def test_spaces_after_every_comma_are_only_a_habit():
+    assert texts(b"text, thread\nOne, a\nTwo, a\n") == [["One", "Two"]]
+    assert texts(b"text,notes,thread\nOne, stray,\n") == [["One"]]
+
+
 def test_columns_that_are_left_out_are_named():
     assert read_plan(b"text,Campaign,Unused\nHi,Spring,\n").notes == [
         "Columns that are not imported: 'Campaign'."
@@ -114,6 +144,7 @@ REFUSED = {
     "No column is named text": lambda: b"message\nHello\n",
     "could both be text": lambda: b"post,content\n1,Hello\n",
     "names a time zone": lambda: b"text,Time (EST)\nHello,9:00\n",
+    "in a time_zone column": lambda: b"text,Time (Eastern)\nHello,9:00\n",
     "Row 2 has a quotation mark": lambda: b'text,thread\n"Open,\nNext,\n',
     "Row 3 has a quotation mark": lambda: b'text\nFine\n"Open\nNext\n',
     "far longer": lambda: b"text\n" + b"a" * 200_000,

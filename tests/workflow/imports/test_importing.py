@@ -204,3 +204,11 @@ def test_queries_do_not_grow_with_the_rows_and_progress_is_told(run, sandbox):
 def test_importing_needs_the_right_to_write(make_agent, sandbox):
     with refused(Code.PERMISSION_DENIED):
         import_file(make_agent(profile="api-readonly"), as_csv(PLAN), "plan.csv")
+
+
+def test_a_time_zone_column_is_heeded(run, sandbox):
+    header = ["Text", "Posting Time", "Time Zone"]
+    assert "America/New_York" in run([header, ["Hi", "2027-07-01 09:00", "EST"]]).errors[0].message
+    run([header, ["Hi", "2027-07-01 09:00", "america/new york"], ["Here", "2027-07-01 09:00", ""]])
+    times = [iso_utc(draft.scheduled_for) for draft in Draft.objects.order_by("pk")]
+    assert times == ["2027-07-01T13:00:00Z", "2027-07-01T09:00:00Z"]

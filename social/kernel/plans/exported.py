@@ -1,0 +1,83 @@
+"""The cells that only our own exports have. They hold all of a draft's content besides its texts."""
+
+import json
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from social.contract.content import DEFAULT_POLL_MINUTES, Content, PartContent, Poll
+from social.contract.errors import invalid
+from social.contract.ids import post_url, quoted
+
+Cells = Mapping[str, str]
+
+# A file with these columns is an export. Its text is exact, so nothing in it is tidied.
+MARKS = {"id", "state", "tweet_id"}
+_FLAGS = ("sensitive", "made_with_ai", "paid_partnership")
+COLUMNS = (
+    *("reply_to", "quote_tweet_id", "reply_settings", *_FLAGS),
+    *("poll_options", "poll_minutes", "media_hashes", "media_alt_texts"),
+)
+
+
+def cells_of(content: Content, part: PartContent) -> dict[str, str]:
+    return {
+        # As links, since a spreadsheet rounds a number of 19 digits.
+        "reply_to": content.reply_to and post_url("", content.reply_to),
+        "quote_tweet_id": content.quote_of and post_url("", content.quote_of),
+        "reply_settings": content.reply_settings,
+        **{name: "yes" if getattr(content, name) else "" for name in _FLAGS},
+        "poll_options": _packed(part.poll.options if part.poll else ()),
+        "poll_minutes": str(part.poll.minutes) if part.poll else "",
+        "media_hashes": _packed([each.sha256 for each in part.media]),
+        "media_alt_texts": _packed([each.alt_text for each in part.media]),
+    }
+
+
+def content_of(cells: Cells, parts: tuple[PartContent, ...]) -> Content:
+    return Content(
+        parts,
+        reply_to=cells.get("reply_to", "").strip(),
+        quote_of=cells.get("quote_tweet_id", "").strip(),
+        reply_settings=cells.get("reply_settings", "").strip(),
+        **{name: _flag(cells, name) for name in _FLAGS},
+    )
+
+
+def poll_of(cells: Cells) -> Poll | None:
+    options = _unpacked(cells.get("poll_options", ""))
+    if not options:
+        return None
+    minutes = cells.get("poll_minutes", "").strip()
+    try:
+        return Poll(tuple(options), int(minutes or DEFAULT_POLL_MINUTES))
+    except ValueError:
+        raise invalid(f"Its poll_minutes is {quoted(minutes)}. Give a whole number.") from None
+
+
+def files_of(cells: Cells) -> list[tuple[str, str]]:
+    """The hash and alt text of each."""
+    hashes, alts = cells.get("media_hashes", "").split(), _unpacked(cells.get("media_alt_texts", ""))
+    if hashes and len(alts) > len(hashes):
+        raise invalid("It has more media_alt_texts than media_hashes. Give one line for each file.")
+    return list(zip(hashes, alts + [""] * len(hashes), strict=False))
+
+
+def _flag(cells: Cells, name: str) -> bool:
+    value = cells.get(name, "").strip().casefold()
+    if value not in ("yes", "no", ""):
+        raise invalid(f"Its {name} is {quoted(value)}. Write yes or no.")
+    return value == "yes"
+
+
+def _packed(items: Sequence[str]) -> str:
+    """A line for each, or a JSON array where lines would be misread."""
+    if any("\n" in item or item.startswith("[") for item in items):
+        return json.dumps(items, ensure_ascii=False)
+    return "\n".join(items)
+
+
+def _unpacked(cell: str) -> list[str]:
+    if cell.startswith('["'):
+        with suppress(ValueError, RecursionError):
+            return [str(item) for item in json.loads(cell)]
+    return cell.split("\n") if cell else []
