@@ -4,11 +4,14 @@ import os
 import sys
 from importlib import import_module
 
-from config.environment import SettingError
+from config.environment import IN_CHECKOUT, ROOT, SettingError
 
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+    if sys.argv[1:] in (["--version"], ["version"]):  # Django would print its own
+        print(f"Postdesk {_version()}")
+        return
     if sys.argv[1:2] == ["run_mcp"]:
         # Standard output belongs to the protocol: a stray print at start-up must not reach it.
         sys.stdout = sys.stderr
@@ -34,3 +37,12 @@ def main() -> None:
         sys.exit(str(unusable(error)))
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _version() -> str:
+    import tomllib
+    from importlib.metadata import version
+
+    if IN_CHECKOUT:
+        return str(tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"])
+    return version("postdesk")

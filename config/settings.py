@@ -69,7 +69,8 @@ USE_TZ = True
 USE_I18N = False
 
 # Workers keep their connection. `serve` and `run_mcp` close theirs as threads come and go.
-DATABASES = {"default": env.database() | {"CONN_MAX_AGE": 600}}
+# Unchecked, one that PostgreSQL has dropped would fail its next task, and that post would be a minute late.
+DATABASES = {"default": env.database() | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 
 INSTALLED_APPS = [
     "social",

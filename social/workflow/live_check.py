@@ -20,7 +20,7 @@ from social.models import Account, Draft
 from social.workflow import addresses, spend
 from social.workflow.accounts import lookup, pauses
 from social.workflow.changes import deleting
-from social.workflow.delivery import immediate, sending, settling
+from social.workflow.delivery import immediate, sending, settling, stopping
 from social.workflow.drafts import review, storage, timing, writing
 from social.workflow.media import library
 
@@ -87,7 +87,8 @@ def _send(draft: Draft) -> Draft:
             return draft
         under_way = draft.state in (*WAITING_TO_GO, State.SENDING, State.UNCONFIRMED) and draft.wake_at
         if not under_way or time.monotonic() > deadline:
-            raise PostdeskError(Code.API_ERROR, f"The thread was not posted whole. {draft.reason}")
+            why = draft.reason.removeprefix(stopping.WAITING)  # it is about to be cancelled
+            raise PostdeskError(Code.API_ERROR, f"The thread was not posted whole. {why}")
         time.sleep(0.1)
 
 

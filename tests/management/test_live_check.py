@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 from django.core.management import CommandError, call_command
 
-from social.contract.errors import Code
+from social.contract.errors import Code, PostdeskError
 from social.contract.prices import dollars
 from social.contract.states import State
 from social.models import Charge, Draft
@@ -48,6 +48,15 @@ def test_a_refused_second_part_leaves_nothing_on_x_or_waiting(x, account, check)
     with refused(Code.API_ERROR, "not posted whole"):
         check()
     assert (len(x.posts), texts_on(x), Draft.objects.get().state) == (1, [], State.CANCELLED)
+
+
+def test_giving_up_on_a_waiting_thread_promises_no_later_try(x, account, check, settings):
+    settings.POSTDESK_X_TIMEOUT = 1
+    x.limit(*CREATE, remaining=0, reset_in=900)
+    with pytest.raises(PostdeskError, match="not posted whole") as caught:
+        check()
+    assert "by itself" not in caught.value.message
+    assert Draft.objects.get().state == State.CANCELLED
 
 
 def test_a_post_whose_answer_was_lost_is_found_and_deleted_too(x, account, check):

@@ -172,6 +172,20 @@ def test_a_killed_worker_is_replaced_and_a_killed_serve_leaves_nothing_running(d
     all_end(workers)
 
 
+def test_connections_that_postgresql_dropped_fail_no_task(desk, keyed):
+    if not desk.database_url:
+        pytest.skip("SQLite drops no connection")
+    server = desk.serve()
+    with psycopg.connect(desk.database_url) as connection:
+        connection.execute(
+            "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
+            "WHERE datname = current_database() AND pid <> pg_backend_pid()"
+        )
+    act(desk, approving("After the outage"))
+    wait_for_posts(keyed, "After the outage")
+    assert "tasks.send" not in server.output
+
+
 def test_a_lone_worker_ends_even_if_its_whole_group_is_signalled(desk):
     worker = desk.qcluster()
     wait_for(lambda: desk.python("print(Heartbeat.objects.count())") == "1", "the first heartbeat")

@@ -51,7 +51,8 @@ def _program() -> str:
 
 def _accounts(accounts: list[Account]) -> Iterator[str]:
     for account in accounts[:_ACCOUNTS_SHOWN]:
-        yield _review_mode(str(account), account.review_mode)
+        yield str(account)
+        yield f"  Review mode: {_explained(account.review_mode)}."
         if account.is_sandbox:
             yield "  This is a sandbox account: nothing that it posts reaches X."
         if account.paused_at:
@@ -59,8 +60,9 @@ def _accounts(accounts: list[Account]) -> Iterator[str]:
     if more := accounts[_ACCOUNTS_SHOWN:]:
         yield f"The admin shows {len(more)} more accounts."
     if not accounts:
-        yield _review_mode("new accounts", settings.POSTDESK_REVIEW_MODE)
+        yield "There is no account yet. “Connect account” in the admin adds one, and asks its review mode."
+        yield f"  Review mode of other new accounts: {_explained(settings.POSTDESK_REVIEW_MODE)}."
 
 
-def _review_mode(whose: str, mode: str) -> str:
-    return f"Review mode of {whose}: {mode} ({_REVIEW_MODES[mode]})."
+def _explained(mode: str) -> str:
+    return f"{mode} ({_REVIEW_MODES[mode]})"

@@ -46,7 +46,8 @@ def connect(actor: Actor, handshake: Handshake, code: str, *, refusal: str = "")
             known = _account_of(actor, user, meant)
             mistaken = meant is not None and known != meant
             # X ends a user's earlier grant at each consent, so an account connected here needs the new one.
-            if mistaken and not (known and known.auth_mode == AuthMode.OAUTH2):
+            if meant and mistaken and not (known and known.auth_mode == AuthMode.OAUTH2):
+                Charge.objects.create(account=meant, action=ME.name, usd=cost())
                 raise invalid(
                     f"You were signed in to X as @{user.username}, not as {meant}, so nothing was changed. "
                     f"Switch accounts at x.com and try again, or add @{user.username} with “Connect account”."

@@ -15,6 +15,7 @@ from social.workflow.drafts import storage
 from social.workflow.drafts.moves import move
 from social.workflow.locks import after
 
+WAITING = "Waiting, and will be tried again by itself. "
 _BACKOFF_FACTOR = 4
 
 
@@ -71,7 +72,7 @@ def reap(draft: Draft) -> None:
 def _wait(actor: Actor, draft: Draft, error: PostdeskError, seconds: float, *, tries: int) -> None:
     # The exact reset, so that drafts which wait for the same one keep their order.
     until = (error.retry_at if isinstance(error, ProviderError) else None) or after(seconds)
-    reason = f"Waiting, and will be tried again by itself. {error.message}"
+    reason = WAITING + error.message
     move(draft, State.SCHEDULED, reason, error_code=error.code, not_before=until, tries=tries)
     audit.record(actor, "wait", draft, note=reason, error_code=error.code)
     if seconds > settings.POSTDESK_MAX_LATE_MINUTES * 60 and error.code is Code.RATE_LIMITED:

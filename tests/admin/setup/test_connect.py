@@ -159,6 +159,7 @@ def test_reconnecting_as_a_stranger_says_so_and_changes_nothing(owner, x):
     x.signed_in = x.add_user("stranger")
     assert "signed in to X as @stranger" in go_through(owner, x, account)
     assert (Account.objects.count(), [grant.user for grant in x.grants]) == (1, [x.user])
+    assert account.charges.get().usd > 0  # X still charged for saying who it was
 
 
 def test_reconnecting_as_another_of_our_accounts_keeps_that_one_working(owner, x):
