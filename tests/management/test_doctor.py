@@ -152,7 +152,7 @@ def test_a_database_that_is_missing_broken_or_unreachable_gets_its_fix_and_no_tr
         database.touch()
         assert "not applied" in said()
         database.write_text("not a database, but long enough to have a header" * 10)
-        assert "restore it from a backup" in said()
+        assert "restore a backup" in said()
         desk.env["DATABASE_URL"] = "postgres://desk:marked-secret@127.0.0.1:1/desk"
         output = said()
         assert ("DATABASE_URL" in output, "marked-secret" in output) == (True, False)
