@@ -27,7 +27,7 @@ def find(db: sqlite3.Connection, user_id: str) -> User | None:
     return User(
         id=user_id,
         username=username,
-        name=f"{username} (sandbox)",
+        name="Sandbox",
         description="A sandbox user. Nothing here reaches X.",
         metrics={"followers_count": 0, "following_count": 0, "tweet_count": post_count, "listed_count": 0},
     )
