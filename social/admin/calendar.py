@@ -57,7 +57,9 @@ class View:
     def of(cls, actor: Actor, asked: QueryDict) -> "View":
         choices = lookup.usable_by(actor)
         account = next((each for each in choices if str(each.pk) == asked.get("account")), None)
-        zones = {each.time_zone for each in ([account] if account else choices)}
+        # A sandbox left over from the first start has no say in the zone.
+        real = [each for each in choices if not each.is_sandbox]
+        zones = {each.time_zone for each in ([account] if account else real or choices)}
         zone = ZoneInfo(zones.pop() if len(zones) == 1 else settings.POSTDESK_TIME_ZONE)
         day = _date(asked.get("date", "")) or timezone.localdate(timezone=zone)
         name = asked.get("view", "")

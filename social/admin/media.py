@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from django.contrib import admin, messages
 from django.core.paginator import Paginator
@@ -17,7 +16,7 @@ from django.utils.timesince import timesince, timeuntil
 
 from social.admin.acting import actor_of, showing_errors
 from social.admin.media_files import file_or_404
-from social.admin.setup.base import ModelAdmin, badge
+from social.admin.setup.base import RecordAdmin, badge
 from social.admin.site import site
 from social.contract.content import MediaKind
 from social.models import Attachment, Draft, MediaFile, MediaUpload
@@ -93,28 +92,17 @@ def file_page(request: HttpRequest, sha256: str) -> HttpResponse:
 
 
 @admin.register(MediaUpload, site=site)
-class MediaUploadAdmin(ModelAdmin):
+class MediaUploadAdmin(RecordAdmin):
+    title = "Uploads to X"
+    intro = "X keeps a file for a while. An expired one is uploaded again when a post needs it."
     list_display = ["stored_file", "standing", "time_left", "account", "started"]
     list_display_links = None
     list_filter = ["status", "account"]
     list_select_related = ["file", "account"]
     ordering = ["-pk"]
     search_fields = ["media_id__exact", "file__sha256__exact", "file__name"]
-    search_help_text = "A file name, a media id or a SHA-256. An expired file is uploaded again when needed."
-    show_facets = admin.ShowFacets.NEVER
-    actions = None
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: MediaUpload | None = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: MediaUpload | None = None) -> bool:
-        return False
-
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        return super().changelist_view(request, {"title": "Uploads to X"})
+    search_help_text = "A file name, a media id or a SHA-256."
+    fields = readonly_fields = ("stored_file", "alt_text", "standing", "time_left", "account", "started")
 
     @admin.display(description="File")
     def stored_file(self, upload: MediaUpload) -> str:

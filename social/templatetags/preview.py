@@ -50,3 +50,8 @@ def who_can_reply(setting: str) -> str:
 @register.filter
 def x_length(text: str) -> int:
     return display.count(text)
+
+
+@register.filter
+def has_line_break(text: str) -> bool:
+    return "\n" in text

@@ -57,6 +57,16 @@ def delete(actor: Actor, row: models.Model) -> int:
 
 
 @transaction.atomic
+def save_own_password(actor: Actor, user: User) -> None:
+    """`user` holds the new hash. Anyone may change their own."""
+    if not actor.is_staff or actor.id != user.pk:
+        raise forbidden("Only an administrator can change someone else's password.")
+    user.save(update_fields=["password"])
+    note = f"{user}; password: (hidden)"
+    audit.record(actor, "change_user", user, note=note, parameters={"fields": ["password"]})
+
+
+@transaction.atomic
 def revoke_token(actor: Actor, agent: Agent) -> None:
     actor.require(Right.MANAGE)
     if Agent.objects.filter(pk=agent.pk).exclude(token_hash="").update(token_hash=""):

@@ -11,6 +11,7 @@ from django.contrib.auth.models import Group
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import resolve, reverse
 
+from social.admin import load_pages
 from social.admin.site import site
 from social.contract.content import Content
 from social.models import Agent, Alert, AuditLog, MediaUpload, PolicyRule, Price, SensitiveTerm
@@ -20,6 +21,7 @@ from social.workflow.drafts import writing
 from social.workflow.media import library
 from tests.admin.editorial.pages import Parsed
 from tests.support.media_files import png
+from tests.support.staff import client_of
 
 
 def viewing(*models):
@@ -84,6 +86,7 @@ def urls(sandbox, make_agent, make_user, reviewer):
     ids |= {"request_id": ids["actionrequest_id"], "entry_id": ids["auditlog_id"], "sha256": file.pk}
     ids |= {"attempt_id": ids["accessattempt_id"], "app_label": "social"}
     found = {}
+    load_pages()  # the site has none until the first request
     for pattern in named(site.get_urls()):
         own = next((row.pk for model, row in rows.items() if f"_{model}_" in pattern.name), 1)
         arguments = {name: ids.get(name, own) for name in pattern.pattern.regex.groupindex}
@@ -100,7 +103,7 @@ def test_a_visitor_is_sent_to_sign_in_from_everywhere(client, urls):
 
 @pytest.mark.parametrize("group", ["Author", "Reviewer"])
 def test_what_a_group_may_not_do_cannot_be_called(client, make_user, urls, group):
-    client.force_login(make_user(group, "walker"))
+    client_of(make_user(group, "walker"), client)
     entries = AuditLog.objects.count()
     for name, url in urls.items():
         if not allowed(group, name):
@@ -113,7 +116,7 @@ def test_what_a_group_may_not_do_cannot_be_called(client, make_user, urls, group
 
 @pytest.mark.parametrize("group", ALLOWED)
 def test_pages_open_and_link_only_to_what_the_group_may_open(client, make_user, urls, group):
-    client.force_login(make_user(group, "walker"))
+    client_of(make_user(group, "walker"), client)
     answers = {url: client.get(url) for name, url in urls.items() if allowed(group, name)}
     # Some rows can be added or deleted by nobody, and an author edits only their own drafts.
     refused = {resolve(url).url_name for url, answer in answers.items() if answer.status_code == 403}
@@ -131,13 +134,21 @@ def test_pages_open_and_link_only_to_what_the_group_may_open(client, make_user, 
 
 
 def test_an_empty_post_breaks_no_page(client, make_user, urls):
-    client.force_login(make_user("Administrator"))
+    client_of(make_user("Administrator"), client)
     for name in sorted(urls.keys() - {"logout"}):
         assert client.post(urls[name]).status_code < 500
 
 
+@pytest.mark.parametrize("value", ["a\0b", "9" * 30], ids=["NUL", "huge"])
+def test_an_odd_filter_breaks_no_list(client, make_user, urls, value):
+    client_of(make_user("Administrator"), client)
+    for name in (name for name in urls if name.endswith("_changelist")):
+        for key in ("q", "page", "status__exact", "kind__exact", "account__id__exact"):
+            assert client.get(urls[name], {key: value}).status_code in (200, 302), (name, key)
+
+
 def test_django_q_has_no_pages(client, make_user):
-    client.force_login(make_user("Administrator"))
+    client_of(make_user("Administrator"), client)
     for model in apps.get_app_config("django_q").get_models():
         assert not site.is_registered(model)
         assert client.get(f"/admin/django_q/{model._meta.model_name}/").status_code == 404

@@ -6,6 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 from playwright.sync_api import expect
 
+from social.contract.auth import AuthMode
 from social.contract.content import Content
 from social.models import Draft, Slot
 from social.workflow.delivery.immediate import post_now
@@ -52,6 +53,8 @@ def test_an_account_is_shown_alone_and_in_its_own_zone(author, berlin, account):
     for each in (berlin, account):
         submitted(author, each, each.time_zone, when="2027-06-10T20:00Z")
     assert shown(author, account=account.pk) == {"2027-06-11": [("05:00", "Asia/Tokyo")]}
+    assert shown(author) == {"2027-06-11": [("05:00", "Europe/Berlin"), ("05:00", "Asia/Tokyo")]}
+    configure(berlin, auth_mode=AuthMode.OAUTH2)  # no longer a sandbox, so its zone counts too
     assert shown(author) == {"2027-06-10": [("20:00", "Europe/Berlin"), ("20:00", "Asia/Tokyo")]}
 
 

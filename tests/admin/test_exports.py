@@ -6,11 +6,12 @@ from django.urls import reverse
 from social.contract.content import Content
 from social.workflow import exports
 from social.workflow.drafts import writing
+from tests.support.staff import client_of
 
 
 def test_drafts_download_as_a_file_that_excel_reads(client, make_user, reviewer, sandbox):
     writing.create(reviewer, sandbox, Content.of("=Grüße"))
-    client.force_login(make_user("Author"))
+    client_of(make_user("Author"), client)
     answer = client.get(reverse("admin:export_drafts"), {"account": sandbox.pk, "since": ""})
     text = b"".join(answer.streaming_content).decode()
     assert (text[0], '"\'=Grüße"' in text) == ("\ufeff", True)
@@ -18,7 +19,7 @@ def test_drafts_download_as_a_file_that_excel_reads(client, make_user, reviewer,
 
 
 def test_the_audit_log_needs_its_permission_and_a_bad_filter_is_named(client, make_user):
-    client.force_login(make_user("Author"))
+    client_of(make_user("Author"), client)
     assert client.get(reverse("admin:export_audit")).status_code == 403
     answer = client.get(reverse("admin:export_drafts"), {"since": "soon"})
     assert (answer.status_code, answer.text) == (400, "since: Enter a valid date.")
@@ -32,7 +33,7 @@ def test_under_asgi_rows_are_read_only_as_they_are_sent(
     events, describe = [], exports._described
     monkeypatch.setattr(exports, "_BATCH", 1)
     monkeypatch.setattr(exports, "_described", lambda batch: events.append("read") or describe(batch))
-    async_client.force_login(make_user("Reviewer"))
+    client_of(make_user("Reviewer"), async_client)
 
     async def download():
         answer = await async_client.get(reverse("admin:export_drafts"), {"format": "json"})

@@ -1,4 +1,8 @@
 import pytest
+from django.test import Client
+from django.views.defaults import server_error
+
+from tests.support.staff import client_of
 
 
 @pytest.mark.slow
@@ -12,3 +16,26 @@ def test_a_visitor_signs_in_and_finds_the_menu(open_page, make_user):
     assert page.get_by_text("Signed in as author").is_visible()
     page.keyboard.press("Escape")
     assert not page.get_by_text("Signed in as author").is_visible()
+
+
+def test_a_fault_gets_a_page_of_ours_that_needs_no_database(rf):
+    answer = server_error(rf.get("/admin/"))
+    assert (answer.status_code, "look at the draft before you try again" in answer.text) == (500, True)
+
+
+def test_a_stale_form_says_that_nothing_was_done(author):
+    answer = client_of(author, Client(enforce_csrf_checks=True)).post("/admin/social/draft/add/")
+    assert (answer.status_code, "Nothing was done" in answer.text) == (403, True)
+
+
+def test_logging_out_leads_to_the_sign_in_page(author):
+    client = client_of(author)
+    assert client.post("/admin/logout/").url == "/admin/login/"
+    assert client.get("/admin/").status_code == 302
+
+
+def test_the_menu_calls_each_list_by_its_title(administrator):
+    client = client_of(administrator)
+    links = client.get("/admin/").context["frame"].settings()
+    assert "Failed sign-ins" in [link.label for link in links]
+    assert [client.get(link.url).context["title"] for link in links] == [link.label for link in links]

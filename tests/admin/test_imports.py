@@ -8,6 +8,7 @@ from social.models import Draft
 from social.workflow.actors import staff_actor
 from social.workflow.imports import waiting
 from tests.support.plans import as_xlsx, stored_texts
+from tests.support.staff import client_of
 
 IMPORT = "/admin/import/"
 
@@ -15,7 +16,7 @@ IMPORT = "/admin/import/"
 @pytest.fixture
 def user(client, make_user, sandbox):
     user = make_user("Author")
-    client.force_login(user)
+    client_of(user, client)
     return user
 
 
@@ -47,7 +48,7 @@ def test_a_missing_unreadable_or_oversized_file_gets_a_message(client, user, mon
 
 def test_an_upload_belongs_to_its_user_and_is_dropped_after_a_day(client, user, make_user, settings):
     chosen = upload(client, b"text\nHello\n").context["chosen"]
-    client.force_login(make_user("Reviewer"))
+    client_of(make_user("Reviewer"), client)
     for token in (chosen["token"], "../other"):
         assert "no longer here" in client.post(IMPORT, chosen | {"token": token, "confirm": "1"}).text
     (kept,) = (settings.POSTDESK_DATA_DIR / "imports").iterdir()

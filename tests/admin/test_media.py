@@ -15,6 +15,7 @@ from social.workflow.locks import after
 from social.workflow.media import library
 from tests.support import media_files as files
 from tests.support.media import add, files_on_disk
+from tests.support.staff import client_of
 
 LIBRARY, UPLOADS = "/admin/social/mediafile/", "/admin/social/mediaupload/"
 VIDEO = files.mp4()
@@ -25,19 +26,19 @@ def url(name, file):
 
 
 @pytest.fixture
-def staff(client, author, settings):
-    client.force_login(User.objects.get(pk=author.id), settings.AUTHENTICATION_BACKENDS[-1])
+def staff(client, author):
+    client_of(author, client)
     return client
 
 
 @pytest.mark.parametrize("name", ["media_file", "media_thumbnail", "social_mediafile_change"])
-def test_only_signed_in_staff_with_the_permission_see_a_file(client, sandbox, settings, name):
+def test_only_signed_in_staff_with_the_permission_see_a_file(client, sandbox, name):
     address = url(name, add(sandbox, files.png()))
     assert client.get(address).url.startswith("/admin/login/")
 
     for is_staff, status in ((False, 302), (True, 403)):
         user = User.objects.create_user(f"user{status}", is_staff=is_staff)
-        client.force_login(user, settings.AUTHENTICATION_BACKENDS[-1])
+        client_of(user, client)
         assert client.get(address).status_code == status
 
 

@@ -4,13 +4,14 @@ from social.admin.charts import Point, bar_chart
 from social.workflow.results import fetching
 from tests.support.drafts import later
 from tests.support.plans import published
+from tests.support.staff import client_of
 
 RESULTS = "/admin/results/"
 
 
 @pytest.fixture
 def signed_in(clock, client, make_user):
-    client.force_login(make_user("Reviewer"))
+    client_of(make_user("Reviewer"), client)
 
 
 def test_empty_pages_say_what_comes_next(signed_in, client, request):

@@ -13,9 +13,9 @@ import shutil
 
 import pytest
 from django.conf import settings
-from django.contrib.auth.models import User
 from django.db import connections
-from django.test import Client
+
+from tests.support.staff import client_of
 
 _OFFLINE = [
     "--disable-background-networking",
@@ -71,8 +71,7 @@ def open_page(console_errors, browser, live_server):
         )
         context.set_default_timeout(_PATIENCE_MS)
         if user is not None:
-            client = Client()
-            client.force_login(User.objects.get(pk=user.id), settings.AUTHENTICATION_BACKENDS[-1])
+            client = client_of(user)
             name = settings.SESSION_COOKIE_NAME
             context.add_cookies([{"name": name, "value": client.cookies[name].value, "url": live_server.url}])
         page = context.new_page()

@@ -69,7 +69,7 @@ def draft_list(request: HttpRequest) -> HttpResponse:
 
 
 def _search(drafts: QuerySet[Draft], text: str) -> QuerySet[Draft]:
-    wanted = Q(text__icontains=text) | Q(draft_id=whole_number(text))
+    wanted = Q(text__icontains=text) | Q(draft_id=whole_number(text.removeprefix("#")))
     with suppress(PostdeskError):
         wanted |= Q(tweet_id=parse_post_id(text))
     parts = Part.objects.filter(wanted).order_by()

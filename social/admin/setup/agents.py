@@ -72,7 +72,7 @@ class AgentAdmin(SetupAdmin):
     change_form_template = "desk/setup/agent.html"
     intro = "Who may call over MCP, and how much. A change binds a connection that is already open."
     deletable = False
-    list_display = ["name", "status", "role", "allowed", "spent", "seen"]
+    list_display = ["name", "status", "ceiling", "allowed", "spent", "seen"]
     fieldsets = [
         ("Access", {"fields": ["name", "profile", "toolsets", "all_accounts", "accounts", "disabled"]}),
         ("Limits", {"fields": ["monthly_budget", "hourly_limit", "always_review"]}),
@@ -106,7 +106,7 @@ class AgentAdmin(SetupAdmin):
         return badge("Always reviewed", "pending") if agent.always_review else badge("Active", "published")
 
     @admin.display(description="Profile")
-    def role(self, agent: Agent) -> str:
+    def ceiling(self, agent: Agent) -> str:
         return agent.profile or "As it asks"
 
     @admin.display(description="Accounts")

@@ -9,28 +9,22 @@ from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
 from social.admin.acting import actor_of, showing_errors
-from social.admin.setup.base import MANAGE, SetupAdmin, badge
+from social.admin.setup.base import MANAGE, RecordAdmin, badge
 from social.admin.site import site
 from social.models import Alert
+from social.templatetags.desk import clock
 from social.workflow import alert_trial
 
 
 @admin.register(Alert, site=site)
-class AlertAdmin(SetupAdmin):
+class AlertAdmin(RecordAdmin):
     change_list_template = "desk/setup/alerts.html"
-    deletable = False
     list_display = ["subject", "raised", "delivery"]
     list_filter = ["kind"]
     list_per_page = 50
     ordering = ["-id"]
     sortable_by = ()
     fields = readonly_fields = ("message", "raised", "delivery")
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
     def list_context(self, request: HttpRequest) -> dict[str, Any]:
         if channels := alert_trial.channels():
@@ -48,7 +42,7 @@ class AlertAdmin(SetupAdmin):
 
     @admin.display(description="Raised")
     def raised(self, alert: Alert) -> str:
-        return f"{alert.created_at:%Y-%m-%d %H:%M} UTC"
+        return f"{clock(alert.created_at)} UTC"
 
     @admin.display(description="Delivery")
     def delivery(self, alert: Alert) -> str:

@@ -50,7 +50,9 @@ class SetupAdmin(ModelAdmin):
     form = EditsOnlyForm
     change_form_template = "desk/setup/form.html"
     change_list_template = "desk/setup/list.html"
+    delete_confirmation_template = "desk/setup/delete.html"
     show_facets = admin.ShowFacets.NEVER
+    title = ""  # of the list and in the menu, if not the model's name
     intro = ""  # a line under the list's title
     deletable = True
 
@@ -70,7 +72,12 @@ class SetupAdmin(ModelAdmin):
         return {}
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        context = {"title": str(self.opts.verbose_name_plural).capitalize(), "intro": self.intro}
+        if "%00" in request.GET.urlencode():  # a stock filter would pass it on, and PostgreSQL refuses it
+            return HttpResponseRedirect(request.path)
+        context = {
+            "title": self.title or str(self.opts.verbose_name_plural).capitalize(),
+            "intro": self.intro,
+        }
         return super().changelist_view(request, context | self.list_context(request))
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kw: Any) -> Any:
@@ -113,6 +120,18 @@ class SetupAdmin(ModelAdmin):
 
     def delete_model(self, request: HttpRequest, obj: models.Model) -> None:
         report_recheck(request, configuration.delete(actor_of(request), obj))
+
+
+class RecordAdmin(SetupAdmin):
+    """For rows that Postdesk writes and staff only read."""
+
+    deletable = False
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
 
 
 def report_recheck(request: HttpRequest, moved: int) -> None:

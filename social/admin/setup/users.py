@@ -6,21 +6,26 @@ from axes.models import AccessAttempt
 from django import forms
 from django.conf import settings
 from django.contrib import admin, messages
+from django.contrib.admin.forms import AdminPasswordChangeForm
 from django.contrib.auth import admin as stock
 from django.contrib.auth.forms import AdminUserCreationForm, UserChangeForm
 from django.contrib.auth.models import Group, User
+from django.contrib.auth.views import PasswordChangeView
 from django.db import models, transaction
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
 from social.admin.acting import actor_of, showing_errors
-from social.admin.setup.base import EditsOnlyForm, SetupAdmin, badge
+from social.admin.setup.base import EditsOnlyForm, RecordAdmin, SetupAdmin, badge
 from social.admin.site import site
+from social.templatetags.desk import clock
 from social.workflow import configuration
+from social.workflow.actors import staff_actor
 
+_PASSWORD_PAGE = "desk/setup/password.html"
 _ROLES = "Authors write, reviewers also approve and pause, administrators also change settings."
 
 
@@ -34,11 +39,34 @@ class NewStaffForm(AdminUserCreationForm):  # type: ignore[type-arg]
         self.instance.is_staff = True  # the admin is all that there is to sign in to
 
 
+class OwnPasswordForm(AdminPasswordChangeForm):
+    def save(self, commit: bool = True) -> Any:
+        user: Any = super().save(commit=False)
+        configuration.save_own_password(staff_actor(user), user)
+        return user
+
+
+@site.page("password_change/", "password_change", "")
+def change_own_password(request: HttpRequest) -> HttpResponseBase:
+    view = PasswordChangeView.as_view(
+        form_class=OwnPasswordForm,
+        template_name=_PASSWORD_PAGE,
+        success_url=reverse("admin:index"),
+        extra_context=site.each_context(request),
+    )
+    response = view(request)
+    if response.status_code == 302:
+        messages.success(request, "Your password is changed.")
+    return response
+
+
 @admin.register(User, site=site)
 class StaffAdmin(SetupAdmin, stock.UserAdmin):  # type: ignore[type-arg]
     form = StaffForm
     add_form = NewStaffForm
     add_form_template = "desk/setup/form.html"
+    change_user_password_template = _PASSWORD_PAGE
+    empty_value_display = ""
     intro = _ROLES
     deletable = False
     list_display = ["username", "email", "role"]
@@ -79,25 +107,19 @@ class RoleAdmin(SetupAdmin, stock.GroupAdmin):
 
 
 @admin.register(AccessAttempt, site=site)
-class LockoutAdmin(SetupAdmin):
-    deletable = False
+class LockoutAdmin(RecordAdmin):
+    title = "Failed sign-ins"
     list_display = ["username", "ip_address", "failures", "latest", "unlock"]
     list_display_links = None
     ordering = ["-attempt_time"]
     fields = ["username", "ip_address", "failures_since_start"]
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
     def list_context(self, request: HttpRequest) -> dict[str, Any]:
         intro = (
             f"After {settings.AXES_FAILURE_LIMIT} failures, a name cannot sign in from that address "
             f"for {settings.AXES_COOLOFF_TIME * 60:g} minutes."
         )
-        return {"title": "Failed sign-ins", "intro": intro}
+        return {"intro": intro}
 
     @admin.display(description="Failures", ordering="failures_since_start")
     def failures(self, attempt: AccessAttempt) -> int:
@@ -105,7 +127,7 @@ class LockoutAdmin(SetupAdmin):
 
     @admin.display(description="Latest", ordering="attempt_time")
     def latest(self, attempt: AccessAttempt) -> str:
-        return f"{attempt.attempt_time:%Y-%m-%d %H:%M} UTC"
+        return f"{clock(attempt.attempt_time)} UTC"
 
     @admin.display(description="")
     def unlock(self, attempt: AccessAttempt) -> str:

@@ -108,7 +108,8 @@
     const typing = event.target.closest("textarea, select, input:not([type=checkbox]), .offers details[open]");
     if (typing) return whileTyping(event);
     if (!current || !shortcutsOn.checked || busy || event.ctrlKey || event.metaKey || event.altKey) return;
-    const key = event.key.toLowerCase();
+    // On a keyboard with no Latin letters, the key's place stands for its letter.
+    const key = (/^(?!\p{Script=Latin})\p{L}$/u.test(event.key) ? event.code.replace("Key", "") : event.key).toLowerCase();
     if (key === "j" || key === "k") {
       return goTo(cards()[cards().indexOf(current) + (key === "j" ? 1 : -1)] ?? current);
     }

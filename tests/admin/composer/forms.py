@@ -2,18 +2,11 @@
 
 from html.parser import HTMLParser
 
-from django.conf import settings
-from django.contrib.auth.models import User
-from django.test import Client
 from django.urls import reverse
 
+from tests.support.staff import client_of
+
 ADD = "/admin/social/draft/add/"
-
-
-def client_of(actor):
-    client = Client()
-    client.force_login(User.objects.get(pk=actor.id), settings.AUTHENTICATION_BACKENDS[-1])
-    return client
 
 
 def edit_url(draft):
@@ -38,7 +31,7 @@ class _Fields(HTMLParser):
         elif tag == "option" and ("selected" in given or self._select not in self.values):
             self.values[self._select] = [given["value"]]
         elif tag == "input" and kind != "file" and (kind not in ("checkbox", "radio") or "checked" in given):
-            self.values.setdefault(given["name"], []).append(given.get("value", "on"))
+            self.values.setdefault(given["name"], []).append(given.get("value", "on").replace("\n", ""))
 
     def handle_data(self, data):
         if self._textarea is not None:

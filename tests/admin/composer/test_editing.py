@@ -5,9 +5,10 @@ import pytest
 from social.contract.content import Content, PartContent, Poll
 from social.models import AuditLog, Draft
 from social.workflow.drafts import review, scheduling, writing
-from tests.admin.composer.forms import ADD, Form, client_of, edit_url
+from tests.admin.composer.forms import ADD, Form, edit_url
 from tests.support.drafts import CREATE, configure, fresh, later, submitted, texts_on
 from tests.support.fake_x import answers
+from tests.support.staff import client_of
 from tests.support.worker import work
 
 JULY = datetime(2027, 7, 1, 9, tzinfo=UTC)
@@ -25,7 +26,7 @@ def texts(draft):
 @pytest.mark.parametrize("when", ["2027-07-01T09:00:42", "2027-10-31T02:30+01:00"])
 def test_saving_it_unchanged_keeps_the_approval_and_the_time(author, reviewer, sandbox, clock, when):
     configure(sandbox, time_zone="Europe/Berlin")
-    parts = (PartContent("\nA <b> &amp; line\n\n"), PartContent("Which?", poll=Poll((" A", "B"), 77)))
+    parts = (PartContent("\nA <b> &amp; line\n\n"), PartContent("Which?", poll=Poll((" A", "B\nC"), 77)))
     draft = writing.create(author, sandbox, Content(parts, sensitive=True, reply_settings="verified"))
     draft = review.approve(reviewer, draft.pk, when=when)
     form, rows = Form(author, edit_url(draft)), AuditLog.objects.count()

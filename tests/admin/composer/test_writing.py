@@ -5,9 +5,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from social.contract.content import MAX_PARTS, Content, PartContent, Poll
 from social.models import Account, AuditLog, Draft, Slot
-from tests.admin.composer.forms import ADD, Form, client_of
+from tests.admin.composer.forms import ADD, Form
 from tests.support import media_files as files
 from tests.support.drafts import configure, run_for, submitted, texts_on, together
+from tests.support.staff import client_of
 from tests.support.worker import work
 
 

@@ -1,31 +1,18 @@
 from dataclasses import replace
 
 import pytest
-from django.contrib.auth.models import User
-from django.test import Client
 
 from social.contract.content import Content
 from social.models import Account
 from social.workflow.drafts import writing
 from tests.support.fake_x import Drop
+from tests.support.staff import client_of
 from tests.support.worker import work
 
 
 @pytest.fixture
-def signed_in(db):
-    """A client for a staff actor."""
-
-    def sign_in(actor):
-        client = Client()
-        client.force_login(User.objects.get(pk=actor.id))
-        return client
-
-    return sign_in
-
-
-@pytest.fixture
-def desk(signed_in, reviewer):
-    return signed_in(reviewer)
+def desk(reviewer):
+    return client_of(reviewer)
 
 
 @pytest.fixture

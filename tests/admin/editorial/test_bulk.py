@@ -4,6 +4,7 @@ from social.contract.content import Content
 from social.models import Draft
 from social.workflow.drafts import writing
 from tests.admin.editorial.pages import DRAFTS, press
+from tests.support.staff import client_of
 
 BULK = f"{DRAFTS}bulk/"
 
@@ -64,8 +65,8 @@ def test_an_unconfirmed_draft_is_left_out(desk, unconfirmed):
     assert select(desk, "cancel", unconfirmed(stored=True)).context["cards"] == []
 
 
-def test_an_author_submits_but_cannot_approve(signed_in, author, account):
-    client, draft = signed_in(author), writing.create(author, account, Content.of("Mine"))
+def test_an_author_submits_but_cannot_approve(author, account):
+    client, draft = client_of(author), writing.create(author, account, Content.of("Mine"))
     assert 'value="approve"' not in client.get(DRAFTS).text
     assert select(client, "approve", draft).status_code == 403
     press(client, select(client, "submit", draft), "submit")

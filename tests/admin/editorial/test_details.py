@@ -9,6 +9,7 @@ from social.workflow.changes import deleting
 from social.workflow.drafts import writing
 from tests.admin.editorial.pages import DRAFTS, do, offered, page_of, press
 from tests.support.fake_x import Answer
+from tests.support.staff import client_of
 from tests.support.worker import work
 
 
@@ -26,18 +27,18 @@ def test_a_reviewer_approves_and_the_story_tells_of_it(desk, waiting, x):
     assert offered(page) == {"use_again", "take_back"}
 
 
-def test_what_is_offered_follows_the_user(signed_in, author, reviewer, make_user, account, waiting):
+def test_what_is_offered_follows_the_user(author, reviewer, make_user, account, waiting):
     own, other = writing.create(author, account, Content.of("Mine")), waiting("Theirs")
-    assert offered(signed_in(author).get(page_of(own))) == {"submit", "schedule", "publish_now", "cancel"}
-    assert offered(signed_in(author).get(page_of(other))) == set()
-    assert offered(signed_in(reviewer).get(page_of(other))) == {
+    assert offered(client_of(author).get(page_of(own))) == {"submit", "schedule", "publish_now", "cancel"}
+    assert offered(client_of(author).get(page_of(other))) == set()
+    assert offered(client_of(reviewer).get(page_of(other))) == {
         *("approve", "approve_for", "reject", "schedule", "publish_now", "cancel")
     }
 
 
 @pytest.mark.parametrize("action", ["approve", "reject", "cancel", "publish_now", "take_back"])
-def test_an_author_cannot_call_what_is_not_offered(signed_in, author, waiting, action):
-    draft, client = waiting("Theirs"), signed_in(author)
+def test_an_author_cannot_call_what_is_not_offered(author, waiting, action):
+    draft, client = waiting("Theirs"), client_of(author)
     seen = client.get(page_of(draft)).context["card"].token
     assert client.post(page_of(draft), {"action": action, "seen": seen}).status_code == 403
     assert Draft.objects.get().state == "pending"
@@ -132,8 +133,8 @@ def test_a_reviewer_deletes_a_thread_from_x(desk, sent, x):
     assert offered(page) == {"use_again"}
 
 
-def test_an_authors_delete_says_that_it_waits(signed_in, author, sent, x):
-    page = do(signed_in(author), sent("Mine", by=author), "take_back")
+def test_an_authors_delete_says_that_it_waits(author, sent, x):
+    page = do(client_of(author), sent("Mine", by=author), "take_back")
     assert "stays on X until its deletion is approved" in page.text
     assert not x.posts[0].deleted
 

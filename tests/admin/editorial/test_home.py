@@ -6,6 +6,7 @@ from social.workflow.drafts import writing
 from social.workflow.worker import health
 from tests.admin.editorial.pages import DRAFTS, Parsed
 from tests.support.fake_x import Answer
+from tests.support.staff import client_of
 
 HOME = "/admin/"
 
@@ -14,8 +15,8 @@ def counts(page):
     return {tile.label: tile.count for tile in page.context["tiles"] if tile.count}
 
 
-def test_a_new_installation_shows_its_next_steps(signed_in, administrator, sandbox):
-    page = signed_in(administrator).get(HOME)
+def test_a_new_installation_shows_its_next_steps(administrator, sandbox):
+    page = client_of(administrator).get(HOME)
     assert "Next steps" in page.text
     assert "Going out next" not in page.text
     assert "Nothing here reaches X" in page.text
@@ -35,10 +36,10 @@ def test_home_shows_what_needs_a_reviewer_and_what_goes_out(desk, agent, account
     assert "Nothing here reaches X" not in page.text
 
 
-def test_an_author_is_shown_only_their_own_troubles(signed_in, author, sent, x):
+def test_an_author_is_shown_only_their_own_troubles(author, sent, x):
     x.fail("POST", "/2/tweets", Answer(400, {"detail": "No"}), times=2)
     own, _ = sent("Mine", by=author), sent("Theirs")
-    page = signed_in(author).get(HOME)
+    page = client_of(author).get(HOME)
     assert counts(page) == {"Failed": "1"}
     assert page.context["stuck"] == [own]
 
@@ -68,7 +69,7 @@ def test_the_banner_tells_of_a_missing_worker(desk):
 
 def test_staff_without_a_group_are_told_whom_to_ask(client, sent):
     sent("Private")
-    client.force_login(User.objects.create_user("new", is_staff=True))
+    client_of(User.objects.create_user("new", is_staff=True), client)
     page = client.get(HOME)
     assert "Ask an administrator" in page.text
     assert "Private" not in page.text

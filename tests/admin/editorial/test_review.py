@@ -79,6 +79,13 @@ class TestInABrowser:
         assert page.get_by_text("Nothing waits for review").is_visible()
         assert not page.locator("[data-review-count]").is_visible()
 
+    def test_the_keys_work_on_an_arabic_keyboard(self, open_page, reviewer, waiting):
+        waiting("Hello")
+        page = open_page(reviewer, REVIEW)
+        page.dispatch_event("body", "keydown", {"key": "ش", "code": "KeyA"})
+        self.decided(page, 1)
+        assert states() == ["scheduled"]
+
     def test_no_card_is_approved_unseen(self, open_page, reviewer, waiting):
         for number in range(5):
             waiting(f"Post {number}")

@@ -1,12 +1,12 @@
 from html.parser import HTMLParser
 
 import pytest
-from django.contrib.auth.models import User
 from django.test import Client
 
 from social.contract.content import Content
 from social.workflow.drafts import writing
 from social.workflow.locks import after
+from tests.support.staff import client_of
 
 
 class _FormValues(HTMLParser):
@@ -42,7 +42,7 @@ class _FormValues(HTMLParser):
 class Staff(Client):
     def __init__(self, actor):
         super().__init__()
-        self.force_login(User.objects.get(pk=actor.id))
+        client_of(actor, self)
 
     def form(self, path):
         return _FormValues(self.get(path).text).values

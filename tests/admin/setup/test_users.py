@@ -5,6 +5,7 @@ from django.test import Client
 from django.urls import reverse
 
 from social.models import AuditLog
+from tests.support.staff import client_of
 
 PASSWORD = "a password for tests"
 NEW_PASSWORD = {"password1": "correct horse battery", "password2": "correct horse battery"}
@@ -36,6 +37,18 @@ def test_a_change_of_group_and_of_password_is_on_record(owner, author):
     owner.press(reverse("admin:auth_user_password_change", args=[author.id]), **NEW_PASSWORD)
     notes = AuditLog.objects.filter(verb="change_user").order_by("pk").values_list("note", flat=True)
     assert list(notes) == ["author; groups: Author → Reviewer", "author; password: (hidden)"]
+
+
+def test_changing_ones_own_password_is_on_record_and_keeps_the_session(author):
+    client, new = client_of(author), NEW_PASSWORD["password1"]
+    typed = {"new_password1": new, "new_password2": new}
+    client.post(reverse("admin:password_change"), typed | {"old_password": "wrong"})
+    assert not AuditLog.objects.filter(verb="change_user").exists()
+    client.post(reverse("admin:password_change"), typed | {"old_password": PASSWORD})
+    entry = AuditLog.objects.get(verb="change_user")
+    assert (entry.actor, entry.note) == (author.label, "author; password: (hidden)")
+    assert client.get(reverse("admin:index")).status_code == 200
+    assert sign_in("author", new).status_code == 302
 
 
 @pytest.mark.parametrize("edit", [{"is_active": None}, {"is_staff": None}, {"groups": None}])

@@ -75,7 +75,9 @@ form.addEventListener("submit", (event) => {
 
 switchToScript(form);
 thread.renumber();
-for (const part of thread.parts()) thread.grow(thread.textOf(part));
+const fitTexts = () => thread.parts().forEach((part) => thread.grow(thread.textOf(part)));
+fitTexts();
+window.matchMedia("(orientation: portrait)").addEventListener("change", fitTexts);
 refresh();
 
 const saved = "unsaved" in form.dataset ? null : snapshot();

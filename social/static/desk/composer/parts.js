@@ -8,7 +8,7 @@ const MAX_PARTS = Number(form.dataset.maxParts);
 export const parts = () => [...list.children];
 export const textOf = (part) => part.querySelector(".part-text");
 export const isOpen = (part) => Boolean(part) && !("posted" in part.dataset);
-const choicesOf = (part) => [...part.querySelectorAll(".part-poll input")];
+const choicesOf = (part) => [...part.querySelectorAll(".part-poll :is(input, textarea)")];
 const isEmpty = (part) =>
   !textOf(part).value.trim() && !part.querySelector(".attached") && !choicesOf(part).some((each) => each.value);
 
