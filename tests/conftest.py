@@ -15,9 +15,8 @@ from tests.support.fake_x import FakeX
 
 
 @pytest.fixture(autouse=True)
-def _own_folders(settings, tmp_path):
-    settings.POSTDESK_DATA_DIR = tmp_path / "data"
-    settings.POSTDESK_DATA_DIR.mkdir()
+def _own_folders(settings, tmp_path_factory):
+    settings.POSTDESK_DATA_DIR = tmp_path_factory.mktemp("data")
     settings.POSTDESK_JOURNAL_DIR = settings.POSTDESK_DATA_DIR / "logs"
     settings.MEDIA_ROOT = settings.POSTDESK_DATA_DIR / "media"
     # No test may reach for the real X, even by mistake.

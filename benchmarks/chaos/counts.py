@@ -11,6 +11,7 @@ class Counts:
     approved: int = _count("approved drafts")
     threads: int = _count("  of which threads")
     never_approved: int = _count("drafts pending, rejected, cancelled or edited after approval")
+    raced: int = _count("further approved drafts edited while next in line")
     calls: int = _count("calls to X")
     faults: int = _count("  of which faulted")
     kills_wanted: int = _count("SIGKILLs asked for")

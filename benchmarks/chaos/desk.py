@@ -2,13 +2,15 @@
 
 import random
 from collections import Counter
+from contextlib import suppress
 
 from django.contrib.auth.models import User
+from django.db.models import Min
 
 from social.contract.actors import Profile
 from social.contract.content import Content
 from social.contract.errors import PostdeskError
-from social.contract.states import STOPPED, State
+from social.contract.states import STOPPED, WAITING_TO_GO, State
 from social.models import Agent, AuditLog, Draft, Part
 from social.workflow.actors import agent_actor, staff_actor
 from social.workflow.delivery import settling
@@ -24,6 +26,7 @@ class Desk:
         self.reviewer = staff_actor(User.objects.create_superuser("reviewer"))
         self.approved = {}  # by draft id: the X user id and the texts
         self.unexplained = set()
+        self.to_edit = []  # approved drafts that an agent edits as their turn comes
 
     def write(self, accounts, drafts, seed):
         """Returns how many posts should come of it."""
@@ -38,8 +41,11 @@ class Desk:
             self.counts.threads += size > 1
             if number % 10 == 0:
                 self._write_unapproved(account, number // 10)
+                draft = writing.create(self.agent, account, Content.of(f"Raced {number}"), submit=True)
+                self.to_edit.append(review.approve(self.reviewer, draft.pk).pk)
+                self.approved[draft.pk] = (account.x_user_id, [f"Raced {number}"])
         self.counts.approved = drafts
-        return sum(len(texts) for _, texts in self.approved.values())
+        return sum(len(texts) for _, texts in self.approved.values()) - len(self.to_edit)
 
     def _write_unapproved(self, account, number):
         pk = writing.create(self.agent, account, Content.of(f"Never {number}"), submit=True).pk
@@ -50,6 +56,16 @@ class Desk:
         elif number % 4 == 3:
             writing.edit(self.agent, review.approve(self.reviewer, pk).pk, Content.of(f"Edited {number}"))
         self.counts.never_approved += 1
+
+    def race_the_workers(self):
+        """Edits drafts that are next in line. If the edit is accepted, neither text may be posted."""
+        waiting = Draft.objects.filter(state__in=WAITING_TO_GO).values("account").annotate(first=Min("pk"))
+        for pk in set(waiting.values_list("first", flat=True)).intersection(self.to_edit):
+            self.to_edit.remove(pk)
+            with suppress(PostdeskError):
+                writing.edit(self.agent, pk, Content.of(f"Edited too late for {pk}"))
+                del self.approved[pk]
+                self.counts.raced += 1
 
     def unfinished(self):
         return Draft.objects.exclude(approved_hash="").exclude(state=State.PUBLISHED)

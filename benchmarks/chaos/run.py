@@ -39,10 +39,11 @@ def run(database_server, drafts, kills, seed, without_claim=False):
         parts = desk.write(connected_accounts(x, ACCOUNTS), drafts, seed)
         started = progress_at = time.monotonic()
         mayhem = Mayhem(installation, x, counts, seed, parts)
-        left = drafts
+        left = desk.unfinished().count()
         while left and time.monotonic() < progress_at + PATIENCE:
             time.sleep(0.25)
             mayhem.restart_the_dead()
+            desk.race_the_workers()
             desk.step_in()
             if (now_left := desk.unfinished().count()) < left:
                 left, progress_at = now_left, time.monotonic()

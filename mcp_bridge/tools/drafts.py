@@ -42,6 +42,7 @@ _CONTENT = (
 
 
 def _create(call: Call) -> Data:
+    from social.workflow.delivery import immediate
     from social.workflow.drafts import writing
 
     account = call.account()
@@ -53,7 +54,9 @@ def _create(call: Call) -> Data:
         submit=call["submit"],
         idempotency_key=call["idempotency_key"] or "",
     )
-    return present_draft(draft)
+    return present_draft(
+        immediate.catch_up(call.actor.aside(), draft.pk) if "idempotency_key" in call else draft
+    )
 
 
 def _update(call: Call) -> Data:

@@ -78,6 +78,7 @@ class Paging:
     token: str = ""
     since_id: str = ""
     start_time: datetime | None = None
+    end_time: datetime | None = None
 
 
 @dataclass(frozen=True)

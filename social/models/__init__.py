@@ -1,6 +1,6 @@
 from social.models.accounts import Account, Credential, KeyBinding, Slot, TokenScope
 from social.models.audit import AuditLog
-from social.models.drafts import Attachment, Attempt, Draft, Part, Submission
+from social.models.drafts import Attachment, Attempt, Draft, Part, Submission, Veto
 from social.models.governance import Agent, PolicyRule, SensitiveTerm
 from social.models.media import MediaFile, MediaUpload
 from social.models.money import Charge, Price
@@ -36,4 +36,5 @@ __all__ = [
     "Stamp",
     "Submission",
     "TokenScope",
+    "Veto",
 ]

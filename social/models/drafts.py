@@ -75,7 +75,9 @@ class Draft(Submission):
     begun = models.BooleanField(default=False)  # a part has an id on X
 
     claim_token = models.CharField(max_length=32, blank=True)
-    reserved = money()  # of the budget, for the parts that the claim has yet to send
+    # Of the budget and the daily limit, for the parts yet to be sent, until it ends or waits for a person.
+    reserved = money()
+    reserved_posts = models.PositiveSmallIntegerField(default=0)
     hold_cause = models.CharField(max_length=12, blank=True, choices=HoldCause.choices)
     looks = models.PositiveSmallIntegerField(default=0)  # at the timeline, while unconfirmed
 
@@ -92,6 +94,7 @@ class Draft(Submission):
             ),
             models.Index(fields=["account", "state", "due_at"], name="draft_lane"),
             models.Index(fields=["state", "due_at"], name="draft_by_state"),
+            models.Index(fields=["account"], condition=Q(reserved_posts__gt=0), name="draft_reserving"),
             models.Index(fields=["scheduled_for"], name="draft_by_time"),
             models.Index(fields=["published_at"], name="draft_by_publication"),
         ]
@@ -123,6 +126,16 @@ class Draft(Submission):
             made_with_ai=self.made_with_ai,
             paid_partnership=self.paid_partnership,
         )
+
+
+class Veto(models.Model):
+    """Content that a reviewer rejected or cancelled. It outlives any edit of its draft."""
+
+    account = models.ForeignKey(Account, models.CASCADE, db_index=False, related_name="+")
+    repeat_hash = models.CharField(max_length=64)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["account", "repeat_hash"], name="one_row_a_veto")]
 
 
 class Part(models.Model):

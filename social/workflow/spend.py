@@ -1,5 +1,6 @@
 """Prices, budgets and the record of what each call is thought to have cost."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
@@ -11,7 +12,6 @@ from django.utils import timezone
 from social.contract.auth import AuthMode
 from social.contract.errors import Code, PostdeskError
 from social.contract.prices import LIST_PRICES, Prices, dollars
-from social.contract.states import State
 from social.models import Account, Agent, Charge, Draft, Price
 from social.workflow import alerts
 from social.workflow.addresses import admin_path
@@ -49,14 +49,17 @@ def month_start() -> datetime:
 
 
 def account_budget(account: Account) -> Budget:
-    return Budget(account, _spent(Q(account=account), Q(account=account)) if account.pk else Decimal(0))
+    reserved = (usd for account_id, _, _, usd, _ in reserving() if account_id == account.pk)
+    return Budget(account, _spent(reserved, Q(account=account.pk or 0)))
 
 
 def agent_budget(agent: Agent, *, sandbox: bool) -> Budget:
     """Pretend money and real money are counted apart."""
     side = Q(account__auth_mode=AuthMode.SANDBOX)
-    side = side if sandbox else ~side
-    return Budget(agent, _spent(Q(agent=agent) & side, Q(author_agent=agent) & side))
+    reserved = (
+        usd for _, pk, mode, usd, _ in reserving() if (pk, mode == AuthMode.SANDBOX) == (agent.pk, sandbox)
+    )
+    return Budget(agent, _spent(reserved, Q(agent=agent) & (side if sandbox else ~side)))
 
 
 def budgets(account: Account, agent_id: int | None) -> list[Budget]:
@@ -126,7 +129,16 @@ def alert_if_nearly_spent(account: Account, agent_id: int | None) -> None:
             )
 
 
-def _spent(charged: Q, sending: Q) -> Decimal:
+def reserving() -> list[tuple[int, int | None, str, Decimal, int]]:
+    """Account, agent, auth mode, money and posts of the few drafts that are keeping room for their parts."""
+    drafts = Draft.objects.filter(reserved_posts__gt=0)  # any other condition tempts SQLite off its index
+    return list(
+        drafts.values_list("account", "author_agent", "account__auth_mode", "reserved", "reserved_posts")
+    )
+
+
+def _spent(reserved: Iterable[Decimal], charged: Q) -> Decimal:
+    # In this order, money that turns from reserved to charged meanwhile is counted twice, not missed.
+    kept = sum(reserved)
     charges = Charge.objects.filter(charged, at__gte=month_start()).aggregate(usd=Sum("usd"))["usd"] or 0
-    reserved = sum(Draft.objects.filter(sending, state=State.SENDING).values_list("reserved", flat=True))
-    return round(Decimal(charges + reserved), 4)
+    return round(Decimal(charges + kept), 4)

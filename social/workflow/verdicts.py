@@ -13,7 +13,7 @@ from social.contract.policy import Action, Effect, Verdict
 from social.kernel import policy
 from social.kernel.fingerprint import repeat_hash
 from social.kernel.sensitivity import sensitive_reason
-from social.models import Account, Draft, Part, PolicyRule, SeenPost, SensitiveTerm, Submission
+from social.models import Account, Part, PolicyRule, SeenPost, SensitiveTerm, Submission, Veto
 
 
 @dataclass(frozen=True)
@@ -35,10 +35,7 @@ class Source:
 def on_post(
     source: Source, account: Account, content: Content, when: datetime | None, *, turned_down: bool = False
 ) -> Verdict:
-    if account.pk and not turned_down:
-        # A new draft with the same words is still what the reviewer turned down.
-        same = Draft.objects.filter(repeat_hash=repeat_hash(content)).values_list("account_id", "turned_down")
-        turned_down = (account.pk, True) in set(same)
+    turned_down = turned_down or is_vetoed(account, repeat_hash(content))
     named = policy.posts_named_by(content)
     own = own_posts(account, named)
     proposal = replace(
@@ -66,6 +63,10 @@ def on_change(
         turned_down=turned_down,
     )
     return policy.decide(proposal, _rules())
+
+
+def is_vetoed(account: Account, digest: str) -> bool:
+    return bool(account.pk) and Veto.objects.filter(account=account.pk, repeat_hash=digest).exists()
 
 
 def refuse_if_denied(verdict: Verdict) -> None:

@@ -66,11 +66,12 @@ def page(db: sqlite3.Connection, paging: Paging, wanted: Filter) -> Page[Post]:
     if paging.token and not is_id(paging.token):
         raise ProviderError(Fault.INVALID, "The page token is not valid. Pass next_token as it was given.")
     rows: Iterable[sqlite3.Row] = db.execute(
-        f"{_SELECT} WHERE id <= ? AND id > ? AND created_at >= ? ORDER BY id DESC",
+        f"{_SELECT} WHERE id <= ? AND id > ? AND created_at >= ? AND created_at < ? ORDER BY id DESC",
         (
             paging.token or 2**63 - 1,
             paging.since_id or 0,
             paging.start_time.timestamp() if paging.start_time else 0,
+            paging.end_time.timestamp() if paging.end_time else 2**63 - 1,
         ),
     )
     found = [_record(row) for row in islice(filter(wanted, rows), paging.max_results + 1)]

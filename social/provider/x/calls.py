@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import replace
-from datetime import UTC
+from datetime import datetime
 from typing import Any
 
 from social.contract.faults import Fault, ProviderError
 from social.contract.records import Call, NewPost, Paging
+from social.contract.times import iso_utc
 from social.provider.x.values import Json
 
 _USER_FIELDS = "description,protected,public_metrics,verified"
@@ -56,7 +57,8 @@ def timeline_query(paging: Paging, exclude: str = "") -> dict[str, str]:
         max_results=str(paging.max_results),
         pagination_token=paging.token,
         since_id=paging.since_id,
-        start_time=_start_time(paging),
+        start_time=_time(paging.start_time),
+        end_time=_time(paging.end_time),
         exclude=exclude,
     )
 
@@ -68,12 +70,13 @@ def search_query(query: str, paging: Paging) -> dict[str, str]:
         next_token=paging.token,
         since_id=paging.since_id,
         # Search refuses both together; on timelines X itself lets since_id win.
-        start_time="" if paging.since_id else _start_time(paging),
+        start_time="" if paging.since_id else _time(paging.start_time),
+        end_time=_time(paging.end_time),
     )
 
 
-def _start_time(paging: Paging) -> str:
-    return f"{paging.start_time.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}" if paging.start_time else ""
+def _time(moment: datetime | None) -> str:
+    return iso_utc(moment) if moment else ""
 
 
 def _only_set(**values: Any) -> Json:

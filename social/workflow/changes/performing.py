@@ -19,8 +19,9 @@ from social.workflow.accounts import identity
 from social.workflow.accounts.pauses import refuse_if_paused
 from social.workflow.changes.moves import locked_request, move
 from social.workflow.delivery.attempts import insisting
+from social.workflow.delivery.stopping import WAITING
 from social.workflow.gateway import access, calls
-from social.workflow.locks import after
+from social.workflow.locks import after, lease_end
 
 
 def perform(actor: Actor, account_id: int, request_id: int) -> None:
@@ -32,7 +33,7 @@ def perform(actor: Actor, account_id: int, request_id: int) -> None:
             reason = f"Approved, and waiting until {request.account} is resumed."
             ActionRequest.objects.filter(pk=request.pk).update(wake_at=None, reason=reason)
             return
-        move(request, RequestState.SENDING, wake_at=after((MAX_TRIES + 2) * settings.POSTDESK_X_TIMEOUT))
+        move(request, RequestState.SENDING, wake_at=lease_end())
     sender = _Call(request)
     try:
         result = sender.make(actor)
@@ -76,6 +77,10 @@ class _Call:
         return calls.call(actor, request.account, endpoint, self._send, agent_id=request.author_agent_id)
 
     def _send(self, provider: Provider) -> dict[str, Any]:
+        if not ActionRequest.objects.filter(pk=self.request.pk, state=RequestState.SENDING).update(
+            wake_at=lease_end()
+        ):
+            raise PostdeskError(Code.API_ERROR, "The sender stalled and was given up on, so it made no call.")
         try:
             if self.request.endpoint != DELETE_POST.name:
                 return provider.call(self.request.call())
@@ -125,7 +130,7 @@ def _stop(actor: Actor, seen: ActionRequest, error: PostdeskError, may_be_done: 
 
 
 def _wait(actor: Actor, request: ActionRequest, error: PostdeskError, seconds: float | None) -> None:
-    reason = f"Waiting, and will be tried again by itself. {error.message}"
+    reason = f"{WAITING} {error.message}"
     wake_at = None if seconds is None else after(seconds)
     move(request, RequestState.APPROVED, reason, wake_at=wake_at, tries=request.tries)
     audit.record(actor, "wait", request, note=reason, error_code=error.code)

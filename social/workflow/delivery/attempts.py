@@ -19,7 +19,7 @@ from social.models import Attempt, Charge, Draft, Part
 from social.workflow import alerts, audit
 from social.workflow.accounts.pauses import refuse_if_paused
 from social.workflow.addresses import tweet_url
-from social.workflow.delivery import stopping
+from social.workflow.delivery import holds, stopping
 from social.workflow.delivery.claims import Claim
 from social.workflow.drafts.moves import amend, locked_draft, publish_if_complete
 from social.workflow.locks import lease_end
@@ -46,8 +46,10 @@ def open_attempt(claim: Claim, part: Part) -> Opened | None:
             part.tweet_id = Part.objects.values_list("tweet_id", flat=True).get(pk=part.pk)
         if part.tweet_id:
             return None
+        if not draft.immediate and holds.is_late(draft):
+            raise PostdeskError(Code.POLICY_ERROR, holds.late_reason())
         prices = claim.clearance.prices
-        amend(draft, wake_at=lease_end(), reserved=sum(usd for i, usd in prices.items() if i > part.index))
+        amend(draft, wake_at=lease_end(), **claim.clearance.reservation(part.index + 1))
         # The database refuses a second open attempt for a part.
         attempt = Attempt.objects.create(account=draft.account, draft=draft, part=part)
         transaction.on_commit(lambda: place.note_attempt(attempt.pk))
@@ -73,8 +75,11 @@ def record_refusal(opened: Opened, error: PostdeskError) -> None:
     with locked_draft(attempt.account_id, attempt.draft_id) as draft:
         row = Attempt.objects.filter(pk=attempt.pk).exclude(outcome=Outcome.POSTED)
         was_given_up_on = row.filter(outcome=Outcome.UNKNOWN).exists()
+        was_open = row.filter(outcome=Outcome.OPEN).exists()
         row.update(outcome=Outcome.NOT_POSTED, detail=error.message, transaction_id=transaction_id)
         Charge.objects.filter(pk=opened.charge.pk).delete()
+        if draft.state == State.SENDING and was_open:  # the part may be tried again under this claim
+            amend(draft, reserved=draft.reserved + opened.charge.usd, reserved_posts=draft.reserved_posts + 1)
         if was_given_up_on and draft.state == State.UNCONFIRMED:
             stopping.carry_on(draft, "The slow request turned out not to have been posted.")
             audit.record(system("worker"), "release", draft, note=draft.reason)

@@ -21,7 +21,7 @@ from social.workflow import spend
 from social.workflow.accounts.pauses import refuse_if_paused
 from social.workflow.delivery import holds, limits, stopping
 from social.workflow.drafts import storage
-from social.workflow.drafts.moves import Moved, amend, locked_draft, move
+from social.workflow.drafts.moves import NOTHING_RESERVED, Moved, amend, locked_draft, move
 from social.workflow.gateway import access
 from social.workflow.locks import lease_end
 
@@ -33,9 +33,12 @@ class Clearance:
     prices: dict[int, Decimal]  # by part index
     near_budget: bool
 
+    def reservation(self, first_unsent: int = 0) -> dict[str, Any]:
+        rest = [usd for index, usd in self.prices.items() if index >= first_unsent]
+        return {"reserved": sum(rest), "reserved_posts": len(rest)}
+
     def claim_fields(self) -> dict[str, Any]:
-        reserved = sum(self.prices.values())
-        return {"claim_token": secrets.token_hex(16), "wake_at": lease_end(), "reserved": reserved}
+        return {"claim_token": secrets.token_hex(16), "wake_at": lease_end(), **self.reservation()}
 
 
 @dataclass
@@ -94,6 +97,8 @@ def take(actor: Actor, account_id: int, draft_id: int) -> Claim | None:
             return None
         if draft.state == State.SCHEDULED:
             move(draft, State.QUEUED)
+        if draft.reserved_posts:  # what it kept for itself must not count against it
+            amend(draft, **NOTHING_RESERVED)
         content = storage.load(draft)
         parts = list(draft.parts.all())
         try:

@@ -1,10 +1,10 @@
 """Holding drafts that must not go out now, and releasing them."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from social.contract.actors import Actor, system
@@ -12,7 +12,7 @@ from social.contract.errors import Code
 from social.contract.states import WAITING_TO_GO, State
 from social.models import Account, Draft
 from social.workflow import alerts, audit
-from social.workflow.drafts import repeats
+from social.workflow.drafts import repeats, review
 from social.workflow.drafts.moves import amend, move
 from social.workflow.locks import locked_account
 
@@ -56,24 +56,30 @@ def hold_due(account: Account) -> None:
         hold(draft, Cause.PAUSED, paused_reason(account))
 
 
-def hold_late(account_ids: Iterable[int]) -> None:
-    """Holds all that is too late, with one alert for the lot."""
-    held: list[Draft] = []
+def hold_late(account_ids: Sequence[int]) -> None:
+    """Holds all that is too late, with one alert for the lot, which commits with the first of them."""
+    too_late = Q(state__in=WAITING_TO_GO, due_at__lt=late_before(), begun=False)
+    alerted = False
     for account_id in account_ids:
         with locked_account(account_id) as account:
-            for draft in _waiting(account).filter(due_at__lt=late_before(), begun=False):
+            for draft in _waiting(account).filter(too_late):
                 hold(draft, Cause.LATE, late_reason())
-                held.append(draft)
-    if len(held) == 1:
-        alerts.about(alerts.Kind.HELD, held[0], "is held")
-    elif held:
-        alerts.alert(
-            alerts.Kind.HELD,
-            cause=f"late:{held[0].pk}:{held[0].updated_at.timestamp()}",
-            title=f"{len(held)} drafts are held because they are late",
-            body="No worker that could send them was running at their time. Resume or reschedule each one.",
-            path="/admin/social/draft/?state__exact=held",
-        )
+                if not alerted:
+                    _alert_late(draft, Draft.objects.filter(too_late, account__in=account_ids).count())
+                    alerted = True
+
+
+def _alert_late(first: Draft, others: int) -> None:
+    if not others:
+        alerts.about(alerts.Kind.HELD, first, "is held")
+        return
+    alerts.alert(
+        alerts.Kind.HELD,
+        cause=f"late:{first.pk}:{first.updated_at.timestamp()}",
+        title=f"{others + 1} drafts are held because they are late",
+        body="No worker that could send them was running at their time. Resume or reschedule each one.",
+        path="/admin/social/draft/?state__exact=held",
+    )
 
 
 def release(actor: Actor, account: Account) -> int:
@@ -81,7 +87,8 @@ def release(actor: Actor, account: Account) -> int:
     released = 0
     held = account.drafts.filter(state=State.HELD, hold_cause=Cause.PAUSED)
     for draft in held.select_for_update(no_key=True).order_by("due_at", "pk"):
-        twin = None if draft.repeat_allowed else repeats.find(account.pk, draft.repeat_hash, draft.pk)
+        same = (account.pk, draft.repeat_hash, draft.pk, draft.created_at)
+        twin = None if draft.repeat_allowed else repeats.find(*same)
         if twin or is_late(draft):
             amend(
                 draft, hold_cause=Cause.LATE, reason=repeats.refusal(twin).message if twin else late_reason()
@@ -90,7 +97,7 @@ def release(actor: Actor, account: Account) -> int:
         else:
             move(draft, State.SCHEDULED, "The account was resumed.", tries=0)
             audit.record(actor.aside(), "release", draft, note=draft.reason)
-            released += 1
+            released += not review.call_back(draft)
     return released
 
 

@@ -6,9 +6,12 @@ from django.utils import timezone
 
 from social.contract.errors import invalid
 from social.models import Account, Attempt
+from social.workflow import spend
 from social.workflow.gateway.rate_windows import limited_until
+from social.workflow.locks import after
 
 DAY = timedelta(hours=24)
+_ASK_AGAIN_SECONDS = 60
 
 
 def recent_posts(account: Account) -> list[datetime]:
@@ -33,3 +36,9 @@ def check_daily_limit(account: Account, posts: int) -> None:
     if len(recent) > room:
         why = f"This would take {account} past its limit of {account.daily_limit} posts in 24 hours."
         raise limited_until(account, recent[room] + DAY, why)
+    if (
+        len(recent) + sum(kept for account_id, *_, kept in spend.reserving() if account_id == account.pk)
+        > room
+    ):
+        why = f"What is left of the daily limit of {account} is kept for a thread that has begun."
+        raise limited_until(account, after(_ASK_AGAIN_SECONDS), why)

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from social.contract.errors import Code, PostdeskError
 from social.contract.states import STOPPED, WAITING_TO_GO, State
-from social.models import Draft
+from social.models import Attempt, Draft
 
 
 def raise_unless_sent(draft: Draft) -> None:
@@ -40,6 +40,9 @@ def _error(draft: Draft, posted: int, total: int) -> PostdeskError:
             f"Do not post it again: resume_draft (draft_id {draft.pk}) goes on from the next part."
         )
         return PostdeskError(Code.THREAD_PARTIAL_FAILURE, message, retry_after_ms=wait)
+    if draft.attempts.filter(outcome=Attempt.Outcome.GIVEN_UP).exists():
+        message = f"{draft} is {draft.state}, but it may be live on X. Do not post it again. {draft.reason}"
+        return PostdeskError(Code.OUTCOME_UNKNOWN, message)
     if draft.state not in STOPPED:
         return PostdeskError(
             Code.POLICY_ERROR, f"Nothing was posted. {draft} is {draft.state}. {draft.reason}"

@@ -140,6 +140,8 @@ class _Sender:
                 f"X stored post {tweet_id} for {claim.draft}",
             )
             part.tweet_id = tweet_id
+            if part is not claim.parts[-1]:  # an earlier attempt's id may have come first, and it leads
+                part.refresh_from_db(fields=["tweet_id"])
 
     def _found_earlier_id(self, part: Part) -> bool:
         """“Duplicate” after “send again”: the first attempt did land. Without its id it is unknown again."""

@@ -18,13 +18,22 @@ from social.workflow import alerts, audit
 from social.workflow.accounts import identity
 from social.workflow.delivery import attempts, stopping
 from social.workflow.drafts import review, storage
-from social.workflow.drafts.moves import amend, cannot, changing, locked_draft, visible_draft
+from social.workflow.drafts.moves import (
+    NOTHING_RESERVED,
+    amend,
+    cannot,
+    changing,
+    locked_draft,
+    visible_draft,
+)
 from social.workflow.gateway import calls
 from social.workflow.locks import after, lease_end
 
 LOOKS = 4
 # Allows for our clock and X's being apart.
 CLOCK_SLACK = timedelta(seconds=30)
+# A post that is this much younger than the attempt is not its post, and not worth paying to read.
+LANDS_WITHIN = timedelta(minutes=30)
 _PAGE_SIZE = 100
 _MAX_PAGES = 32  # X's timeline reaches back 3,200 posts
 _LONGEST_GAP = 600
@@ -39,31 +48,37 @@ def take_turn(draft: Draft) -> bool:
     return bool(turn.update(wake_at=lease_end()))
 
 
-def look(draft_id: int, looks_so_far: int) -> None:
-    """One read of the timeline. A task that is delivered twice finds `looks` moved on, and does nothing."""
+def look(draft_id: int, looks_so_far: int, *, extra: bool = False) -> None:
+    """One read of the timeline. A task that is delivered twice finds `looks` moved on, and does nothing.
+
+    An `extra` look leaves the worker's own looks as they are.
+    """
     actor = system("settler")
     draft = Draft.objects.select_related("account").get(pk=draft_id)
-    attempt = draft.attempts.filter(outcome=Attempt.Outcome.UNKNOWN).first()
-    if draft.state != State.UNCONFIRMED or draft.looks != looks_so_far or attempt is None:
+    attempt = _unknown_attempt(draft)
+    if attempt is None or draft.looks != looks_so_far:
         return
-    sent = _sent(attempt)
-    timeline, failure = [], ""
+    sent, timeline, failure = _sent(attempt), [], None
+    until = max(attempt.started_at, draft.due_at or attempt.started_at) + LANDS_WITHIN
     try:
-        timeline = read_timeline(actor, draft.account, sent.not_before)
+        timeline = read_timeline(actor, draft.account, sent.not_before, until)
     except PostdeskError as error:
-        failure = error.message
+        if extra:
+            raise
+        failure = error
     with locked_draft(draft.account_id, draft.pk) as draft:
-        attempt.refresh_from_db()
-        if attempt.outcome != Attempt.Outcome.UNKNOWN or draft.looks != looks_so_far:
+        if _unknown_attempt(draft) != attempt or draft.looks != looks_so_far:
             return
         matches = unowned(find_matches(sent, timeline))
         rivals = _rivals(attempt, matches)
-        if failure:
-            _look_later(draft, attempt, f"Its timeline could not be read: {failure}")
+        if len(matches) == 1 and not rivals:
+            attempts.record_post(actor, attempt, matches[0].id, verb="adopt")
+        elif extra:
+            return
+        elif failure:
+            _look_later(draft, attempt, f"Its timeline could not be read: {failure.message}")
         elif Attempt.Outcome.OPEN in rivals:
             _look_later(draft, attempt, "A post with the same text is being sent.")
-        elif len(matches) == 1 and not rivals:
-            attempts.record_post(actor, attempt, matches[0].id, verb="adopt")
         elif draft.looks + 1 < LOOKS:
             gap = settings.POSTDESK_SETTLE_SECONDS * 2 ** (draft.looks + 1)
             amend(draft, looks=draft.looks + 1, wake_at=after(gap))
@@ -76,10 +91,16 @@ def look_again(actor: Actor, draft_id: int) -> Draft:
     with changing(actor, draft_id, "look_again") as draft:
         if draft.state != State.UNCONFIRMED:
             raise cannot(draft, "looked for")
-        amend(draft, looks=min(draft.looks, LOOKS - 1), wake_at=lease_end())
         audit.record(actor, "look_again", draft)
-    look(draft.pk, draft.looks)
+    look(draft.pk, draft.looks, extra=True)
     return visible_draft(actor, draft_id)
+
+
+def put_off(seen: Draft) -> None:
+    """Its look is long overdue, and this worker lacks the keys to make it."""
+    with locked_draft(seen.account_id, seen.pk) as draft:
+        if draft.wake_at == seen.wake_at and (attempt := _unknown_attempt(draft)):
+            _look_later(draft, attempt, "No worker has this account's keys: set them and restart.")
 
 
 def mark_published(actor: Actor, draft_id: int, link: str) -> Draft:
@@ -88,8 +109,8 @@ def mark_published(actor: Actor, draft_id: int, link: str) -> Draft:
     with audit.recording_errors(actor, "resolve", draft):
         actor.require(Right.REVIEW)
         tweet_id = parse_post_id(link)
-        attempt = draft.attempts.filter(outcome=Attempt.Outcome.UNKNOWN).first()
-        if draft.state != State.UNCONFIRMED or attempt is None:
+        attempt = _unknown_attempt(draft)
+        if attempt is None:
             raise cannot(draft, "resolved")
         user_id = identity.identify(actor, draft.account)
         found = calls.call(
@@ -106,8 +127,7 @@ def mark_published(actor: Actor, draft_id: int, link: str) -> Draft:
         if actor.is_agent and not find_matches(sent, [post]):
             raise invalid(f"Post {tweet_id} does not have this part's text. Check the link, or ask staff.")
     with changing(actor, draft_id, "resolve") as draft:
-        attempt.refresh_from_db()
-        if attempt.outcome != Attempt.Outcome.UNKNOWN:
+        if _unknown_attempt(draft) != attempt:
             raise cannot(draft, "resolved")
         if not unowned([post]):
             raise invalid(f"Post {tweet_id} already belongs to another part. Check the link.")
@@ -127,12 +147,17 @@ def send_again(actor: Actor, draft_id: int) -> Draft:
         return draft
 
 
-def read_timeline(actor: Actor, account: Account, since: datetime) -> list[Post]:
-    """The account's posts since then. No budget ever stops this."""
+def read_timeline(
+    actor: Actor, account: Account, since: datetime, until: datetime | None = None
+) -> list[Post]:
+    """The account's posts in that time. No budget ever stops this."""
+    end = (
+        until if until and until < timezone.now() - CLOCK_SLACK else None
+    )  # X refuses an end that is not past
     user_id = identity.identify(actor, account, tries=1)
 
     def read(token: str) -> Page[Post]:
-        paging = Paging(_PAGE_SIZE, token, start_time=since)
+        paging = Paging(_PAGE_SIZE, token, start_time=since, end_time=end)
         return calls.call(
             actor,
             account,
@@ -155,6 +180,11 @@ def unowned(posts: list[Post]) -> list[Post]:
     ids = [post.id for post in posts]
     owned = set(Part.objects.filter(tweet_id__in=ids).values_list("tweet_id", flat=True))
     return [post for post in posts if post.id not in owned]
+
+
+def _unknown_attempt(draft: Draft) -> Attempt | None:
+    unknown = draft.attempts.filter(outcome=Attempt.Outcome.UNKNOWN)
+    return unknown.first() if draft.state == State.UNCONFIRMED else None
 
 
 def _sent(attempt: Attempt) -> Sent:
@@ -191,18 +221,21 @@ def _look_later(draft: Draft, attempt: Attempt, why: str) -> None:
     reason = f"The post may be live on X, so it is not sent again. {why} Postdesk keeps looking."
     amend(draft, reason=reason, wake_at=after(min(max(first_gap, waited / 4), _LONGEST_GAP)))
     if waited > first_gap * 2**LOOKS + settings.POSTDESK_X_TIMEOUT:
-        _alert(draft, attempt)
+        _alert(draft, "looking")
 
 
 def _hand_to_staff(actor: Actor, draft: Draft, attempt: Attempt, matches: list[Post]) -> None:
     if matches:
         finding = f"It cannot be told apart from other posts ({', '.join(post.id for post in matches[:5])})."
+    elif draft.attempts.latest("pk") != attempt:
+        finding = "X refused it again as a duplicate, so it is probably live, but it is not on the timeline."
     else:
         finding = "It is not on the account's timeline, so it was probably not posted."
-    amend(draft, looks=LOOKS, wake_at=None, reason=f"{finding} {_WHAT_STAFF_CAN_DO}")
+    amend(draft, looks=LOOKS, wake_at=None, reason=f"{finding} {_WHAT_STAFF_CAN_DO}", **NOTHING_RESERVED)
     audit.record(actor, "ask_staff", draft, note=draft.reason, error_code=draft.error_code)
-    _alert(draft, attempt)
+    _alert(draft, "staff")
 
 
-def _alert(draft: Draft, attempt: Attempt) -> None:
-    alerts.about(alerts.Kind.UNCONFIRMED, draft, "is unconfirmed", cause=f"attempt:{attempt.pk}")
+def _alert(draft: Draft, stage: str) -> None:
+    latest = draft.attempts.latest("pk")  # “send again” can end in doubt about the same earlier attempt
+    alerts.about(alerts.Kind.UNCONFIRMED, draft, "is unconfirmed", cause=f"attempt:{latest.pk}:{stage}")

@@ -11,8 +11,8 @@ from social.kernel.backoff import MAX_TRIES, backoff
 from social.models import Attempt, Draft
 from social.workflow import alerts, audit
 from social.workflow.delivery import holds
-from social.workflow.drafts import storage
-from social.workflow.drafts.moves import move
+from social.workflow.drafts import review, storage
+from social.workflow.drafts.moves import NOTHING_RESERVED, move
 from social.workflow.locks import after
 
 WAITING = "Waiting, and will be tried again by itself. "
@@ -25,13 +25,15 @@ def stop(actor: Actor, draft: Draft, error: PostdeskError) -> None:
         _fail(actor, draft, error)
     elif draft.account.paused_at:
         holds.hold(draft, holds.Cause.PAUSED, holds.paused_reason(draft.account))
+    elif holds.is_late(draft):
+        _hold(draft, holds.Cause.LATE, holds.late_reason())
     elif error.retry_after_ms is not None:
         _wait(actor, draft, error, error.retry_after_ms / 1000, tries=draft.tries)
     elif error.code is Code.X_UNAVAILABLE and draft.tries + 1 < MAX_TRIES:
         pause = backoff(settings.POSTDESK_RETRY_SECONDS, draft.tries + 1, _BACKOFF_FACTOR)
         _wait(actor, draft, error, pause, tries=draft.tries + 1)
     elif error.code is Code.X_UNAVAILABLE:
-        reason = f"{MAX_TRIES} tries did not get it to X. {error.message} Resume it once X can be reached."
+        reason = f"{MAX_TRIES} tries did not get it to X. {error.message} Resume it once that is mended."
         _hold(draft, holds.Cause.UNREACHABLE, reason)
     elif error.code is Code.BUDGET_EXCEEDED:
         _hold(draft, holds.Cause.BUDGET, f"{error.message} Then resume it.")
@@ -56,6 +58,7 @@ def unconfirm(actor: Actor, draft: Draft, why: str) -> None:
 def carry_on(draft: Draft, reason: str) -> None:
     """Hands the rest to the worker, even if it began as an immediate post."""
     move(draft, State.SCHEDULED, reason, not_before=timezone.now(), tries=0, immediate=False)
+    review.call_back(draft)  # the rules or the hour may have changed meanwhile
 
 
 def reap(draft: Draft) -> None:
@@ -73,8 +76,11 @@ def _wait(actor: Actor, draft: Draft, error: PostdeskError, seconds: float, *, t
     # The exact reset, so that drafts which wait for the same one keep their order.
     until = (error.retry_at if isinstance(error, ProviderError) else None) or after(seconds)
     reason = WAITING + error.message
-    move(draft, State.SCHEDULED, reason, error_code=error.code, not_before=until, tries=tries)
+    room = {} if draft.begun else NOTHING_RESERVED
+    move(draft, State.SCHEDULED, reason, error_code=error.code, not_before=until, tries=tries, **room)
     audit.record(actor, "wait", draft, note=reason, error_code=error.code)
+    if review.call_back(draft):
+        return
     if seconds > settings.POSTDESK_MAX_LATE_MINUTES * 60 and error.code is Code.RATE_LIMITED:
         title = f"Posts for {draft.account} are waiting for a limit"
         alerts.about_account(

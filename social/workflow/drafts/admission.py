@@ -1,19 +1,20 @@
 """The checks on the way from `draft` towards X, and the two places where they lead."""
 
 from dataclasses import asdict
+from datetime import datetime
 from typing import Any
 
-from social.contract.actors import Actor, Right
+from social.contract.actors import Actor, ActorKind, Right
 from social.contract.content import Content
 from social.contract.endpoints import CREATE_POST, UPLOAD_IMAGE
 from social.contract.errors import forbidden, invalid
 from social.contract.policy import Effect, Verdict
-from social.contract.states import Approval, State
+from social.contract.states import STOPPED, Approval, State
 from social.kernel.validation import validate
-from social.models import Account, Draft
+from social.models import Account, Agent, Draft
 from social.workflow import alerts, audit, verdicts
 from social.workflow.actors import check_hourly_limit
-from social.workflow.drafts import repeats, timing
+from social.workflow.drafts import repeats, storage, timing
 from social.workflow.drafts.moves import NOT_APPROVED, amend, move
 from social.workflow.gateway import access
 from social.workflow.media.limits import check_videos
@@ -45,20 +46,25 @@ def admit(actor: Actor, draft: Draft, content: Content, *, allow_repeat: bool = 
             raise forbidden("Only staff may allow a repeat.")
         amend(draft, repeat_allowed=True)
     if not draft.repeat_allowed:
-        repeats.check(draft.account_id, draft.repeat_hash, draft.pk)
+        # A stopped draft may have been written anew and posted, however long ago.
+        since = draft.created_at if draft.state in STOPPED else None
+        repeats.check(draft.account_id, draft.repeat_hash, draft.pk, since)
     verdict = judge(actor, draft, content)
     verdicts.refuse_if_denied(verdict)
     return verdict
 
 
-def judge(actor: Actor, draft: Draft, content: Content) -> Verdict:
-    """An agent that handles another's draft is held to the rules of both."""
-    sources = dict.fromkeys([verdicts.Source.of(actor, draft)])
-    if actor.is_agent:
-        sources[verdicts.Source.of(actor)] = None
+def judge(actor: Actor, draft: Draft, content: Content, when: datetime | None = None) -> Verdict:
+    """The rules of every agent that wrote, changed or now handles it apply, and the strictest decides."""
+    sources = [verdicts.Source.of(actor, draft), *([verdicts.Source.of(actor)] if actor.is_agent else [])]
+    editors = (key.partition(":") for key in draft.editors)
+    others = {int(pk) for kind, _, pk in editors if kind == ActorKind.AGENT} - {s.agent_id for s in sources}
+    if others:
+        sources += [verdicts.Source(row.pk, row.always_review) for row in Agent.objects.filter(pk__in=others)]
+    when = when or draft.scheduled_for
     found = (
-        verdicts.on_post(source, draft.account, content, draft.scheduled_for, turned_down=draft.turned_down)
-        for source in sources
+        verdicts.on_post(source, draft.account, content, when, turned_down=draft.turned_down)
+        for source in dict.fromkeys(sources)
     )
     return max(found, key=lambda verdict: list(Effect).index(verdict.effect))
 
@@ -84,7 +90,8 @@ def approval_fields(content_hash: str, content: Content, reviewer: Actor | None)
 
 
 def to_scheduled(draft: Draft, content: Content, reason: str, *, reviewer: Actor | None) -> None:
-    changes = approval_fields(draft.content_hash, content, reviewer) | timing.on_approval(draft, content)
+    changes = storage.content_fields(draft.account_id, content) | timing.on_approval(draft, content)
+    changes |= approval_fields(changes["content_hash"], content, reviewer)
     move(draft, State.SCHEDULED, reason, **changes)
 
 

@@ -15,11 +15,11 @@ from social.workflow.authorship import may_change
 from social.workflow.locks import lock_row, locked_account
 
 NOT_APPROVED: dict[str, Any] = {"approved_hash": "", "approved_by": "", "reviewed": False}
+NOTHING_RESERVED: dict[str, Any] = {"reserved": 0, "reserved_posts": 0}
 _OF_ONE_STATE = {
     "wake_at": None,
     "error_code": "",
     "claim_token": "",
-    "reserved": 0,
     "hold_cause": "",
     "looks": 0,
 }
@@ -66,6 +66,8 @@ def _enter(draft: Draft, state: State, reason: str, changes: dict[str, Any]) -> 
     cleared = {name: blank for name, blank in _OF_ONE_STATE.items() if getattr(draft, name) != blank}
     if state not in WAITING_TO_GO:
         cleared["prepare_at"] = None
+    if draft.reserved_posts and state not in (*WAITING_TO_GO, State.SENDING, State.UNCONFIRMED):
+        cleared |= NOTHING_RESERVED
     amend(draft, **cleared | {"state": state, "reason": audit.storable(reason)} | changes)
 
 

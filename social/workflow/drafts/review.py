@@ -6,8 +6,8 @@ from social.contract.actors import Actor, Right, system
 from social.contract.errors import forbidden, invalid
 from social.contract.policy import Effect
 from social.contract.states import MOVES, STOPPED, WAITING_TO_GO, Approval, State
-from social.models import Attempt, Draft
-from social.workflow import audit
+from social.models import Attempt, Draft, Veto
+from social.workflow import audit, verdicts
 from social.workflow.authorship import clean_note, is_author, require_approver
 from social.workflow.drafts import admission, storage, timing
 from social.workflow.drafts.moves import NOT_APPROVED, amend, cannot, changing, locked_draft, move
@@ -47,7 +47,7 @@ def approve(
             (State.PENDING, State.DRAFT, *STOPPED) if actor.is_staff else (State.PENDING,)
         ):
             raise cannot(draft, "approved")
-        if draft.turned_down and actor.is_agent:
+        if actor.is_agent and (draft.turned_down or verdicts.is_vetoed(draft.account, draft.repeat_hash)):
             raise forbidden(f"A reviewer has turned {draft} down before, so only staff may approve it.")
         require_unchanged(draft, seen)
         times = timing.resolve(draft.account, when, draft.pk) if when else {}
@@ -68,7 +68,8 @@ def reject(actor: Actor, draft_id: int, note: str = "") -> Draft:
             raise cannot(draft, "rejected")
         note = clean_note(note)
         reason = f"Rejected by {actor.name}: {note}" if note else f"Rejected by {actor.name}."
-        move(draft, State.REJECTED, reason, review_note=note, turned_down=True)
+        move(draft, State.REJECTED, reason, review_note=note)
+        _turn_down(draft)
         audit.record(actor, "reject", draft, note=note, approval=Approval.REJECTED)
         return draft
 
@@ -84,10 +85,17 @@ def cancel(actor: Actor, draft_id: int) -> Draft:
             give_up_on_attempts(draft)
             reason += " Its last part may have reached X."
         own_work = is_author(actor, draft) and draft.state != State.UNCONFIRMED
-        by_reviewer = actor.may(Right.REVIEW) and not own_work
-        move(draft, State.CANCELLED, reason, turned_down=draft.turned_down or by_reviewer, **NOT_APPROVED)
+        move(draft, State.CANCELLED, reason, **NOT_APPROVED)
+        if actor.may(Right.REVIEW) and not own_work:
+            _turn_down(draft)
         audit.record(actor, "cancel", draft, note=reason)
         return draft
+
+
+def _turn_down(draft: Draft) -> None:
+    """From now on this draft waits whatever it says, and these words wait in whatever draft."""
+    amend(draft, turned_down=True)
+    Veto.objects.get_or_create(account=draft.account, repeat_hash=draft.repeat_hash)
 
 
 def give_up_on_attempts(draft: Draft) -> None:
@@ -96,20 +104,25 @@ def give_up_on_attempts(draft: Draft) -> None:
 
 def recheck(drafts: QuerySet[Draft]) -> int:
     """After a change of rules: what only policy approved, and would not now, waits for a reviewer."""
-    actor, moved = system("policy"), 0
-    unreviewed = drafts.filter(state__in=(*WAITING_TO_GO, State.HELD), reviewed=False)
-    for account_id, draft_id in list(unreviewed.values_list("account_id", "pk")):
+    moved, states = 0, (*WAITING_TO_GO, State.HELD)
+    for account_id, draft_id in list(
+        drafts.filter(state__in=states, reviewed=False).values_list("account_id", "pk")
+    ):
         with locked_draft(account_id, draft_id) as draft:
-            if draft.state not in (*WAITING_TO_GO, State.HELD) or draft.reviewed:
-                continue
-            content = storage.load(draft)
-            verdict = admission.judge(actor, draft, content)
-            if lost := _lost_access(draft):
-                admission.to_pending(actor, draft, content, lost, "recheck")
-            elif verdict.effect is not Effect.ALLOW:
-                admission.to_pending(actor, draft, content, verdict.reason, "recheck")
-            moved += draft.state == State.PENDING
+            moved += draft.state in states and call_back(draft)
     return moved
+
+
+def call_back(draft: Draft) -> bool:
+    """Sends a draft that only policy approved back to review, if policy would not approve it now."""
+    if draft.reviewed:
+        return False
+    actor, content = system("policy"), storage.load(draft)
+    verdict = admission.judge(actor, draft, content, draft.due_at)
+    why = _lost_access(draft) or (verdict.reason if verdict.effect is not Effect.ALLOW else "")
+    if why:
+        admission.to_pending(actor, draft, content, why, "recheck")
+    return bool(why)
 
 
 def _lost_access(draft: Draft) -> str:

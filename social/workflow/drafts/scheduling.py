@@ -77,7 +77,9 @@ def _schedule(actor: Actor, draft: Draft, when: timing.When) -> None:
     earlier = was_due is not None and moment < was_due and was_due > timezone.now()
     # A reviewer has answered the reason that it had to wait, but not a new one.
     answered = draft.reviewed and verdict == judged_before
-    if _is_reviewer(actor):
+    if not draft.reviewed and verdict.effect is Effect.REVIEW and _is_reviewer(actor):
+        _approve_or_ask(actor, draft, content, verdict.reason)
+    elif _is_reviewer(actor):
         _keep_approval(draft, content, draft.reason if not draft.error_code else "")
     elif draft.reviewed and earlier:
         reason = f"{actor.name} moved it earlier than the reviewer approved."
@@ -86,6 +88,16 @@ def _schedule(actor: Actor, draft: Draft, when: timing.When) -> None:
         _keep_approval(draft, content, draft.reason if not draft.error_code else "")
     else:
         admission.to_pending(actor.aside(), draft, content, verdict.reason, "recheck")
+
+
+def _approve_or_ask(actor: Actor, draft: Draft, content: Content, reason: str) -> None:
+    """Policy's approval no longer covers it, so it needs a person's."""
+    if why_not_approve(actor, draft.account, draft):
+        admission.to_pending(actor.aside(), draft, content, reason, "recheck")
+        return
+    amend(draft, **admission.approval_fields(draft.content_hash, content, actor))
+    _keep_approval(draft, content, f"Approved by {actor.name}.")
+    audit.record(actor.aside(), "approve", draft)
 
 
 def _keep_approval(draft: Draft, content: Content, reason: str) -> None:
@@ -99,8 +111,11 @@ def _keep_approval(draft: Draft, content: Content, reason: str) -> None:
 def _resume(actor: Actor, draft: Draft, allow_repeat: bool) -> None:
     content = storage.load(draft)
     if _is_reviewer(actor) and draft.approved_hash == draft.content_hash:
-        admission.admit(actor, draft, content, allow_repeat=allow_repeat)
-        _keep_approval(draft, content, f"Resumed by {actor.name}.")
+        verdict = admission.admit(actor, draft, content, allow_repeat=allow_repeat)
+        if draft.reviewed or verdict.effect is Effect.ALLOW:
+            _keep_approval(draft, content, f"Resumed by {actor.name}.")
+        else:
+            _approve_or_ask(actor, draft, content, verdict.reason)
         audit.record(actor, "resume", draft)
         return
     if actor.is_agent:

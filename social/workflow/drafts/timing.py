@@ -11,6 +11,7 @@ from social.contract.states import TURNED_DOWN
 from social.contract.times import iso_local
 from social.kernel.times import next_slot, parse_time
 from social.models import Account, Draft
+from social.workflow.drafts.moves import NOTHING_RESERVED
 
 NOW = "now"
 NEXT_SLOT = "next_slot"
@@ -70,4 +71,5 @@ def on_approval(draft: Draft, content: Content) -> dict[str, Any]:
         "prepare_at": ahead - UPLOAD_AHEAD if ahead and has_media else None,
         "tries": 0,
         "immediate": False,
+        **NOTHING_RESERVED,
     }

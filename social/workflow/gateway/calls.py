@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from decimal import Decimal
 from typing import TypeVar
 
 from django.conf import settings
@@ -41,30 +40,30 @@ def call(
     A priced read gets its audit row here, with `note`; whoever makes a change records that change.
     """
     line = Line(account, endpoint)
+    outages: list[ProviderError] = []
     item = price or endpoint.price
     if item is None:
-        return _with_retries(line, request, tries)
+        return _with_retries(line, request, tries, outages)
     each = spend.prices()[item]
     payer = agent_id or actor.agent_id
     reservation = spend.reserve(account.pk, payer, endpoint.name, each * most, essential=essential)
+    items = 0
     try:
-        result = _with_retries(line, request, tries)
-    except Exception as error:
-        may_be_done = (
-            isinstance(error, ProviderError) and error.fault is Fault.NO_ANSWER and endpoint.mutation
-        )
-        reservation.settle(each if may_be_done else Decimal(0))
-        raise
-    items = count(result)
-    reservation.settle(each * items)
+        result = _with_retries(line, request, tries, outages)
+        items = count(result)
+    finally:
+        # X may have made, and billed, each change that it did not answer.
+        unanswered = sum(error.fault is Fault.NO_ANSWER for error in outages) if endpoint.mutation else 0
+        reservation.settle(each * (items + unanswered))
     if not endpoint.mutation:
         parameters = {"endpoint": endpoint.name, "items": items}
         audit.record(actor, "read", account, note=note, cost=each * items, parameters=parameters)
     return result
 
 
-def _with_retries(line: Line, request: Callable[[Provider], T], tries: int) -> T:
-    outages: list[ProviderError] = []
+def _with_retries(
+    line: Line, request: Callable[[Provider], T], tries: int, outages: list[ProviderError]
+) -> T:
     while True:
         try:
             with line.open() as provider:
@@ -72,10 +71,10 @@ def _with_retries(line: Line, request: Callable[[Provider], T], tries: int) -> T
         except ProviderError as error:
             if line.worth_repeating:
                 continue
-            if error.fault in OUTAGE_FAULTS and line.endpoint.safe:
-                error.retryable = True
+            if error.fault in OUTAGE_FAULTS:
+                error.retryable |= line.endpoint.safe
                 outages.append(error)
-                if len(outages) < tries:
+                if line.endpoint.safe and len(outages) < tries:
                     time.sleep(backoff(settings.POSTDESK_RETRY_SECONDS / 8, len(outages)))
                     continue
             if error.fault is Fault.BREAKER_OPEN and outages:

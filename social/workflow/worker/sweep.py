@@ -18,7 +18,7 @@ from social.workflow.changes import performing
 from social.workflow.delivery import holds, immediate, settling
 from social.workflow.drafts.moves import Moved, move
 from social.workflow.locks import after, lease_end, locked_account
-from social.workflow.worker import alert_delivery, tasks
+from social.workflow.worker import alert_delivery, health, tasks
 
 log = logging.getLogger(__name__)
 
@@ -93,7 +93,10 @@ class _Sweep:
             immediate.reap_if_expired(draft)
         elif draft.state == State.QUEUED:  # its task was lost, or is far back in the queue
             move(draft, State.SCHEDULED, draft.reason)
-        elif self._can_sign_for(draft.account) and settling.take_turn(draft):
+        elif not self._can_sign_for(draft.account):
+            if draft.wake_at and draft.wake_at < self.now - health.stale_after():
+                settling.put_off(draft)
+        elif settling.take_turn(draft):
             self._enqueue(tasks.settle, draft.pk, draft.looks)
 
     def _dispatch(self, most: int) -> None:
