@@ -107,7 +107,7 @@ def _rate(server):
         join(desk)
         accounts = connected_accounts(x, 50)
         desk.qcluster()
-        start = time.time() + 40
+        start = time.time() + 30
         due = _schedule(accounts, [start] * 1000)
         time.sleep(start - time.time())
         wait_for(lambda: len(x.posts) == len(due), "every post")

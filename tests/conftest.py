@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import pytest
 import time_machine
 from django.contrib.auth.models import Group, User
+from django.db import connection
 
 from social.contract.actors import Profile, system
 from social.models import Account, Agent
@@ -12,6 +13,11 @@ from social.workflow.accounts import creation, identity
 from social.workflow.actors import agent_actor, staff_actor
 from tests.support.browser import browser, console_errors, open_page  # noqa: F401
 from tests.support.fake_x import FakeX
+
+
+def pytest_collection_modifyitems(items):
+    if connection.vendor != "postgresql":
+        items[:] = [item for item in items if not item.get_closest_marker("postgresql")]
 
 
 @pytest.fixture(autouse=True)

@@ -5,7 +5,7 @@ import re
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 
 from social.admin.site import site
-from social.contract.errors import PostdeskError
+from social.contract.errors import Code, PostdeskError
 from social.models import MediaFile
 from social.workflow.media import library, store
 
@@ -28,7 +28,7 @@ def media_file(request: HttpRequest, sha256: str) -> HttpResponseBase:
     try:
         store.require_present(file)
     except PostdeskError as error:
-        raise Http404(error.message) from error
+        return _not_at_hand(error)
     headers = _HEADERS | {
         "Accept-Ranges": "bytes",
         "Content-Disposition": f'inline; filename="{sha256[:12]}.{store.extension(file.mime)}"',
@@ -54,7 +54,13 @@ def media_thumbnail(request: HttpRequest, sha256: str) -> HttpResponse:
             library.thumbnail(file_or_404(sha256)), content_type="image/webp", headers=_HEADERS
         )
     except PostdeskError as error:
+        return _not_at_hand(error)
+
+
+def _not_at_hand(error: PostdeskError) -> HttpResponse:
+    if error.code is not Code.X_UNAVAILABLE:
         raise Http404(error.message) from error
+    return HttpResponse(error.message, status=503, content_type="text/plain; charset=utf-8")
 
 
 def _asked_range(header: str, size: int) -> range | None:

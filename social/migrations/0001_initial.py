@@ -315,7 +315,7 @@ class Migration(migrations.Migration):
                             ("held", "Held"),
                             ("paused", "Account paused"),
                             ("budget", "Budget"),
-                            ("extra_post", "Extra Post"),
+                            ("extra_post", "Extra post"),
                             ("test", "Test"),
                         ],
                         max_length=12,

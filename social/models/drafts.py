@@ -1,3 +1,5 @@
+from collections.abc import Iterable
+
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
@@ -115,10 +117,10 @@ class Draft(Submission):
     def __str__(self) -> str:
         return f"Draft {self.pk}"
 
-    def content(self) -> Content:
-        """Prefetch `parts__attachments` first, or this costs a query a part."""
+    def content(self, parts: Iterable[PartContent] | None = None) -> Content:
+        """Without `parts`, prefetch `parts__attachments` first, or this costs a query a part."""
         return Content(
-            tuple(part.content() for part in self.parts.all()),
+            tuple(parts or (part.content(part.attachments.all()) for part in self.parts.all())),
             reply_to=self.reply_to,
             quote_of=self.quote_of,
             sensitive=self.sensitive,
@@ -155,11 +157,10 @@ class Part(models.Model):
     def __str__(self) -> str:
         return f"Part {self.index + 1} of draft {self.draft_id}"
 
-    def content(self) -> PartContent:
+    def content(self, attachments: Iterable["Attachment"]) -> PartContent:
         poll = Poll(tuple(self.poll_options), self.poll_minutes) if self.poll_minutes else None
         media = tuple(
-            Media(each.file_id, MediaKind(each.kind), each.alt_text, each.media_id)
-            for each in self.attachments.all()
+            Media(each.file_id, MediaKind(each.kind), each.alt_text, each.media_id) for each in attachments
         )
         return PartContent(self.text, media, poll)
 

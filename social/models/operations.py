@@ -48,7 +48,7 @@ class Alert(models.Model):
         HELD = "held"
         PAUSED = "paused", "Account paused"
         BUDGET = "budget"
-        EXTRA_POST = "extra_post"
+        EXTRA_POST = "extra_post", "Extra post"
         TEST = "test"
 
     cause = models.CharField(max_length=200, unique=True)

@@ -41,7 +41,7 @@ class Budget:
 
 def prices() -> Prices:
     listed: dict[str, Decimal] = {item: usd for item, (_, usd) in LIST_PRICES.items()}
-    return listed | dict(Price.objects.values_list("item", "usd"))
+    return listed | dict(Price.objects.order_by().values_list("item", "usd"))
 
 
 def month_start() -> datetime:

@@ -172,9 +172,8 @@ def test_a_killed_worker_is_replaced_and_a_killed_serve_leaves_nothing_running(d
     all_end(workers)
 
 
+@pytest.mark.postgresql
 def test_connections_that_postgresql_dropped_fail_no_task(desk, keyed):
-    if not desk.database_url:
-        pytest.skip("SQLite drops no connection")
     server = desk.serve()
     with psycopg.connect(desk.database_url) as connection:
         connection.execute(

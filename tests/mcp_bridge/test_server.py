@@ -97,9 +97,8 @@ def test_a_burst_of_calls_shares_a_bounded_set_of_connections_which_are_closed_a
             raw.execute("SELECT 1")
 
 
+@pytest.mark.postgresql
 def test_a_connection_that_the_server_dropped_while_idle_is_replaced(monkeypatch):
-    if connection.vendor != "postgresql":
-        pytest.skip("SQLite has no server to drop a connection.")
     monkeypatch.setattr("mcp_bridge.threads._TRUSTED_IDLE_SECONDS", 0)
     monkeypatch.setattr("mcp_bridge.threads.MAX_THREADS", 1)
 

@@ -12,6 +12,7 @@ MOST_EVENTS = 300
 # A verb of the audit log: its headline, and the state whose colour it takes.
 _VERBS = {
     "create": ("Written", "draft"),
+    "import": ("Imported", "draft"),
     "edit": ("Edited", "draft"),
     "reopen": ("Made a draft again", "draft"),
     "submit": ("Submitted", "pending"),

@@ -23,12 +23,12 @@ def pause(actor: Actor, account_id: int, cause: Cause = Cause.STAFF, reason: str
             if cause is Cause.STAFF and account.pause_cause == Cause.CREDENTIALS:
                 # Mended credentials lift their own pause, and must not lift a person's.
                 account.pause_cause = cause
-                account.pause_reason += f" Also paused by {actor.name}."
+                account.pause_reason += f" {actor.name} has also paused it."
                 account.save(update_fields=_FIELDS)
                 audit.record(actor, "pause", account, note=account.pause_reason)
             return
         account.paused_at, account.pause_cause = timezone.now(), cause
-        account.pause_reason = reason or f"Paused by {actor.name}."
+        account.pause_reason = reason or f"That was {actor.name}'s choice."
         account.save(update_fields=_FIELDS)
         audit.record(actor, "pause", account, note=account.pause_reason)
         holds.hold_due(account)

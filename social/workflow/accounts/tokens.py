@@ -20,6 +20,7 @@ from social.workflow import audit
 from social.workflow.accounts import oauth_app, pauses, vault
 from social.workflow.delivery.attempts import insisting
 from social.workflow.locks import after, lease_end, locked_account
+from social.workflow.rows import rows_with
 
 _POLL_SECONDS = 0.05
 _MOST_EARLY_SECONDS = 120
@@ -31,7 +32,7 @@ def access_token(account: Account, *, refused: str = "") -> str:
     give_up_at = time.monotonic() + settings.POSTDESK_X_TIMEOUT
     first_generation = None
     while True:
-        credential = Credential.objects.filter(account=account).first()
+        credential = next(iter(rows_with(Credential, "account", account.pk)), None)
         if credential is None:
             raise PostdeskError(Code.NOT_CONFIGURED, f"{account} is disconnected. {_RECONNECT}")
         token = vault.unseal(credential.access_token)

@@ -11,7 +11,8 @@ from social.contract.errors import Code, PostdeskError, invalid
 from social.contract.states import REQUEST_MOVES, RequestState
 from social.models import ActionRequest
 from social.workflow.audit import storable
-from social.workflow.locks import lock_row, locked_account
+from social.workflow.locks import locked_account
+from social.workflow.rows import lock_row
 
 
 def move(request: ActionRequest, to: RequestState, reason: str = "", **changes: Any) -> None:

@@ -99,8 +99,7 @@ def take(actor: Actor, account_id: int, draft_id: int) -> Claim | None:
             move(draft, State.QUEUED)
         if draft.reserved_posts:  # what it kept for itself must not count against it
             amend(draft, **NOTHING_RESERVED)
-        content = storage.load(draft)
-        parts = list(draft.parts.all())
+        parts, content = storage.load_parts(draft)
         try:
             if approval_hash(account.pk, content) != draft.approved_hash:
                 raise invalid("Its content is not what was approved. Check it, and approve it again.")

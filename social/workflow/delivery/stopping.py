@@ -35,6 +35,8 @@ def stop(actor: Actor, draft: Draft, error: PostdeskError) -> None:
     elif error.code is Code.X_UNAVAILABLE:
         reason = f"{MAX_TRIES} tries did not get it to X. {error.message} Resume it once that is mended."
         _hold(draft, holds.Cause.UNREACHABLE, reason)
+    elif error.code is Code.NOT_CONFIGURED:  # X never saw it
+        _hold(draft, holds.Cause.UNREACHABLE, f"{error.message} Then resume it.")
     elif error.code is Code.BUDGET_EXCEEDED:
         _hold(draft, holds.Cause.BUDGET, f"{error.message} Then resume it.")
     else:
@@ -105,7 +107,7 @@ def _hold(draft: Draft, cause: holds.Cause, reason: str) -> None:
 def _fail(actor: Actor, draft: Draft, error: PostdeskError) -> None:
     # For an immediate post, `not_before` tells its caller when trying again makes sense.
     retry_at = None if error.retry_after_ms is None else after(error.retry_after_ms / 1000)
-    move(draft, State.FAILED, error.message, error_code=error.code, not_before=retry_at)
+    move(draft, State.FAILED, error.message, error_code=error.code, not_before=retry_at or draft.not_before)
     _record(actor, "fail", draft)
     # An immediate post's caller is told, and a pause has its own alert. Half a thread concerns staff.
     if draft.begun or not draft.immediate:

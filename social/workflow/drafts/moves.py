@@ -12,7 +12,8 @@ from social.contract.states import MOVES, WAITING_TO_GO, State
 from social.models import Draft, Part
 from social.workflow import audit
 from social.workflow.authorship import may_change
-from social.workflow.locks import lock_row, locked_account
+from social.workflow.locks import locked_account
+from social.workflow.rows import lock_row, rows_with
 
 NOT_APPROVED: dict[str, Any] = {"approved_hash": "", "approved_by": "", "reviewed": False}
 NOTHING_RESERVED: dict[str, Any] = {"reserved": 0, "reserved_posts": 0}
@@ -56,7 +57,7 @@ def move(draft: Draft, to: State, reason: str = "", **changes: Any) -> None:
 
 def publish_if_complete(draft: Draft, reason: str = "", **changes: Any) -> bool:
     """The only way to `published`. It follows from the parts, wherever the last id found the draft."""
-    if Part.objects.filter(draft_id=draft.pk, tweet_id="").exists():
+    if not all(part.tweet_id for part in rows_with(Part, "draft", draft.pk)):
         return False
     _enter(draft, State.PUBLISHED, reason, changes | {"published_at": timezone.now(), "begun": True})
     return True

@@ -1,6 +1,7 @@
 """Content to rows and back."""
 
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import Any
 
 from django.db.models import prefetch_related_objects
@@ -8,6 +9,7 @@ from django.db.models import prefetch_related_objects
 from social.contract.content import Content, PartContent
 from social.kernel.fingerprint import approval_hash, repeat_hash
 from social.models import Attachment, Draft, Part
+from social.workflow.rows import rows_with
 
 
 def load(draft: Draft) -> Content:
@@ -15,6 +17,14 @@ def load(draft: Draft) -> Content:
     vars(draft).pop("_prefetched_objects_cache", None)
     prefetch_related_objects([draft], "parts__attachments")
     return draft.content()
+
+
+def load_parts(draft: Draft) -> tuple[list[Part], Content]:
+    """As `load` at a third of the cost, for the worker."""
+    parts = sorted(rows_with(Part, "draft", draft.pk), key=attrgetter("index"))
+    attached = sorted(rows_with(Attachment, "part__draft", draft.pk), key=attrgetter("position"))
+    contents = (part.content(each for each in attached if each.part_id == part.pk) for part in parts)
+    return parts, draft.content(contents)
 
 
 def content_fields(account_id: int, content: Content) -> dict[str, Any]:

@@ -128,7 +128,9 @@ def _affordable(account: Account) -> int:
         draft__state__in=(*UNDER_WAY, *STOPPED),
         tweet_id="",
     ).prefetch_related("attachments")
-    promised = estimate((part.content() for part in waiting.iterator(500)), spend.prices())
+    promised = estimate(
+        (part.content(part.attachments.all()) for part in waiting.iterator(500)), spend.prices()
+    )
     budget = spend.account_budget(account)
     return max(int((budget.limit * spend.NEARLY_SPENT - budget.spent - promised) / price), 0)
 

@@ -12,6 +12,7 @@ from django_q.brokers.orm import ORM
 from django_q.conf import Conf
 from django_q.tasks import async_task
 
+from social.kernel.links import find_links
 from social.workflow.worker import sweep, tasks
 
 log = logging.getLogger(__name__)
@@ -40,7 +41,9 @@ class SweepingBroker(ORM):  # type: ignore[misc]
 
     def ping(self) -> bool:
         """A cluster calls this once, before it forks: what is loaded here is shared, and delays no post."""
-        import_module("social.provider.x")
+        for module in ("social.provider.x", "cryptography.fernet"):
+            import_module(module)
+        find_links("example.com")
         gc.freeze()
         return True
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.db import InterfaceError, OperationalError, connection
-from django.db.models import Min
+from django.db.models import Count, Min
 from django.utils import timezone
 from django_q.tasks import async_task
 
@@ -101,9 +101,11 @@ class _Sweep:
 
     def _dispatch(self, most: int) -> None:
         """Queues the first due draft of each account that has none queued or in flight."""
-        due = Draft.objects.filter(wake_at__lte=self.now).values("account_id", "state")
-        groups = due.annotate(first=Min("wake_at")).values_list("account_id", "state", "first")
-        oldest = {account_id: first for account_id, state, first in groups if state == State.SCHEDULED}
+        due = Draft.objects.filter(wake_at__lte=self.now).values_list("account_id", "state")
+        groups = [row for row in due.annotate(Min("wake_at"), Count("pk")) if row[1] == State.SCHEDULED]
+        # Of accounts that are equally late, the longest line goes first, or it would be left to the end.
+        groups.sort(key=lambda row: (row[2], -row[3]))
+        oldest = {account_id: first for account_id, _, first, _ in groups}
         if not oldest:
             return
         for account_id in Account.objects.filter(paused_at__isnull=False).values_list("pk", flat=True):
@@ -118,7 +120,7 @@ class _Sweep:
         keyless = Account.objects.filter(auth_mode=AuthMode.OAUTH1).exclude(pk=self.keyed_account or 0)
         free = oldest.keys() - set(in_hand.values_list("account_id", flat=True))
         free -= set(keyless.values_list("pk", flat=True))
-        for account_id in sorted(free, key=oldest.__getitem__)[:most]:
+        for account_id in [pk for pk in oldest if pk in free][:most]:
             with _alone(f"account {account_id}"):
                 self._queue_first(account_id)
 

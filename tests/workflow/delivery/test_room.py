@@ -49,7 +49,7 @@ def test_settling_does_not_pay_for_what_was_posted_days_after_the_attempt(agent,
     assert spent() <= 1
 
 
-@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite has one writer at a time")
+@pytest.mark.postgresql
 def test_an_agents_budget_holds_while_its_other_account_opens_an_attempt(
     transactional_db, make_agent, sandbox
 ):

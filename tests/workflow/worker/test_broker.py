@@ -2,6 +2,7 @@ import pytest
 from django_q.signing import SignedPackage
 from django_q.tasks import async_task
 
+from social.models import Draft
 from social.workflow.worker import sweep
 from social.workflow.worker.broker import SweepingBroker
 from tests.support.drafts import later, submitted
@@ -31,3 +32,12 @@ def test_a_sweep_that_fails_does_not_reach_django_q(monkeypatch, caplog):
     monkeypatch.setattr(sweep, "anything_due", lambda: 1 / 0)
     assert names(SweepingBroker().dequeue()) == ["beat"]
     assert "The sweep failed" in caplog.text
+
+
+def test_of_equally_late_accounts_the_one_with_most_waiting_is_queued_first(agent, sandbox, account, clock):
+    due = later(seconds=30)
+    for number, on in enumerate([sandbox, account, account]):
+        submitted(agent, on, f"Post {number}", when=due)
+    clock.shift(31)
+    sweep.sweep(most_sends=1)
+    assert Draft.objects.get(state="queued").account == account
