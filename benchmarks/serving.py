@@ -44,6 +44,7 @@ def soak():
     limits = {"POSTDESK_DAILY_POST_LIMIT": 0, "POSTDESK_MONTHLY_BUDGET_USD": 0}
     with FakeX() as x, Installation(x, database_server="", **limits) as desk:
         server = desk.serve()
+        start_up = len(server.output)  # /healthz answers 503 until the first heartbeat
         callers = [_Agent(desk, f"agent{number}") for number in range(AGENTS)]
         callers += [_Staff(desk) for _ in range(STAFF)]
         end, samples = time.monotonic() + SOAK_SECONDS, []
@@ -55,7 +56,9 @@ def soak():
                 time.sleep(2)
             calls = [call for future in running for call in future.result()]
         errors = Counter(error for _, error in calls if error)
-        errors.update(re.findall(r"(?m)^.*(?:ERROR|CRITICAL|database is locked).*$", server.output))
+        errors.update(
+            re.findall(r"(?m)^.*(?:ERROR|CRITICAL|database is locked).*$", server.output[start_up:])
+        )
         errors["a duplicate post"] += len(x.posts) - len({post.text for post in x.posts})
     minute = len(samples) // 5
     (early_mb, early_open), (late_mb, late_open) = (

@@ -43,7 +43,7 @@ POSTDESK_MAX_LATE_MINUTES: float = env.number("POSTDESK_MAX_LATE_MINUTES", 60, l
 POSTDESK_BREAKER_FAILURES: int = env.whole_number("POSTDESK_BREAKER_FAILURES", 5, least=1)
 POSTDESK_BREAKER_WINDOW_SECONDS: float = env.number("POSTDESK_BREAKER_WINDOW_SECONDS", 60)
 POSTDESK_BREAKER_OPEN_SECONDS: float = env.number("POSTDESK_BREAKER_OPEN_SECONDS", 30)
-POSTDESK_WORKERS: int = env.whole_number("POSTDESK_WORKERS", 4, least=1, most=64)
+POSTDESK_WORKERS: int = env.whole_number("POSTDESK_WORKERS", 3, least=1, most=64)
 POSTDESK_HEARTBEAT_SECONDS: float = env.number("POSTDESK_HEARTBEAT_SECONDS", 10, least=0.1, most=3600)
 # A cluster's processes are forked after this line, so they share the name.
 POSTDESK_PROCESS_NAME: str = f"{socket.gethostname()}:{os.getpid()}"

@@ -13,6 +13,7 @@ _ASCII_TOP_LEVEL = re.compile(r"[Xx][Nn]--[-0-9A-Za-z]+|[A-Za-z]{2,}+(?![0-9@+-]
 _WORD_GOES_ON = re.compile(r"[0-9A-Za-z@+-]")
 # However far apart its characters are, a label this short fits once encoded.
 _ALWAYS_FITS = 7
+_MOST_DIGITS = 12  # for one character
 
 
 @cache
@@ -67,13 +68,8 @@ def punycode_length(label: str) -> int:
         placed.insert(index, at)
         count += 1
         code = ord(label[at])
-        rest = delta = (code - last_code) * count + index - last_index - 1
-        step = 36 - bias
-        length += 1
-        while rest >= (threshold := 1 if step < 1 else 26 if step > 26 else step):
-            rest = (rest - threshold) // (36 - threshold)
-            step += 36
-            length += 1
+        delta = (code - last_code) * count + index - last_index - 1
+        length += bisect(_digit_steps(bias), delta) + 1
         delta //= damping
         delta += delta // count
         bias = 0
@@ -83,6 +79,18 @@ def punycode_length(label: str) -> int:
         bias += 36 * delta // (delta + 38)
         last_code, last_index, damping = code, index, 2
     return length
+
+
+@cache
+def _digit_steps(bias: int) -> list[int]:
+    """The numbers from which punycode needs two digits, three digits and so on."""
+    steps, total, weight = [], 0, 1
+    for position in range(36, 36 * _MOST_DIGITS, 36):
+        threshold = min(max(position - bias, 1), 26)
+        total += weight * threshold
+        weight *= 36 - threshold
+        steps.append(total)
+    return steps
 
 
 def ascii_host(host: str) -> str:

@@ -12,6 +12,7 @@ from django.core.management import CommandError
 from django.db import connections
 from django_q.cluster import Cluster
 
+from social.workflow.worker import broker
 from social.workflow.worker.watchdog import Watchdog
 
 _TICK_SECONDS = 0.5
@@ -25,6 +26,7 @@ def run(*, until_stdin_closes: bool) -> None:
         signal.signal(number, lambda *_: stop_asked.append(True))
     _end_forks_with_this_process()
     connections.close_all()  # a fork must not share one
+    broker.preload()
     cluster.start()
     if until_stdin_closes:
         _when_closed(sys.stdin.fileno(), lambda: stop_asked.append(True))

@@ -130,7 +130,7 @@ def _stop(actor: Actor, seen: ActionRequest, error: PostdeskError, may_be_done: 
 
 
 def _wait(actor: Actor, request: ActionRequest, error: PostdeskError, seconds: float | None) -> None:
-    reason = f"{WAITING} {error.message}"
+    reason = WAITING + error.message
     wake_at = None if seconds is None else after(seconds)
     move(request, RequestState.APPROVED, reason, wake_at=wake_at, tries=request.tries)
     audit.record(actor, "wait", request, note=reason, error_code=error.code)

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
+from typing import Any
 from zoneinfo import ZoneInfo
 
-from django.db.models import F, Func, IntegerField, OuterRef, QuerySet, Subquery
+from django.db import connection
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.db.models.functions import Left
 from django.utils import timezone
 
@@ -21,6 +23,7 @@ from social.workflow.drafts.moves import changing
 SHOWN_STATES = tuple(state for state in State if state not in TURNED_DOWN)
 YEARS = range(times.FIRST_YEAR, times.LAST_YEAR + 1)
 _EXCERPT = 120
+_INSTANT = timedelta(microseconds=1)
 
 
 @dataclass(frozen=True)
@@ -42,18 +45,13 @@ def days(
     actor: Actor, accounts: Sequence[Account], zone: ZoneInfo, dates: Sequence[date], window: slice
 ) -> list[Day]:
     """Consecutive days, each with that window of its drafts. Counting and choosing read only an index."""
-    spans = [(_midnight(day, zone), _midnight(day + timedelta(days=1), zone)) for day in dates]
+    spans = [(_midnight(day, zone), _midnight(day + timedelta(days=1), zone) - _INSTANT) for day in dates]
     shown = _drafts_of(actor, accounts, SHOWN_STATES)
-    daily = [shown.filter(due_at__gte=start, due_at__lt=end) for start, end in spans]
-    totals = Account.objects.values_list(*map(_count, daily)).first() or [0] * len(dates)
-    found = {day: Day(day, total) for day, total in zip(dates, totals, strict=True)}
-    # A union: PostgreSQL answers an OR of these subqueries by scanning the whole table.
-    windows = (
-        Draft.objects.filter(pk__in=drafts.order_by("due_at", "pk").values("pk")[window]).values_list("pk")
-        for drafts, total in zip(daily, totals, strict=True)
-        if total
-    )
-    chosen = [pk for (pk,) in Draft.objects.none().values_list("pk").union(*windows, all=True)]
+    one_day = shown.filter(due_at__range=spans[0]).values("pk")
+    totals = dict(_each_day("COUNT(*)", one_day, spans)) if accounts else {}
+    found = {day: Day(day, totals.get(number, 0)) for number, day in enumerate(dates)}
+    in_window = one_day.order_by("due_at", "pk")[window]
+    chosen = [pk for _, pk in _each_day("pk", in_window, spans)] if accounts else []
     for entry in _entries(actor, Draft.objects.filter(pk__in=chosen).order_by("due_at", "pk")):
         if entry.draft.due_at:
             found[entry.draft.due_at.astimezone(zone).date()].entries.append(entry)
@@ -99,9 +97,21 @@ def _drafts_of(actor: Actor, accounts: Sequence[Account], states: Sequence[State
     return Draft.objects.filter(account__in=[account.pk for account in accounts], state__in=states)
 
 
-def _count(drafts: QuerySet[Draft]) -> Subquery:
-    # As a plain function, so that Django adds no GROUP BY.
-    return Subquery(drafts.values_list(Func(F("pk"), function="COUNT", output_field=IntegerField())))
+def _each_day(
+    column: str, one_day: QuerySet[Draft, Any], spans: Sequence[tuple[datetime, datetime]]
+) -> list[Any]:
+    """(number of the span, column) from one query, repeated for each span as its last two parameters.
+
+    Building a month of queries through the ORM takes longer than the rest of the page.
+    """
+    sql, parameters = one_day.query.sql_with_params()
+    adapt = connection.ops.adapt_datetimefield_value
+    with connection.cursor() as cursor:
+        cursor.execute(
+            " UNION ALL ".join(f"SELECT {n}, {column} FROM ({sql}) AS one_day" for n in range(len(spans))),
+            [value for span in spans for value in (*parameters[:-2], *map(adapt, span))],
+        )
+        return list(cursor.fetchall())
 
 
 def _entries(actor: Actor, drafts: QuerySet[Draft]) -> list[Entry]:

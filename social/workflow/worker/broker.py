@@ -12,12 +12,19 @@ from django_q.brokers.orm import ORM
 from django_q.conf import Conf
 from django_q.tasks import async_task
 
-from social.kernel.links import find_links
 from social.workflow.worker import sweep, tasks
 
 log = logging.getLogger(__name__)
 
 _SCHEDULES_POLL_SECONDS = 5
+
+
+def preload() -> None:
+    """Call it before the cluster forks: what is loaded now is shared by its processes, and delays no post."""
+    for module in ("social.provider.x", "cryptography.fernet"):
+        import_module(module)
+    gc.collect()
+    gc.freeze()  # or each process's collector would copy every page by writing to it
 
 
 class _Handover:
@@ -38,14 +45,6 @@ class SweepingBroker(ORM):  # type: ignore[misc]
     def __init__(self, list_key: str | None = None) -> None:
         super().__init__(list_key)
         self._next_beat = self._next_table_poll = 0.0
-
-    def ping(self) -> bool:
-        """A cluster calls this once, before it forks: what is loaded here is shared, and delays no post."""
-        for module in ("social.provider.x", "cryptography.fernet"):
-            import_module(module)
-        find_links("example.com")
-        gc.freeze()
-        return True
 
     def dequeue(self) -> Any:
         handover, now = _Handover(), time.monotonic()

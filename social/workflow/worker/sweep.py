@@ -101,7 +101,9 @@ class _Sweep:
 
     def _dispatch(self, most: int) -> None:
         """Queues the first due draft of each account that has none queued or in flight."""
-        due = Draft.objects.filter(wake_at__lte=self.now).values_list("account_id", "state")
+        # Through a subquery, or SQLite would read every draft in the order that suits the grouping.
+        ids = Draft.objects.filter(wake_at__lte=self.now).values("pk")
+        due = Draft.objects.filter(pk__in=ids).values_list("account_id", "state")
         groups = [row for row in due.annotate(Min("wake_at"), Count("pk")) if row[1] == State.SCHEDULED]
         # Of accounts that are equally late, the longest line goes first, or it would be left to the end.
         groups.sort(key=lambda row: (row[2], -row[3]))
