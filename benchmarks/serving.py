@@ -25,6 +25,7 @@ PAGES = ("", "review/", "calendar/", "social/draft/", "social/auditlog/")
 
 def idle():
     with FakeX() as x, Installation(x, database_server="") as desk:
+        desk.run("migrate")  # an ordinary start, not the first, which also holds the migrations in memory
         server = desk.serve()
         _warm_up(desk)
         time.sleep(10)
