@@ -1,6 +1,8 @@
 import random
 
 MAX_TRIES = 5
+# For retries that wait in the database: no process sleeps through them, so they can span a longer outage.
+SCHEDULED_FACTOR = 4
 
 
 def backoff(first: float, failures: int, factor: int = 2) -> float:

@@ -11,7 +11,7 @@ from social.contract.endpoints import DELETE_POST
 from social.contract.errors import Code, PostdeskError, invalid
 from social.contract.faults import Fault, ProviderError
 from social.contract.states import RequestState
-from social.kernel.backoff import MAX_TRIES, backoff
+from social.kernel.backoff import MAX_TRIES, SCHEDULED_FACTOR, backoff
 from social.models import ActionRequest, Part
 from social.provider.protocols import Provider
 from social.workflow import alerts, audit, spend
@@ -120,7 +120,8 @@ def _stop(actor: Actor, seen: ActionRequest, error: PostdeskError, may_be_done: 
             _wait(actor, request, error, error.retry_after_ms / 1000)
         elif can_wait and error.code is Code.X_UNAVAILABLE and request.tries + 1 < MAX_TRIES:
             request.tries += 1
-            _wait(actor, request, error, backoff(settings.POSTDESK_RETRY_SECONDS, request.tries, 4))
+            pause = backoff(settings.POSTDESK_RETRY_SECONDS, request.tries, SCHEDULED_FACTOR)
+            _wait(actor, request, error, pause)
         else:
             result = {"retry_after_ms": error.retry_after_ms} if error.retry_after_ms is not None else None
             move(request, RequestState.FAILED, error.message, error_code=error.code, result=result)

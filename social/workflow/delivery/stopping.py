@@ -7,7 +7,7 @@ from social.contract.actors import Actor, system
 from social.contract.errors import Code, PostdeskError
 from social.contract.faults import Fault, ProviderError
 from social.contract.states import State
-from social.kernel.backoff import MAX_TRIES, backoff
+from social.kernel.backoff import MAX_TRIES, SCHEDULED_FACTOR, backoff
 from social.models import Attempt, Draft
 from social.workflow import alerts, audit
 from social.workflow.delivery import holds
@@ -16,7 +16,6 @@ from social.workflow.drafts.moves import NOTHING_RESERVED, move
 from social.workflow.locks import after
 
 WAITING = "Waiting, and will be tried again by itself. "
-_BACKOFF_FACTOR = 4
 
 
 def stop(actor: Actor, draft: Draft, error: PostdeskError) -> None:
@@ -30,7 +29,7 @@ def stop(actor: Actor, draft: Draft, error: PostdeskError) -> None:
     elif error.retry_after_ms is not None:
         _wait(actor, draft, error, error.retry_after_ms / 1000, tries=draft.tries)
     elif error.code is Code.X_UNAVAILABLE and draft.tries + 1 < MAX_TRIES:
-        pause = backoff(settings.POSTDESK_RETRY_SECONDS, draft.tries + 1, _BACKOFF_FACTOR)
+        pause = backoff(settings.POSTDESK_RETRY_SECONDS, draft.tries + 1, SCHEDULED_FACTOR)
         _wait(actor, draft, error, pause, tries=draft.tries + 1)
     elif error.code is Code.X_UNAVAILABLE:
         reason = f"{MAX_TRIES} tries did not get it to X. {error.message} Resume it once that is mended."

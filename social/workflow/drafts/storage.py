@@ -20,7 +20,7 @@ def load(draft: Draft) -> Content:
 
 
 def load_parts(draft: Draft) -> tuple[list[Part], Content]:
-    """As `load` at a third of the cost, for the worker."""
+    """As `load`, through queries that are compiled once, for the worker."""
     parts = sorted(rows_with(Part, "draft", draft.pk), key=attrgetter("index"))
     attached = sorted(rows_with(Attachment, "part__draft", draft.pk), key=attrgetter("position"))
     contents = (part.content(each for each in attached if each.part_id == part.pk) for part in parts)

@@ -9,7 +9,7 @@ from django.core.mail import send_mail
 from django.utils import timezone
 from filelock import FileLock, Timeout
 
-from social.kernel.backoff import backoff
+from social.kernel.backoff import SCHEDULED_FACTOR, backoff
 from social.models import Alert
 from social.workflow.addresses import public_url
 from social.workflow.locks import after
@@ -19,7 +19,6 @@ log = logging.getLogger(__name__)
 MAX_TRIES = 8
 LEASE_SECONDS = 120
 _WEBHOOK_TIMEOUT = 10
-_BACKOFF_FACTOR = 4
 
 
 class NotDelivered(Exception):
@@ -60,7 +59,7 @@ def _deliver(alerts: Iterable[Alert]) -> None:
                 errors.append(str(error))
                 log.warning("Alert %s: %s", alert.pk, error)
         again = errors and alert.tries + 1 < MAX_TRIES
-        wait = backoff(settings.POSTDESK_RETRY_SECONDS, alert.tries + 1, _BACKOFF_FACTOR)
+        wait = backoff(settings.POSTDESK_RETRY_SECONDS, alert.tries + 1, SCHEDULED_FACTOR)
         row.update(wake_at=after(wait) if again else None, error=" ".join(errors))
 
 
