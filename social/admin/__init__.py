@@ -1,9 +1,12 @@
-"""The desk. Each module registers its pages with `site` when `load_pages` imports it."""
+"""The desk's pages. `urls.py` lists them all."""
 
-import pkgutil
+import warnings
 from importlib import import_module
 
 
 def load_pages() -> None:
-    for module in pkgutil.walk_packages(__path__, f"{__name__}."):
-        import_module(module.name)
+    """For a URLconf written against 0.1.0, which calls this and then mounts `site.urls`."""
+    warnings.warn(
+        'Use include("social.admin.urls") in place of load_pages().', DeprecationWarning, stacklevel=2
+    )
+    import_module("social.admin.urls")

@@ -89,7 +89,6 @@ class View:
         return "?" + urlencode({"view": self.name, "date": self.around, **account, **changes})
 
 
-@site.page("calendar/", "calendar", "social.view_draft")
 def page(request: HttpRequest) -> HttpResponse:
     actor = actor_of(request)
     view = View.of(actor, request.GET)
@@ -120,7 +119,6 @@ def page(request: HttpRequest) -> HttpResponse:
     )
 
 
-@site.page("calendar/move/", "calendar_move", "social.change_draft")
 @require_POST
 @as_json
 def move(request: HttpRequest) -> Answer:

@@ -11,7 +11,6 @@ from django.utils import timezone
 from django.views.decorators.http import require_GET
 
 from social.admin.acting import actor_of
-from social.admin.site import site
 from social.contract.errors import PostdeskError, invalid
 from social.contract.states import State
 from social.models import Account
@@ -34,7 +33,6 @@ class Filters(forms.Form):
     object_id = forms.CharField(required=False)
 
 
-@site.page("export/drafts/", "export_drafts", "social.view_draft")
 @require_GET
 def export_drafts(request: HttpRequest) -> HttpResponseBase:
     def pieces(form: Format, scope: Scope, asked: dict[str, Any]) -> Iterator[str]:
@@ -43,7 +41,6 @@ def export_drafts(request: HttpRequest) -> HttpResponseBase:
     return _download(request, "drafts", pieces)
 
 
-@site.page("export/audit/", "export_audit", "social.view_auditlog")
 @require_GET
 def export_audit(request: HttpRequest) -> HttpResponseBase:
     def pieces(form: Format, scope: Scope, asked: dict[str, Any]) -> Iterator[str]:

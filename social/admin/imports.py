@@ -23,7 +23,6 @@ _MOST_SHOWN = 100
 _LONGEST_NAME = 200
 
 
-@site.page("import/", "import_drafts", "social.add_draft")
 @require_http_methods(["GET", "POST"])
 def import_drafts(request: HttpRequest) -> HttpResponse:
     actor = actor_of(request)
@@ -48,7 +47,6 @@ def import_drafts(request: HttpRequest) -> HttpResponse:
     )
 
 
-@site.page("import/progress/<str:token>/", "import_progress", "social.add_draft")
 @require_GET
 def import_progress(request: HttpRequest, token: str) -> HttpResponse:
     return JsonResponse(waiting.progress_of(actor_of(request), token))

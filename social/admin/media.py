@@ -32,7 +32,6 @@ _KINDS = {None: "All", MediaKind.IMAGE: "Images", MediaKind.GIF: "GIFs", MediaKi
 _TONES = {"ready": "published", "failed": "failed", ledger.EXPIRED: "cancelled"}
 
 
-@site.page("social/mediafile/", "social_mediafile_changelist", "social.view_mediafile")
 def media_library(request: HttpRequest) -> HttpResponse:
     query = storable(request.GET.get("q", "")).strip()
     kind = request.GET.get("kind") if request.GET.get("kind") in _KINDS else None
@@ -55,7 +54,6 @@ def media_library(request: HttpRequest) -> HttpResponse:
     )
 
 
-@site.page("social/mediafile/add/", "media_add", "social.add_mediafile")
 def add_files(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         _add_all(request)
@@ -83,7 +81,6 @@ def _add(request: HttpRequest, name: str, add: Callable[[], MediaFile]) -> None:
         messages.success(request, ". ".join([f"Added {name or file}", *file.notes]) + ".")
 
 
-@site.page("social/mediafile/<str:sha256>/change/", "social_mediafile_change", "social.view_mediafile")
 def file_page(request: HttpRequest, sha256: str) -> HttpResponse:
     file = file_or_404(sha256)
     drafts = Draft.objects.filter(pk__in=file.attachments.values("part__draft")).select_related("account")
@@ -91,7 +88,6 @@ def file_page(request: HttpRequest, sha256: str) -> HttpResponse:
     return site.render(request, "desk/media/file.html", str(file), file=file, drafts=newest)
 
 
-@admin.register(MediaUpload, site=site)
 class MediaUploadAdmin(RecordAdmin):
     title = "Uploads to X"
     intro = "X keeps a file for a while. An expired one is uploaded again when a post needs it."

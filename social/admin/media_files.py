@@ -4,13 +4,10 @@ import re
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 
-from social.admin.site import site
 from social.contract.errors import Code, PostdeskError
 from social.models import MediaFile
 from social.workflow.media import library, store
 
-# Whoever may read a draft must see its media.
-_PERMISSION = "social.view_draft"
 _RANGE = re.compile(r"bytes=([0-9]{0,19})-([0-9]{0,19})")
 _HEADERS = {"X-Content-Type-Options": "nosniff", "Cross-Origin-Resource-Policy": "same-origin"}
 
@@ -22,7 +19,6 @@ def file_or_404(sha256: str) -> MediaFile:
     return file
 
 
-@site.page("media/<str:sha256>/", "media_file", _PERMISSION)
 def media_file(request: HttpRequest, sha256: str) -> HttpResponseBase:
     file = file_or_404(sha256)
     try:
@@ -47,7 +43,6 @@ def media_file(request: HttpRequest, sha256: str) -> HttpResponseBase:
     )
 
 
-@site.page("media/<str:sha256>/thumbnail/", "media_thumbnail", _PERMISSION)
 def media_thumbnail(request: HttpRequest, sha256: str) -> HttpResponse:
     try:
         return HttpResponse(

@@ -30,7 +30,6 @@ class Agreement(forms.Form):
     usd = forms.DecimalField(min_value=Decimal(0))
 
 
-@site.page("results/", "results", "social.view_result")
 @require_http_methods(["GET", "POST"])
 def results(request: HttpRequest) -> HttpResponse:
     actor, asked = actor_of(request), request.GET

@@ -1,8 +1,9 @@
-"""Our own admin site. Only what is registered here has pages, so django-q2's never appear."""
+"""Our own admin site. Only what `urls.py` lists has pages, so django-q2's never appear."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Any
 
 from django.contrib import admin
 from django.contrib.auth.views import LogoutView
@@ -13,38 +14,25 @@ from django.urls import URLPattern, URLResolver, path
 
 from social.admin.frame import Frame
 
-View = TypeVar("View", bound=Callable[..., HttpResponseBase])
+
+@dataclass(frozen=True)
+class Page:
+    route: str
+    view: Callable[..., HttpResponseBase]
+    name: str
+    permission: str  # empty if any member of staff may open it
 
 
 class DeskSite(admin.AdminSite):
     site_header = site_title = "Postdesk"
     site_url = None
     enable_nav_sidebar = False
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._pages: list[URLPattern] = []
-        # The permission that each page asks for, by URL name.
-        self.page_permissions: dict[str, str] = {}
-
-    def page(self, route: str, name: str, permission: str) -> Callable[[View], View]:
-        """Adds a view for signed-in staff with that permission, if any. It wins over the admin's own URLs."""
-
-        def register(view: View) -> View:
-            @wraps(view)
-            def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
-                if permission and not request.user.has_perm(permission):
-                    raise PermissionDenied
-                return view(request, *args, **kwargs)
-
-            self._pages.append(path(route, self.admin_view(guarded), name=name))
-            self.page_permissions[name] = permission
-            return view
-
-        return register
+    pages: Sequence[Page] = ()
 
     def get_urls(self) -> list[URLResolver | URLPattern]:
-        return [*self._pages, *super().get_urls()]
+        """Our pages come first, so they win over Django's own at the same address."""
+        ours = [path(page.route, self.admin_view(_guarded(page)), name=page.name) for page in self.pages]
+        return [*ours, *super().get_urls()]
 
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
         apps = super().get_app_list(request, app_label)
@@ -64,6 +52,16 @@ class DeskSite(admin.AdminSite):
     def render(self, request: HttpRequest, template: str, title: str, **context: Any) -> HttpResponse:
         request.current_app = self.name
         return TemplateResponse(request, template, self.each_context(request) | {"title": title} | context)
+
+
+def _guarded(page: Page) -> Callable[..., HttpResponseBase]:
+    @wraps(page.view)
+    def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        if page.permission and not request.user.has_perm(page.permission):
+            raise PermissionDenied
+        return page.view(request, *args, **kwargs)
+
+    return guarded
 
 
 site = DeskSite()

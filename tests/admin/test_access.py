@@ -11,8 +11,7 @@ from django.contrib.auth.models import Group
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import resolve, reverse
 
-from social.admin import load_pages
-from social.admin.site import site
+from social.admin.urls import site
 from social.contract.content import Content
 from social.models import Agent, Alert, AuditLog, MediaUpload, PolicyRule, Price, SensitiveTerm
 from social.workflow.accounts import pauses
@@ -86,7 +85,6 @@ def urls(sandbox, make_agent, make_user, reviewer):
     ids |= {"request_id": ids["actionrequest_id"], "entry_id": ids["auditlog_id"], "sha256": file.pk}
     ids |= {"attempt_id": ids["accessattempt_id"], "app_label": "social"}
     found = {}
-    load_pages()  # the site has none until the first request
     for pattern in named(site.get_urls()):
         own = next((row.pk for model, row in rows.items() if f"_{model}_" in pattern.name), 1)
         arguments = {name: ids.get(name, own) for name in pattern.pattern.regex.groupindex}

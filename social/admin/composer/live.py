@@ -6,14 +6,12 @@ from django.views.decorators.http import require_POST
 
 from social.admin.composer.context import Sitting
 from social.admin.planning import Answer, as_json, whole_number
-from social.admin.site import site
 from social.models import MediaFile
 from social.workflow.drafts import display, previews
 
 LIBRARY_PAGE = 48
 
 
-@site.page("composer/check/", "composer_check", "social.change_draft")
 @require_POST
 @as_json
 def check(request: HttpRequest) -> Answer:
@@ -34,7 +32,6 @@ def check(request: HttpRequest) -> Answer:
     }
 
 
-@site.page("composer/split/", "composer_split", "social.change_draft")
 @require_POST
 @as_json
 def split(request: HttpRequest) -> Answer:
@@ -42,7 +39,6 @@ def split(request: HttpRequest) -> Answer:
     return {"texts": previews.split(account, request.POST.get("long_text", ""), numbered=numbered)}
 
 
-@site.page("composer/attach/", "composer_attach", "social.change_draft")
 @require_POST
 @as_json
 def attach(request: HttpRequest) -> Answer:
@@ -53,7 +49,6 @@ def attach(request: HttpRequest) -> Answer:
     return {"html": render_to_string("desk/composer/attached.html", {"attached": added})}
 
 
-@site.page("composer/library/", "composer_library", "social.view_mediafile")
 def library(request: HttpRequest) -> HttpResponse:
     words = request.GET.get("q", "").replace("\0", "").strip()[:200]
     files = list(

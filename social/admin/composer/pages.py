@@ -24,7 +24,6 @@ from social.workflow.drafts.moves import cannot
 from social.workflow.media import library
 
 
-@site.page("social/draft/add/", "social_draft_add", "social.add_draft")
 def add(request: HttpRequest) -> HttpResponse:
     actor = actor_of(request)
     accounts = lookup.usable_by(actor)
@@ -46,7 +45,6 @@ def add(request: HttpRequest) -> HttpResponse:
     return _page(request, sitting, errors)
 
 
-@site.page("social/draft/<int:draft_id>/edit/", "draft_edit", "social.change_draft")
 def edit(request: HttpRequest, draft_id: int) -> HttpResponse:
     actor = actor_of(request)
     draft = draft_to_edit(actor, draft_id)

@@ -54,14 +54,12 @@ class AuditFilters(Filters):
         return found.order_by("-at", "-pk") if self.cleaned_data.get("actor") else found.order_by("-pk")
 
 
-@site.page("social/auditlog/", "social_auditlog_changelist", "social.view_auditlog")
 def audit_log(request: HttpRequest) -> HttpResponse:
     filters = AuditFilters(request)
     page = page_of(request, filters.entries(), "account")
     return site.render(request, "desk/audit_log.html", "Audit log", filters=filters, page=page)
 
 
-@site.page("social/auditlog/<int:entry_id>/change/", "social_auditlog_change", "social.view_auditlog")
 def audit_entry(request: HttpRequest, entry_id: int) -> HttpResponse:
     entry = get_object_or_404(AuditLog, pk=entry_id)
     parameters = json.dumps(entry.parameters, indent=2, ensure_ascii=False) if entry.parameters else ""

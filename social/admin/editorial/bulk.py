@@ -57,7 +57,6 @@ def choices_for(actor: Actor) -> list[tuple[str, str]]:
     return [(name, action.label) for name, action in _ACTIONS.items() if actor.may(action.right)]
 
 
-@site.page("social/draft/bulk/", "draft_bulk", "social.change_draft")
 def bulk(request: HttpRequest) -> HttpResponse:
     actor, typed = actor_of(request), Typed.of(request)
     back = f"{reverse('admin:social_draft_changelist')}?{request.GET.urlencode()}".rstrip("?")

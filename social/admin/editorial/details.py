@@ -13,16 +13,10 @@ from social.models import ActionRequest, Draft
 from social.workflow.offers import Offer
 
 
-@site.page("social/draft/<int:draft_id>/change/", "social_draft_change", "social.view_draft")
 def draft_page(request: HttpRequest, draft_id: int) -> HttpResponse:
     return _page(request, get_object_or_404(Draft.objects.select_related("account"), pk=draft_id))
 
 
-@site.page(
-    "social/actionrequest/<int:request_id>/change/",
-    "social_actionrequest_change",
-    "social.view_actionrequest",
-)
 def request_page(request: HttpRequest, request_id: int) -> HttpResponse:
     return _page(request, get_object_or_404(ActionRequest.objects.select_related("account"), pk=request_id))
 

@@ -54,7 +54,6 @@ class DraftFilters(Filters):
         return found.order_by(*_ORDERS.get(self.cleaned_data.get("state__exact", ""), ("-pk",)))
 
 
-@site.page("social/draft/", "social_draft_changelist", "social.view_draft")
 def draft_list(request: HttpRequest) -> HttpResponse:
     filters = DraftFilters(request)
     return site.render(

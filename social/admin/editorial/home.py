@@ -53,7 +53,6 @@ class Health:
         return min(round(100 * self.budget.spent / self.budget.limit), 100) if self.budget.limit else 0
 
 
-@site.page("", "index", "")
 def home(request: HttpRequest) -> HttpResponse:
     actor = actor_of(request)
     if not actor.may(Right.READ_PRIVATE):

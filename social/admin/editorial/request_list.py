@@ -16,7 +16,6 @@ class RequestFilters(Filters):
     )
 
 
-@site.page("social/actionrequest/", "social_actionrequest_changelist", "social.view_actionrequest")
 def request_list(request: HttpRequest) -> HttpResponse:
     filters = RequestFilters(request)
     found = filters.narrow(ActionRequest.objects.order_by("-pk"), state__exact="state")

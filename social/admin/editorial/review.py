@@ -21,7 +21,6 @@ CARDS = 15  # of each kind
 _DECISIONS = {Offer.APPROVE, Offer.APPROVE_FOR, Offer.EDIT, Offer.REJECT}
 
 
-@site.page("review/", "review", "social.approve_draft")
 def review(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return _queue(request)

@@ -9,16 +9,12 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from social.admin.acting import actor_of, showing_errors
-from social.admin.setup.base import MANAGE
 from social.admin.site import site
 from social.contract.errors import PostdeskError
 from social.models import Account
 from social.workflow.accounts import checking, creation, pauses
 
-_REVIEW = "social.approve_draft"
 
-
-@site.page("social/account/<int:account_id>/pause/", "account_pause", _REVIEW)
 @require_POST
 def pause(request: HttpRequest, account_id: int) -> HttpResponse:
     account = get_object_or_404(Account, pk=account_id)
@@ -28,7 +24,6 @@ def pause(request: HttpRequest, account_id: int) -> HttpResponse:
     return _back(request)
 
 
-@site.page("social/account/<int:account_id>/resume/", "account_resume", _REVIEW)
 @require_POST
 def resume(request: HttpRequest, account_id: int) -> HttpResponse:
     account = get_object_or_404(Account, pk=account_id)
@@ -37,7 +32,6 @@ def resume(request: HttpRequest, account_id: int) -> HttpResponse:
     return _back(request)
 
 
-@site.page("social/account/pause-all/", "pause_all", _REVIEW)
 @require_POST
 def pause_all(request: HttpRequest) -> HttpResponse:
     with showing_errors(request):
@@ -46,7 +40,6 @@ def pause_all(request: HttpRequest) -> HttpResponse:
     return _back(request)
 
 
-@site.page("social/account/resume-all/", "resume_all", _REVIEW)
 @require_POST
 def resume_all(request: HttpRequest) -> HttpResponse:
     with showing_errors(request):
@@ -54,7 +47,6 @@ def resume_all(request: HttpRequest) -> HttpResponse:
     return _back(request)
 
 
-@site.page("social/account/<int:account_id>/check/", "account_check", MANAGE)
 @require_POST
 def check(request: HttpRequest, account_id: int) -> HttpResponse:
     account = get_object_or_404(Account, pk=account_id)
@@ -63,7 +55,6 @@ def check(request: HttpRequest, account_id: int) -> HttpResponse:
     return redirect("admin:social_account_change", account_id)
 
 
-@site.page("social/account/sandbox/", "add_sandbox", MANAGE)
 def add_sandbox(request: HttpRequest) -> HttpResponse:
     handle, problem = request.POST.get("handle", ""), ""
     if request.method == "POST":

@@ -13,7 +13,6 @@ from django.http import HttpRequest
 from social.admin.acting import actor_of
 from social.admin.setup.base import EditsOnlyForm, SetupAdmin
 from social.admin.setup.money import Meter
-from social.admin.site import site
 from social.contract.auth import AuthMode
 from social.contract.features import features_within
 from social.contract.prices import dollars
@@ -108,7 +107,6 @@ class SlotInline(TabularInline):
     formfield_overrides = {models.TimeField: {"widget": forms.TimeInput({"type": "time"}, format="%H:%M")}}
 
 
-@admin.register(Account, site=site)
 class AccountAdmin(SetupAdmin):
     form = AccountForm
     change_list_template = "desk/setup/accounts.html"

@@ -66,7 +66,6 @@ class AgentForm(EditsOnlyForm):
         }
 
 
-@admin.register(Agent, site=site)
 class AgentAdmin(SetupAdmin):
     form = AgentForm
     change_form_template = "desk/setup/agent.html"
@@ -129,7 +128,6 @@ class AgentAdmin(SetupAdmin):
         return "Just now" if recent else f"{timesince(agent.last_seen, depth=1)} ago"
 
 
-@site.page("social/agent/<int:agent_id>/token/", "agent_token", "social.change_agent")
 @require_POST
 def issue_token(request: HttpRequest, agent_id: int) -> HttpResponse:
     agent = get_object_or_404(Agent, pk=agent_id)
@@ -145,7 +143,6 @@ def issue_token(request: HttpRequest, agent_id: int) -> HttpResponse:
     return redirect("admin:social_agent_change", agent_id)
 
 
-@site.page("social/agent/<int:agent_id>/token/revoke/", "agent_token_revoke", "social.change_agent")
 @require_POST
 def revoke_token(request: HttpRequest, agent_id: int) -> HttpResponse:
     agent = get_object_or_404(Agent, pk=agent_id)

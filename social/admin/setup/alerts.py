@@ -9,14 +9,12 @@ from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
 from social.admin.acting import actor_of, showing_errors
-from social.admin.setup.base import MANAGE, RecordAdmin, badge
-from social.admin.site import site
+from social.admin.setup.base import RecordAdmin, badge
 from social.models import Alert
 from social.templatetags.desk import clock
 from social.workflow import alert_trial
 
 
-@admin.register(Alert, site=site)
 class AlertAdmin(RecordAdmin):
     change_list_template = "desk/setup/alerts.html"
     list_display = ["subject", "raised", "delivery"]
@@ -54,7 +52,6 @@ class AlertAdmin(RecordAdmin):
         return badge("Delivered", "published") if alert.emailed_at or alert.posted_at else "Shown only here"
 
 
-@site.page("social/alert/test/", "test_alert", MANAGE)
 @require_POST
 def send_test(request: HttpRequest) -> HttpResponse:
     with showing_errors(request):

@@ -12,6 +12,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from social.admin.acting import actor_of, showing_errors
+from social.admin.setup import stock_views
 from social.contract.actors import Right
 from social.workflow import configuration
 
@@ -20,8 +21,6 @@ if TYPE_CHECKING:
     ModelForm = forms.ModelForm[Any]
 else:
     ModelAdmin, ModelForm = admin.ModelAdmin, forms.ModelForm
-
-MANAGE = "social.change_account"
 
 
 class EditsOnlyForm(ModelForm):
@@ -86,18 +85,16 @@ class SetupAdmin(ModelAdmin):
             context |= {"title": str(row), "subtitle": None} | self.row_context(request, row)
         return super().render_change_form(request, context, *args, **kw)
 
-    # The stock versions of these two views only add a transaction, and the workflow opens its own.
-
     def changeform_view(
         self, request: HttpRequest, object_id: Any = None, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
         with showing_errors(request):
-            return self._changeform_view(request, object_id, form_url, extra_context)  # type: ignore[attr-defined,no-any-return]
+            return stock_views.change_form(self, request, object_id, form_url, extra_context)
         return HttpResponseRedirect(request.get_full_path())
 
     def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
         with showing_errors(request):
-            return self._delete_view(request, object_id, extra_context)  # type: ignore[attr-defined,no-any-return]
+            return stock_views.delete(self, request, object_id, extra_context)
         return HttpResponseRedirect(request.get_full_path())
 
     def get_actions(self, request: HttpRequest) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
 from social.admin.acting import actor_of, showing_errors
-from social.admin.setup.base import MANAGE, report_recheck
+from social.admin.setup.base import report_recheck
 from social.admin.site import site
 from social.contract.auth import AuthMode
 from social.contract.features import BASE_SCOPES, FEATURES, features_within
@@ -30,7 +30,6 @@ class ConnectForm(forms.Form):
     review_mode = forms.ChoiceField(choices=Account.ReviewMode.choices)
 
 
-@site.page("social/account/connect/", "connect_account", MANAGE)
 def connect(request: HttpRequest) -> HttpResponse:
     account = _account_to_reconnect(request)
     granted = features_within(set(account.scopes.values_list("scope", flat=True))) if account else []
@@ -67,7 +66,6 @@ def callback(request: HttpRequest) -> HttpResponse:
     return HttpResponseRedirect(f"{origin}{reverse('admin:connect_finish')}?{urlencode(answer)}")
 
 
-@site.page("social/account/connect/finish/", "connect_finish", MANAGE)
 @require_GET
 def finish(request: HttpRequest) -> HttpResponse:
     state, code, refusal = (request.GET.get(key, "") for key in _ANSWER_KEYS)
@@ -91,7 +89,6 @@ def finish(request: HttpRequest) -> HttpResponse:
     return redirect(again)
 
 
-@site.page("social/account/<int:account_id>/disconnect/", "account_disconnect", MANAGE)
 def disconnect(request: HttpRequest, account_id: int) -> HttpResponse:
     account = get_object_or_404(Account, pk=account_id)
     if request.method == "POST":

@@ -6,7 +6,6 @@ from django.contrib import admin
 from django.http import HttpRequest
 
 from social.admin.setup.base import SetupAdmin
-from social.admin.site import site
 from social.contract.prices import LIST_PRICES, Item, dollars
 from social.models import Price
 from social.workflow.spend import Budget
@@ -29,7 +28,6 @@ class Meter:
         return min(100, round(100 * self.budget.spent / self.budget.limit))
 
 
-@admin.register(Price, site=site)
 class PriceAdmin(SetupAdmin):
     intro = "Estimates and budgets use these. X does not report what it charges, so keep them up to date."
     deletable = False

@@ -22,7 +22,7 @@ from social.contract.errors import PostdeskError
 from social.contract.ids import parse_handle, parse_post_id, quoted
 from social.contract.policy import Effect
 from social.contract.prices import dollars
-from social.models import Account, Agent, PolicyRule, SensitiveTerm
+from social.models import Account, Agent, PolicyRule
 from social.workflow.accounts import lookup
 from social.workflow.actors import agent_actor
 from social.workflow.drafts import previews
@@ -91,7 +91,6 @@ class TrialForm(forms.Form):
     reply_to = forms.CharField(label="In reply to (link or id)", required=False)
 
 
-@admin.register(PolicyRule, site=site)
 class RuleAdmin(SetupAdmin):
     form = RuleForm
     change_list_template = "desk/setup/rules.html"
@@ -141,13 +140,11 @@ class RuleAdmin(SetupAdmin):
         return badge(*_EFFECTS[Effect(rule.effect)]) if rule.enabled else badge("Off", "cancelled")
 
 
-@admin.register(SensitiveTerm, site=site)
 class TermAdmin(SetupAdmin):
     intro = "A post that holds one of these words or phrases always waits for a reviewer."
     search_fields = ["term"]
 
 
-@site.page("social/policyrule/try/", "try_text", "social.view_policyrule")
 def try_text(request: HttpRequest) -> HttpResponse:
     form, context = TrialForm(request.POST if request.method == "POST" else None), {}
     if form.is_valid():

@@ -9,7 +9,7 @@ from django.contrib import admin, messages
 from django.contrib.admin.forms import AdminPasswordChangeForm
 from django.contrib.auth import admin as stock
 from django.contrib.auth.forms import AdminUserCreationForm, UserChangeForm
-from django.contrib.auth.models import Group, User
+from django.contrib.auth.models import User
 from django.contrib.auth.views import PasswordChangeView
 from django.db import models, transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -46,7 +46,6 @@ class OwnPasswordForm(AdminPasswordChangeForm):
         return user
 
 
-@site.page("password_change/", "password_change", "")
 def change_own_password(request: HttpRequest) -> HttpResponseBase:
     view = PasswordChangeView.as_view(
         form_class=OwnPasswordForm,
@@ -60,7 +59,6 @@ def change_own_password(request: HttpRequest) -> HttpResponseBase:
     return response
 
 
-@admin.register(User, site=site)
 class StaffAdmin(SetupAdmin, stock.UserAdmin):  # type: ignore[type-arg]
     form = StaffForm
     add_form = NewStaffForm
@@ -101,12 +99,10 @@ class StaffAdmin(SetupAdmin, stock.UserAdmin):  # type: ignore[type-arg]
         return "Superuser" if user.is_superuser else ", ".join(map(str, user.groups.all())) or "No group"
 
 
-@admin.register(Group, site=site)
 class RoleAdmin(SetupAdmin, stock.GroupAdmin):
     intro = _ROLES
 
 
-@admin.register(AccessAttempt, site=site)
 class LockoutAdmin(RecordAdmin):
     title = "Failed sign-ins"
     list_display = ["username", "ip_address", "failures", "latest", "unlock"]
@@ -135,7 +131,6 @@ class LockoutAdmin(RecordAdmin):
         return format_html('<button class="button small" formaction="{}">Unlock</button>', address)
 
 
-@site.page("axes/accessattempt/<int:attempt_id>/unlock/", "unlock_login", "axes.delete_accessattempt")
 @require_POST
 def unlock_login(request: HttpRequest, attempt_id: int) -> HttpResponse:
     if attempt := AccessAttempt.objects.filter(pk=attempt_id).first():
