@@ -15,7 +15,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from social.admin.acting import actor_of
-from social.admin.planning import Answer, as_json, standing, whole_number
+from social.admin.planning import Answer, as_json, status_message, whole_number
 from social.admin.site import site
 from social.contract.actors import Actor
 from social.contract.errors import invalid
@@ -27,9 +27,9 @@ from social.workflow.drafts import calendar, clock_face, composing, scheduling, 
 from social.workflow.drafts.moves import visible_draft
 
 # How many drafts, and how many free slots, one day shows in each view.
-MOST = {"month": 4, "week": 24, "day": 100}
+MOST_PER_DAY = {"month": 4, "week": 24, "day": 100}
 MOST_WITHOUT_A_TIME = 12
-SIGNS = {
+STATE_SYMBOLS = {
     State.DRAFT: "✎",
     State.PENDING: "◐",
     State.SCHEDULED: "◷",
@@ -64,7 +64,7 @@ class View:
         day = _date(asked.get("date", "")) or timezone.localdate(timezone=zone)
         name = asked.get("view", "")
         page = whole_number(asked.get("page", "")) if name == "day" else 1
-        return cls(name if name in MOST else "month", day, max(page, 1), choices, account, zone)
+        return cls(name if name in MOST_PER_DAY else "month", day, max(page, 1), choices, account, zone)
 
     @property
     def accounts(self) -> list[Account]:
@@ -92,7 +92,7 @@ class View:
 def page(request: HttpRequest) -> HttpResponse:
     actor = actor_of(request)
     view = View.of(actor, request.GET)
-    most, today = MOST[view.name], timezone.localdate(timezone=view.zone)
+    most, today = MOST_PER_DAY[view.name], timezone.localdate(timezone=view.zone)
     window = slice((view.page - 1) * most, view.page * most)
     days = calendar.days(actor, view.accounts, view.zone, view.dates(), window)
     timeless, timeless_total = calendar.without_a_time(actor, view.accounts, MOST_WITHOUT_A_TIME)
@@ -108,11 +108,11 @@ def page(request: HttpRequest) -> HttpResponse:
         is_empty=not any(day.total or day.free_slots for day in days),
         timeless=[_entry(view, entry) for entry in timeless],
         more_timeless=timeless_total - len(timeless),
-        links={name: view.link(view=name) for name in MOST},
+        links={name: view.link(view=name) for name in MOST_PER_DAY},
         before=view.link(date=before),
         after=view.link(date=after),
         today=view.link(date=today),
-        legend={state: sign for state, sign in SIGNS.items() if state != State.QUEUED},
+        legend={state: sign for state, sign in STATE_SYMBOLS.items() if state != State.QUEUED},
         mixed_zones=any(each.time_zone != view.zone.key for each in view.accounts),
         has_slots=any(each.slots.all() for each in view.accounts),
         slots_page=admin_path("account", view.accounts[0].pk) if view.accounts else "",
@@ -128,16 +128,16 @@ def move(request: HttpRequest) -> Answer:
     if asked.get("next_slot"):
         draft = scheduling.schedule(actor, was.pk, timing.NEXT_SLOT)
     elif at := asked.get("at"):
-        owner = asked.get("slot_of")
-        if owner and owner != str(was.account_id):
+        slot_account = asked.get("slot_of")
+        if slot_account and slot_account != str(was.account_id):
             raise invalid(f"That slot is another account's. {was} belongs to {was.account}.")
-        place = slots.take if owner else scheduling.schedule
+        place = slots.take if slot_account else scheduling.schedule
         draft = place(actor, was.pk, composing.typed_moment(was.account, at))
     else:
         draft = calendar.move(actor, was.pk, View.of(actor, asked).zone, *_day_and_time(asked))
     undoable = was.state not in STOPPED and was.due_at is not None and was.due_at > timezone.now()
     back = {"at": str(was.due_at), "slot_of": was.account_id if was.in_slot else ""}
-    return {"message": standing(draft), "undo": back if undoable else None}
+    return {"message": status_message(draft), "undo": back if undoable else None}
 
 
 def _date(typed: str) -> date | None:
@@ -156,7 +156,7 @@ def _day_and_time(asked: QueryDict) -> tuple[date, time | None]:
 
 
 def _day(view: View, day: calendar.Day, window: slice, today: date, compose: str) -> dict[str, Any]:
-    room = MOST[view.name] - len(day.entries) if view.name == "month" else MOST[view.name]
+    room = MOST_PER_DAY[view.name] - len(day.entries) if view.name == "month" else MOST_PER_DAY[view.name]
     free = day.free_slots[:room] if compose and view.page == 1 else []
     items = [*(_entry(view, entry) for entry in day.entries), *(_slot(view, slot, compose) for slot in free)]
     items.sort(key=lambda item: item["at"])
@@ -192,7 +192,7 @@ def _entry(view: View, entry: calendar.Entry) -> dict[str, Any]:
         "at": draft.due_at,
         "time": clock_face.time_of_day(draft.due_at, view.zone) if draft.due_at else "",
         "state": draft.state,
-        "sign": SIGNS[State(draft.state)],
+        "sign": STATE_SYMBOLS[State(draft.state)],
         "text": entry.excerpt,
         "account": _label(view, draft.account_id),
         "url": admin_path("draft", draft.pk),

@@ -29,7 +29,7 @@ MOST_AT_ONCE = 20
 _MOST_DRAFTS_SHOWN = 50
 _KINDS = {None: "All", MediaKind.IMAGE: "Images", MediaKind.GIF: "GIFs", MediaKind.VIDEO: "Videos"}
 # The colours of the draft states that are most alike.
-_TONES = {"ready": "published", "failed": "failed", ledger.EXPIRED: "cancelled"}
+_BADGE_STATES = {"ready": "published", "failed": "failed", ledger.EXPIRED: "cancelled"}
 
 
 def media_library(request: HttpRequest) -> HttpResponse:
@@ -91,14 +91,14 @@ def file_page(request: HttpRequest, sha256: str) -> HttpResponse:
 class MediaUploadAdmin(RecordAdmin):
     title = "Uploads to X"
     intro = "X keeps a file for a while. An expired one is uploaded again when a post needs it."
-    list_display = ["stored_file", "standing", "time_left", "account", "started"]
+    list_display = ["stored_file", "upload_status", "time_left", "account", "started"]
     list_display_links = None
     list_filter = ["status", "account"]
     list_select_related = ["file", "account"]
     ordering = ["-pk"]
     search_fields = ["media_id__exact", "file__sha256__exact", "file__name"]
     search_help_text = "A file name, a media id or a SHA-256."
-    fields = readonly_fields = ("stored_file", "alt_text", "standing", "time_left", "account", "started")
+    fields = readonly_fields = ("stored_file", "alt_text", "upload_status", "time_left", "account", "started")
 
     @admin.display(description="File")
     def stored_file(self, upload: MediaUpload) -> str:
@@ -112,10 +112,10 @@ class MediaUploadAdmin(RecordAdmin):
         return _with_detail(link, f"{upload.media_id}, in {sent}" if upload.media_id else "")
 
     @admin.display(description="Status")
-    def standing(self, upload: MediaUpload) -> str:
-        standing = ledger.standing(upload)
-        percent = f" {upload.progress_percent}%" if standing == ledger.PROCESSING else ""
-        shown = badge(standing.capitalize() + percent, _TONES.get(standing, "sending"))
+    def upload_status(self, upload: MediaUpload) -> str:
+        status = ledger.standing(upload)
+        percent = f" {upload.progress_percent}%" if status == ledger.PROCESSING else ""
+        shown = badge(status.capitalize() + percent, _BADGE_STATES.get(status, "sending"))
         return _with_detail(shown, ledger.problem(upload))
 
     @admin.display(description="Time left", ordering="expires_at")

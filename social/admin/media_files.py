@@ -24,7 +24,7 @@ def media_file(request: HttpRequest, sha256: str) -> HttpResponseBase:
     try:
         store.require_present(file)
     except PostdeskError as error:
-        return _not_at_hand(error)
+        return _unavailable(error)
     headers = _HEADERS | {
         "Accept-Ranges": "bytes",
         "Content-Disposition": f'inline; filename="{sha256[:12]}.{store.extension(file.mime)}"',
@@ -49,10 +49,10 @@ def media_thumbnail(request: HttpRequest, sha256: str) -> HttpResponse:
             library.thumbnail(file_or_404(sha256)), content_type="image/webp", headers=_HEADERS
         )
     except PostdeskError as error:
-        return _not_at_hand(error)
+        return _unavailable(error)
 
 
-def _not_at_hand(error: PostdeskError) -> HttpResponse:
+def _unavailable(error: PostdeskError) -> HttpResponse:
     if error.code is not Code.X_UNAVAILABLE:
         raise Http404(error.message) from error
     return HttpResponse(error.message, status=503, content_type="text/plain; charset=utf-8")

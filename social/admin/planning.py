@@ -33,10 +33,10 @@ def whole_number(typed: str) -> int:
     return int(typed) if typed.isascii() and typed.isdigit() and len(typed) < 10 else 0
 
 
-def standing(draft: Draft) -> str:
+def status_message(draft: Draft) -> str:
     """Where a draft has got to, in a sentence or two."""
-    ahead = draft.due_at if draft.due_at and draft.due_at > timezone.now() else None
-    when = f"on {clock_face.in_words(ahead, draft.account.zone)}" if ahead else ""
+    due = draft.due_at if draft.due_at and draft.due_at > timezone.now() else None
+    when = f"on {clock_face.in_words(due, draft.account.zone)}" if due else ""
     if draft.state in WAITING_TO_GO:
         if draft.account.paused_at:
             return f"{draft} is approved and due {when or 'now'}, but {draft.account} is paused."

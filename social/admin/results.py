@@ -26,7 +26,7 @@ _DAY_TICKS = 4
 _HOURS_A_TICK = 6
 
 
-class Agreement(forms.Form):
+class AgreedCostForm(forms.Form):
     usd = forms.DecimalField(min_value=Decimal(0))
 
 
@@ -53,10 +53,10 @@ def results(request: HttpRequest) -> HttpResponse:
 
 
 def _fetch(request: HttpRequest, account: Account, days: int) -> None:
-    agreement = Agreement(request.POST)
-    if not agreement.is_valid():
+    form = AgreedCostForm(request.POST)
+    if not form.is_valid():
         raise invalid("The price was missing. Use the button again.")
-    usd = agreement.cleaned_data["usd"]
+    usd = form.cleaned_data["usd"]
     fetched = fetching.fetch_now(actor_of(request), account, period_start(account, days), usd)
     sentences = [f"Fetched the figures of {fetched.updated:,} post{pluralize(fetched.updated)}."]
     if fetched.deleted:

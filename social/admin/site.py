@@ -16,8 +16,8 @@ from social.admin.frame import Frame
 
 
 @dataclass(frozen=True)
-class Page:
-    route: str
+class Route:
+    address: str
     view: Callable[..., HttpResponseBase]
     name: str
     permission: str  # empty if any member of staff may open it
@@ -27,11 +27,13 @@ class DeskSite(admin.AdminSite):
     site_header = site_title = "Postdesk"
     site_url = None
     enable_nav_sidebar = False
-    pages: Sequence[Page] = ()
+    routes: Sequence[Route] = ()
 
     def get_urls(self) -> list[URLResolver | URLPattern]:
         """Our pages come first, so they win over Django's own at the same address."""
-        ours = [path(page.route, self.admin_view(_guarded(page)), name=page.name) for page in self.pages]
+        ours = [
+            path(route.address, self.admin_view(_guarded(route)), name=route.name) for route in self.routes
+        ]
         return [*ours, *super().get_urls()]
 
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
@@ -54,12 +56,12 @@ class DeskSite(admin.AdminSite):
         return TemplateResponse(request, template, self.each_context(request) | {"title": title} | context)
 
 
-def _guarded(page: Page) -> Callable[..., HttpResponseBase]:
-    @wraps(page.view)
+def _guarded(route: Route) -> Callable[..., HttpResponseBase]:
+    @wraps(route.view)
     def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-        if page.permission and not request.user.has_perm(page.permission):
+        if route.permission and not request.user.has_perm(route.permission):
             raise PermissionDenied
-        return page.view(request, *args, **kwargs)
+        return route.view(request, *args, **kwargs)
 
     return guarded
 

@@ -6,11 +6,10 @@ from django.urls import path
 from django.views.generic import RedirectView
 
 from social.admin import calendar, exports, health, imports, media, media_files, results
-from social.admin.composer import live
-from social.admin.composer import pages as composer
+from social.admin.composer import live, pages
 from social.admin.editorial import audit_log, bulk, details, draft_list, home, request_list, review
 from social.admin.setup import account_actions, accounts, agents, alerts, connect, money, rules, users
-from social.admin.site import Page, site
+from social.admin.site import Route, site
 from social.models import Account, Agent, Alert, MediaUpload, PolicyRule, Price, SensitiveTerm
 from social.workflow.accounts.consent import CALLBACK_PATH
 
@@ -22,81 +21,81 @@ APPROVE = "social.approve_draft"
 MANAGE = "social.change_account"
 
 # Under /admin/: the address, its view, its name, and the permission that it asks of signed-in staff.
-site.pages = [
-    Page("", home.home, "index", ANY_STAFF),
-    Page("review/", review.review, "review", APPROVE),
-    Page("calendar/", calendar.page, "calendar", READ),
-    Page("calendar/move/", calendar.move, "calendar_move", EDIT),
-    Page("results/", results.results, "results", "social.view_result"),
+site.routes = [
+    Route("", home.home, "index", ANY_STAFF),
+    Route("review/", review.review, "review", APPROVE),
+    Route("calendar/", calendar.page, "calendar", READ),
+    Route("calendar/move/", calendar.move, "calendar_move", EDIT),
+    Route("results/", results.results, "results", "social.view_result"),
     # Drafts
-    Page("social/draft/", draft_list.draft_list, "social_draft_changelist", READ),
-    Page("social/draft/<int:draft_id>/change/", details.draft_page, "social_draft_change", READ),
-    Page("social/draft/bulk/", bulk.bulk, "draft_bulk", EDIT),
-    Page("import/", imports.import_drafts, "import_drafts", ADD),
-    Page("import/progress/<str:token>/", imports.import_progress, "import_progress", ADD),
-    Page("export/drafts/", exports.export_drafts, "export_drafts", READ),
+    Route("social/draft/", draft_list.draft_list, "social_draft_changelist", READ),
+    Route("social/draft/<int:draft_id>/change/", details.draft_page, "social_draft_change", READ),
+    Route("social/draft/bulk/", bulk.bulk, "draft_bulk", EDIT),
+    Route("import/", imports.import_drafts, "import_drafts", ADD),
+    Route("import/progress/<str:token>/", imports.import_progress, "import_progress", ADD),
+    Route("export/drafts/", exports.export_drafts, "export_drafts", READ),
     # The composer
-    Page("social/draft/add/", composer.add, "social_draft_add", ADD),
-    Page("social/draft/<int:draft_id>/edit/", composer.edit, "draft_edit", EDIT),
-    Page("composer/check/", live.check, "composer_check", EDIT),
-    Page("composer/split/", live.split, "composer_split", EDIT),
-    Page("composer/attach/", live.attach, "composer_attach", EDIT),
-    Page("composer/library/", live.library, "composer_library", "social.view_mediafile"),
+    Route("social/draft/add/", pages.add, "social_draft_add", ADD),
+    Route("social/draft/<int:draft_id>/edit/", pages.edit, "draft_edit", EDIT),
+    Route("composer/check/", live.check, "composer_check", EDIT),
+    Route("composer/split/", live.split, "composer_split", EDIT),
+    Route("composer/attach/", live.attach, "composer_attach", EDIT),
+    Route("composer/library/", live.library, "composer_library", "social.view_mediafile"),
     # Media
-    Page("social/mediafile/", media.media_library, "social_mediafile_changelist", "social.view_mediafile"),
-    Page("social/mediafile/add/", media.add_files, "media_add", "social.add_mediafile"),
-    Page(
+    Route("social/mediafile/", media.media_library, "social_mediafile_changelist", "social.view_mediafile"),
+    Route("social/mediafile/add/", media.add_files, "media_add", "social.add_mediafile"),
+    Route(
         "social/mediafile/<str:sha256>/change/",
         media.file_page,
         "social_mediafile_change",
         "social.view_mediafile",
     ),
     # Whoever may read a draft must see its media.
-    Page("media/<str:sha256>/", media_files.media_file, "media_file", READ),
-    Page("media/<str:sha256>/thumbnail/", media_files.media_thumbnail, "media_thumbnail", READ),
+    Route("media/<str:sha256>/", media_files.media_file, "media_file", READ),
+    Route("media/<str:sha256>/thumbnail/", media_files.media_thumbnail, "media_thumbnail", READ),
     # Requests and the audit log
-    Page(
+    Route(
         "social/actionrequest/",
         request_list.request_list,
         "social_actionrequest_changelist",
         "social.view_actionrequest",
     ),
-    Page(
+    Route(
         "social/actionrequest/<int:request_id>/change/",
         details.request_page,
         "social_actionrequest_change",
         "social.view_actionrequest",
     ),
-    Page("social/auditlog/", audit_log.audit_log, "social_auditlog_changelist", "social.view_auditlog"),
-    Page(
+    Route("social/auditlog/", audit_log.audit_log, "social_auditlog_changelist", "social.view_auditlog"),
+    Route(
         "social/auditlog/<int:entry_id>/change/",
         audit_log.audit_entry,
         "social_auditlog_change",
         "social.view_auditlog",
     ),
-    Page("export/audit/", exports.export_audit, "export_audit", "social.view_auditlog"),
+    Route("export/audit/", exports.export_audit, "export_audit", "social.view_auditlog"),
     # Accounts
-    Page("social/account/connect/", connect.connect, "connect_account", MANAGE),
-    Page("social/account/connect/finish/", connect.finish, "connect_finish", MANAGE),
-    Page("social/account/<int:account_id>/disconnect/", connect.disconnect, "account_disconnect", MANAGE),
-    Page("social/account/sandbox/", account_actions.add_sandbox, "add_sandbox", MANAGE),
-    Page("social/account/<int:account_id>/check/", account_actions.check, "account_check", MANAGE),
-    Page("social/account/<int:account_id>/pause/", account_actions.pause, "account_pause", APPROVE),
-    Page("social/account/<int:account_id>/resume/", account_actions.resume, "account_resume", APPROVE),
-    Page("social/account/pause-all/", account_actions.pause_all, "pause_all", APPROVE),
-    Page("social/account/resume-all/", account_actions.resume_all, "resume_all", APPROVE),
+    Route("social/account/connect/", connect.connect, "connect_account", MANAGE),
+    Route("social/account/connect/finish/", connect.finish, "connect_finish", MANAGE),
+    Route("social/account/<int:account_id>/disconnect/", connect.disconnect, "account_disconnect", MANAGE),
+    Route("social/account/sandbox/", account_actions.add_sandbox, "add_sandbox", MANAGE),
+    Route("social/account/<int:account_id>/check/", account_actions.check, "account_check", MANAGE),
+    Route("social/account/<int:account_id>/pause/", account_actions.pause, "account_pause", APPROVE),
+    Route("social/account/<int:account_id>/resume/", account_actions.resume, "account_resume", APPROVE),
+    Route("social/account/pause-all/", account_actions.pause_all, "pause_all", APPROVE),
+    Route("social/account/resume-all/", account_actions.resume_all, "resume_all", APPROVE),
     # Other settings
-    Page("social/agent/<int:agent_id>/token/", agents.issue_token, "agent_token", "social.change_agent"),
-    Page(
+    Route("social/agent/<int:agent_id>/token/", agents.issue_token, "agent_token", "social.change_agent"),
+    Route(
         "social/agent/<int:agent_id>/token/revoke/",
         agents.revoke_token,
         "agent_token_revoke",
         "social.change_agent",
     ),
-    Page("social/policyrule/try/", rules.try_text, "try_text", "social.view_policyrule"),
-    Page("social/alert/test/", alerts.send_test, "test_alert", MANAGE),
-    Page("password_change/", users.change_own_password, "password_change", ANY_STAFF),
-    Page(
+    Route("social/policyrule/try/", rules.try_text, "try_text", "social.view_policyrule"),
+    Route("social/alert/test/", alerts.send_test, "test_alert", MANAGE),
+    Route("password_change/", users.change_own_password, "password_change", ANY_STAFF),
+    Route(
         "axes/accessattempt/<int:attempt_id>/unlock/",
         users.unlock_login,
         "unlock_login",

@@ -23,7 +23,7 @@ from social.workflow.media import library
 
 
 @dataclass
-class Sitting:
+class Composer:
     """One person's work on one form."""
 
     actor: Actor
@@ -32,7 +32,7 @@ class Sitting:
     draft: Draft | None = None
 
     @classmethod
-    def of_post(cls, request: HttpRequest) -> "Sitting":
+    def of_post(cls, request: HttpRequest) -> "Composer":
         actor, fields = actor_of(request), Fields.of_post(request.POST)
         if draft_id := request.POST.get("draft"):
             draft = draft_to_edit(actor, whole_number(draft_id))
@@ -57,19 +57,19 @@ class Sitting:
     def outlook(self) -> dict[str, Any]:
         """The context of the templates that follow the typing."""
         draft, zone = self.draft, self.account.zone
-        ahead = outlook.of(self.actor, self.account, self.work(), draft)
+        forecast = outlook.of(self.actor, self.account, self.work(), draft)
         return {
             "account": self.account,
             "draft": draft,
             "fields": self.fields,
-            "outlook": ahead,
-            "cost": dollars(ahead.cost),
-            "at": clock_face.in_words(ahead.at, zone) if ahead.at else "",
+            "outlook": forecast,
+            "cost": dollars(forecast.cost),
+            "at": clock_face.in_words(forecast.at, zone) if forecast.at else "",
             "untouched": self.fields.parts == [PartFields()],
             "waiting_to_go": draft is not None and draft.state in WAITING_TO_GO,
             "stopped": draft is not None and draft.state in STOPPED,
-            "overtaken": draft is not None and self.fields.based_on not in ("", draft.content_hash),
-            "readings": [
+            "edited_meanwhile": draft is not None and self.fields.based_on not in ("", draft.content_hash),
+            "offsets": [
                 {"offset": each.isoformat()[-6:], "name": each.tzname()}
                 for each in clock_face.readings(self.fields.when, zone)
             ],

@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_POST
 
-from social.admin.composer.context import Sitting
+from social.admin.composer.context import Composer
 from social.admin.planning import Answer, as_json, whole_number
 from social.models import MediaFile
 from social.workflow.drafts import display, previews
@@ -15,16 +15,16 @@ LIBRARY_PAGE = 48
 @require_POST
 @as_json
 def check(request: HttpRequest) -> Answer:
-    sitting = Sitting.of_post(request)
-    context = sitting.outlook()
+    composer = Composer.of_post(request)
+    context = composer.outlook()
     return {
-        "counts": [display.count(part.text) for part in sitting.fields.parts],
-        "limit": sitting.account.max_length,
-        "zone": sitting.account.time_zone,
+        "counts": [display.count(part.text) for part in composer.fields.parts],
+        "limit": composer.account.max_length,
+        "zone": composer.account.time_zone,
         "may_approve": context["outlook"].may_approve,
         "regions": {
             "preview": render_to_string(
-                "desk/preview.html", {"account": sitting.account, "content": context["outlook"].content}
+                "desk/preview.html", {"account": composer.account, "content": context["outlook"].content}
             ),
             "outlook": render_to_string("desk/composer/outlook.html", context),
             "time": render_to_string("desk/composer/time.html", context),
@@ -35,17 +35,17 @@ def check(request: HttpRequest) -> Answer:
 @require_POST
 @as_json
 def split(request: HttpRequest) -> Answer:
-    account, numbered = Sitting.of_post(request).account, bool(request.POST.get("numbered"))
+    account, numbered = Composer.of_post(request).account, bool(request.POST.get("numbered"))
     return {"texts": previews.split(account, request.POST.get("long_text", ""), numbered=numbered)}
 
 
 @require_POST
 @as_json
 def attach(request: HttpRequest) -> Answer:
-    sitting = Sitting.of_post(request)
-    parts = sitting.fields.parts
+    composer = Composer.of_post(request)
+    parts = composer.fields.parts
     part = parts[min(whole_number(request.POST.get("part", "")), len(parts) - 1)]
-    added = sitting.attach(part, request.FILES.get("upload") or request.POST.get("picked", ""))
+    added = composer.attach(part, request.FILES.get("upload") or request.POST.get("picked", ""))
     return {"html": render_to_string("desk/composer/attached.html", {"attached": added})}
 
 

@@ -10,9 +10,9 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from social.admin.acting import actor_of
-from social.admin.composer.context import Sitting, chosen_account, draft_to_edit
+from social.admin.composer.context import Composer, chosen_account, draft_to_edit
 from social.admin.composer.form import SWITCHES, Fields, PartFields
-from social.admin.planning import standing, whole_number
+from social.admin.planning import status_message, whole_number
 from social.admin.site import site
 from social.contract.content import MAX_PARTS, REPLY_SETTING_LABELS
 from social.contract.errors import PostdeskError, invalid
@@ -31,29 +31,29 @@ def add(request: HttpRequest) -> HttpResponse:
         return site.render(request, "desk/composer/no_account.html", "New post")
     posted = request.method == "POST"
     usual = min(accounts, key=lambda each: each.is_sandbox)
-    sitting = Sitting(actor, usual, Fields.of_post(request.POST) if posted else Fields())
+    composer = Composer(actor, usual, Fields.of_post(request.POST) if posted else Fields())
     errors = []
     if posted or request.GET.get("account"):
         try:
             typed = (request.POST if posted else request.GET).get("account", "")
-            sitting.account = chosen_account(accounts, typed)
+            composer.account = chosen_account(accounts, typed)
         except PostdeskError as error:
             errors.append(error.message)
     if posted:
-        return _act(request, sitting, errors)
-    _prefill_time(sitting.fields, sitting.account, request.GET.get("when", ""), "slot" in request.GET)
-    return _page(request, sitting, errors)
+        return _act(request, composer, errors)
+    _prefill_time(composer.fields, composer.account, request.GET.get("when", ""), "slot" in request.GET)
+    return _page(request, composer, errors)
 
 
 def edit(request: HttpRequest, draft_id: int) -> HttpResponse:
     actor = actor_of(request)
     draft = draft_to_edit(actor, draft_id)
     if request.method == "POST":
-        return _act(request, Sitting(actor, draft.account, Fields.of_post(request.POST), draft), [])
+        return _act(request, Composer(actor, draft.account, Fields.of_post(request.POST), draft), [])
     if not writing.is_editable(draft):
         messages.error(request, cannot(draft, "edited").message)
         return redirect(admin_path("draft", draft.pk))
-    return _page(request, Sitting(actor, draft.account, Fields.of_draft(draft), draft), [])
+    return _page(request, Composer(actor, draft.account, Fields.of_draft(draft), draft), [])
 
 
 def _prefill_time(fields: Fields, account: Account, when: str, in_slot: bool) -> None:
@@ -64,27 +64,27 @@ def _prefill_time(fields: Fields, account: Account, when: str, in_slot: bool) ->
     fields.slot = when if in_slot else ""
 
 
-def _act(request: HttpRequest, sitting: Sitting, errors: list[str]) -> HttpResponse:
-    errors = errors + _attach_uploads(request, sitting)
+def _act(request: HttpRequest, composer: Composer, errors: list[str]) -> HttpResponse:
+    errors = errors + _attach_uploads(request, composer)
     action = request.POST.get("action", composing.Step.SAVE)
     try:
         if action not in list(composing.Step):
-            _rearrange(sitting.fields.parts, action)
+            _rearrange(composer.fields.parts, action)
         elif not errors:
-            return _save(request, sitting, composing.Step(action))
+            return _save(request, composer, composing.Step(action))
     except writing.EditConflict:
-        return _page(request, sitting, [], conflict=True)
+        return _page(request, composer, [], conflict=True)
     except PostdeskError as error:
         errors.append(error.message)
-    return _page(request, sitting, errors)
+    return _page(request, composer, errors)
 
 
-def _attach_uploads(request: HttpRequest, sitting: Sitting) -> list[str]:
+def _attach_uploads(request: HttpRequest, composer: Composer) -> list[str]:
     refusals = []
-    for number, part in enumerate(sitting.fields.parts):
+    for number, part in enumerate(composer.fields.parts):
         for upload in request.FILES.getlist(f"file-{number}"):
             try:
-                for note in sitting.attach(part, upload).file.notes:
+                for note in composer.attach(part, upload).file.notes:
                     messages.info(request, f"{upload.name}: {note}")
             except PostdeskError as error:
                 refusals.append(f"{upload.name} was not attached. {error.message}")
@@ -107,25 +107,27 @@ def _rearrange(parts: list[PartFields], action: str) -> None:
             raise invalid("Nothing was saved. Use one of the buttons on this page.")
 
 
-def _save(request: HttpRequest, sitting: Sitting, step: composing.Step) -> HttpResponse:
-    work, kept = sitting.work(), None
+def _save(request: HttpRequest, composer: Composer, step: composing.Step) -> HttpResponse:
+    work, kept = composer.work(), None
     for part in work.content.parts:
         for item in part.media:
             library.media_of(item.sha256)
-    if sitting.draft:
-        draft, kept = composing.update(sitting.actor, sitting.draft.pk, work, step)
+    if composer.draft:
+        draft, kept = composing.update(composer.actor, composer.draft.pk, work, step)
     else:
         work = replace(work, when_was=None)
-        draft = composing.create(sitting.actor, sitting.account, work, step, sitting.fields.token)
-    messages.success(request, standing(draft))
+        draft = composing.create(composer.actor, composer.account, work, step, composer.fields.token)
+    messages.success(request, status_message(draft))
     if kept:
         note = 'The version that you saved over is kept as <a href="{}">{}</a>.'
         messages.info(request, format_html(note, admin_path("draft", kept.pk), kept))
     return redirect(admin_path("draft", draft.pk))
 
 
-def _page(request: HttpRequest, sitting: Sitting, errors: list[str], conflict: bool = False) -> HttpResponse:
-    draft, fields, theirs = sitting.draft, sitting.fields, None
+def _page(
+    request: HttpRequest, composer: Composer, errors: list[str], conflict: bool = False
+) -> HttpResponse:
+    draft, fields, theirs = composer.draft, composer.fields, None
     if draft:
         if request.method == "POST":
             draft.refresh_from_db()
@@ -138,17 +140,17 @@ def _page(request: HttpRequest, sitting: Sitting, errors: list[str], conflict: b
         request,
         "desk/composer/page.html",
         f"Edit draft {draft.pk}" if draft else "New post",
-        accounts=[] if draft else lookup.usable_by(sitting.actor),
+        accounts=[] if draft else lookup.usable_by(composer.actor),
         errors=errors,
         theirs=theirs,
-        frozen=draft is not None and not writing.is_editable(draft),
+        uneditable=draft is not None and not writing.is_editable(draft),
         unsaved=request.method == "POST",
         blank_part=PartFields(),
         max_parts=MAX_PARTS,
         switches=SWITCHES,
         reply_settings=REPLY_SETTING_LABELS,
         back=admin_path("draft", draft.pk) if draft else reverse("admin:index"),
-        **sitting.outlook(),
+        **composer.outlook(),
     )
 
 

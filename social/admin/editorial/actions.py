@@ -7,7 +7,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 
 from social.admin.acting import actor_of
-from social.admin.planning import standing
+from social.admin.planning import status_message
 from social.contract.actors import Actor, Right
 from social.contract.errors import Code, PostdeskError, invalid
 from social.contract.policy import Action
@@ -24,7 +24,7 @@ _MAY_REPEAT = (Offer.SUBMIT, Offer.APPROVE, Offer.APPROVE_FOR, Offer.PUBLISH_NOW
 
 
 @dataclass(frozen=True)
-class Typed:
+class ActionInput:
     """What came with the button."""
 
     action: str
@@ -36,7 +36,7 @@ class Typed:
     allow_repeat: bool
 
     @classmethod
-    def of(cls, request: HttpRequest, seen_field: str = "seen") -> "Typed":
+    def of(cls, request: HttpRequest, seen_field: str = "seen") -> "ActionInput":
         posted = request.POST
         return cls(
             action=posted.get("action", ""),
@@ -60,7 +60,7 @@ class Refusal:
     """An error with what was typed, so that the page can show both."""
 
     error: PostdeskError
-    typed: Typed
+    typed: ActionInput
 
     @property
     def may_repeat(self) -> bool:
@@ -77,7 +77,7 @@ class Outcome:
     message: str
 
 
-_VERBS: dict[str, Callable[[Actor, int, Typed], Draft]] = {
+_VERBS: dict[str, Callable[[Actor, int, ActionInput], Draft]] = {
     Offer.SUBMIT: lambda actor, pk, typed: review.submit(actor, pk, allow_repeat=typed.allow_repeat),
     Offer.APPROVE: lambda actor, pk, typed: review.approve(
         actor, pk, seen=typed.seen, allow_repeat=typed.allow_repeat
@@ -98,7 +98,7 @@ _VERBS: dict[str, Callable[[Actor, int, Typed], Draft]] = {
 }
 
 
-def act(request: HttpRequest, work: Draft | ActionRequest, typed: Typed) -> Outcome | Refusal:
+def act(request: HttpRequest, work: Draft | ActionRequest, typed: ActionInput) -> Outcome | Refusal:
     actor = actor_of(request)
     if not actor.may(Right.WRITE):
         raise PermissionDenied
@@ -120,7 +120,7 @@ def targets_of(work: Draft | ActionRequest) -> dict[str, str]:
     return {role: post_id for role, post_id in roles.items() if post_id}
 
 
-def _on_draft(actor: Actor, draft: Draft, typed: Typed) -> Outcome:
+def _on_draft(actor: Actor, draft: Draft, typed: ActionInput) -> Outcome:
     if typed.action == Offer.USE_AGAIN:
         return Outcome(writing.copy(actor, draft), f"This is a new draft, copied from draft {draft.pk}.")
     if typed.action == Offer.TAKE_BACK:
@@ -132,10 +132,10 @@ def _on_draft(actor: Actor, draft: Draft, typed: Typed) -> Outcome:
     if typed.action not in _VERBS:
         raise _unknown_action()
     draft = _VERBS[typed.action](actor, draft.pk, typed)
-    return Outcome(draft, standing(draft))
+    return Outcome(draft, status_message(draft))
 
 
-def _on_request(actor: Actor, request: ActionRequest, typed: Typed) -> Outcome:
+def _on_request(actor: Actor, request: ActionRequest, typed: ActionInput) -> Outcome:
     if typed.action == Offer.APPROVE:
         return Outcome(
             requesting.approve(actor, request.pk), f"{request} is approved. The worker carries it out."

@@ -18,7 +18,7 @@ from social.workflow.audit import Status
 
 _MOST_CHOICES = 500
 # Ids rise with time, give or take this. So days also bound the id, which the other filters' indexes hold.
-_DISORDER = timedelta(days=1)
+_ID_ORDER_MARGIN = timedelta(days=1)
 
 
 def _day(label: str) -> forms.DateField:
@@ -69,12 +69,12 @@ def audit_entry(request: HttpRequest, entry_id: int) -> HttpResponse:
 
 
 def _from(entries: QuerySet[AuditLog], start: datetime) -> QuerySet[AuditLog]:
-    earlier = AuditLog.objects.filter(at__lt=start - _DISORDER).order_by("-at").first()
+    earlier = AuditLog.objects.filter(at__lt=start - _ID_ORDER_MARGIN).order_by("-at").first()
     return entries.filter(at__gte=start, pk__gt=earlier.pk if earlier else 0)
 
 
 def _until(entries: QuerySet[AuditLog], end: datetime) -> QuerySet[AuditLog]:
-    later = AuditLog.objects.filter(at__gt=end + _DISORDER).order_by("at").first()
+    later = AuditLog.objects.filter(at__gt=end + _ID_ORDER_MARGIN).order_by("at").first()
     return entries.filter(at__lte=end, **{"pk__lt": later.pk} if later else {})
 
 

@@ -10,7 +10,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from social.admin.acting import actor_of
-from social.admin.editorial.actions import Outcome, Refusal, Typed, act
+from social.admin.editorial.actions import ActionInput, Outcome, Refusal, act
 from social.admin.editorial.cards import DraftCard, draft_cards
 from social.admin.editorial.listing import PAGE_SIZE
 from social.admin.planning import whole_number
@@ -58,7 +58,7 @@ def choices_for(actor: Actor) -> list[tuple[str, str]]:
 
 
 def bulk(request: HttpRequest) -> HttpResponse:
-    actor, typed = actor_of(request), Typed.of(request)
+    actor, typed = actor_of(request), ActionInput.of(request)
     back = f"{reverse('admin:social_draft_changelist')}?{request.GET.urlencode()}".rstrip("?")
     ids = set(filter(None, map(whole_number, request.POST.getlist("id"))))
     if typed.action not in _ACTIONS or not 0 < len(ids) <= PAGE_SIZE:
@@ -96,7 +96,7 @@ def bulk(request: HttpRequest) -> HttpResponse:
 
 
 def _carry_out(request: HttpRequest, drafts: list[Draft]) -> dict[int, Refusal]:
-    results = {draft.pk: act(request, draft, Typed.of(request, f"seen-{draft.pk}")) for draft in drafts}
+    results = {draft.pk: act(request, draft, ActionInput.of(request, f"seen-{draft.pk}")) for draft in drafts}
     done = [result.message for result in results.values() if isinstance(result, Outcome)]
     if done:
         rest = len(done) - _MOST_SENTENCES

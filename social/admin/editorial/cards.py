@@ -115,8 +115,8 @@ def card_of(actor: Actor, work: Draft | ActionRequest, refusal: Refusal | None =
 
 def _why_not_approve(actor: Actor, work: Draft | ActionRequest) -> str | None:
     """Only a reviewer wonders where the button is."""
-    wonders = actor.may(Right.REVIEW) and work.state == State.PENDING
-    return why_not_approve(actor, work.account, work) if wonders else None
+    expects_button = actor.may(Right.REVIEW) and work.state == State.PENDING
+    return why_not_approve(actor, work.account, work) if expects_button else None
 
 
 def _targets(works: Sequence[Draft | ActionRequest], prices: Prices) -> list[list[Target]]:

@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from social.admin.acting import actor_of
-from social.admin.editorial.actions import Outcome, Typed, act
+from social.admin.editorial.actions import ActionInput, Outcome, act
 from social.admin.editorial.cards import card_of
 from social.admin.editorial.story import MOST_EVENTS, story_of
 from social.admin.site import site
@@ -24,7 +24,7 @@ def request_page(request: HttpRequest, request_id: int) -> HttpResponse:
 def _page(request: HttpRequest, work: Draft | ActionRequest) -> HttpResponse:
     refusal = None
     if request.method == "POST":
-        typed = Typed.of(request)
+        typed = ActionInput.of(request)
         result = act(request, work, typed)
         if isinstance(result, Outcome):
             messages.success(request, result.message)

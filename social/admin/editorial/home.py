@@ -41,7 +41,7 @@ class Tile:
 
 
 @dataclass(frozen=True)
-class Health:
+class AccountSummary:
     account: Account
     label: str
     state: str  # whose colour it takes
@@ -88,7 +88,7 @@ def home(request: HttpRequest) -> HttpResponse:
         stuck_requests=list(gone_wrong.select_related("account").order_by("-pk")[:_ROWS]),
         upcoming=upcoming,
         published=published,
-        accounts=_health(accounts),
+        accounts=_summaries(accounts),
         any_paused=any(account.paused_at for account in accounts),
         any_running=any(not account.paused_at for account in accounts),
         steps=_first_steps(accounts),
@@ -112,23 +112,25 @@ def _tiles(actor: Actor, mine: dict[str, Any]) -> list[Tile]:
     return [first, *(tile(state, hint) for state, hint in _STUCK.items())]
 
 
-def _health(accounts: list[Account]) -> list[Health]:
-    troubled = {problem.account_id for problem in problems()}
-    cut_off = set(Breaker.objects.filter(open_until__gt=timezone.now()).values_list("account", flat=True))
+def _summaries(accounts: list[Account]) -> list[AccountSummary]:
+    with_problems = {problem.account_id for problem in problems()}
+    breaker_open = set(
+        Breaker.objects.filter(open_until__gt=timezone.now()).values_list("account", flat=True)
+    )
     found = []
     for account in accounts:
         budget, posts = spend.account_budget(account), len(limits.recent_posts(account))
-        standings = (
+        statuses = (
             (account.paused_at, "Paused", State.HELD),
-            (account.pk in troubled, "Cannot post", State.FAILED),
-            (account.pk in cut_off, "X is not answering", State.FAILED),
+            (account.pk in with_problems, "Cannot post", State.FAILED),
+            (account.pk in breaker_open, "X is not answering", State.FAILED),
             (budget.limit and not budget.remaining, "Budget spent", State.FAILED),
             (account.daily_limit and posts >= account.daily_limit, "At its daily limit", State.HELD),
             (budget.nearly_spent(), "Budget nearly spent", State.PENDING),
             (True, "Ready", State.PUBLISHED),
         )
-        label, state = next((label, state) for holds, label, state in standings if holds)
-        found.append(Health(account, label, state, budget, posts))
+        label, state = next((label, state) for applies, label, state in statuses if applies)
+        found.append(AccountSummary(account, label, state, budget, posts))
     return found
 
 

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from social.admin.acting import actor_of
-from social.admin.editorial.actions import Outcome, Refusal, Typed, act
+from social.admin.editorial.actions import ActionInput, Outcome, Refusal, act
 from social.admin.editorial.cards import Card, card_of, draft_cards, request_cards
 from social.admin.editorial.listing import page_of
 from social.admin.frame import waiting_count
@@ -30,7 +30,7 @@ def review(request: HttpRequest) -> HttpResponse:
         work = get_object_or_404(ActionRequest, pk=pk)
     else:
         work = get_object_or_404(Draft, pk=pk)
-    result = act(request, work, Typed.of(request))
+    result = act(request, work, ActionInput.of(request))
     if request.headers.get("X-Requested-With") == "fetch":
         return _one_card(request, work, result)
     if isinstance(result, Refusal):

@@ -34,7 +34,7 @@ _VERBS = {
     "look_again": ("Looked for again", "unconfirmed"),
 }
 # These tell of an error by their nature. On any other row, an error means that the verb was refused.
-_MISHAPS = {
+_ERROR_VERBS = {
     "wait": ("Put off", "held"),
     "hold": ("Held", "held"),
     "fail": ("Failed", "failed"),
@@ -64,15 +64,15 @@ class Event:
 def story_of(work: Draft | ActionRequest) -> list[Event]:
     """The latest events, oldest first."""
     entries = AuditLog.objects.filter(object_type=work._meta.model_name or "", object_id=str(work.pk))
-    events = [_told(entry) for entry in reversed(entries.order_by("-pk")[:MOST_EVENTS])]
+    events = [_audit_event(entry) for entry in reversed(entries.order_by("-pk")[:MOST_EVENTS])]
     if isinstance(work, Draft):
-        events += map(_attempted, work.attempts.select_related("part").order_by("-pk")[:MOST_EVENTS])
+        events += map(_attempt_event, work.attempts.select_related("part").order_by("-pk")[:MOST_EVENTS])
     return sorted(events, key=lambda event: event.at)[-MOST_EVENTS:]
 
 
-def _told(entry: AuditLog) -> Event:
-    if entry.verb in _MISHAPS:
-        headline, state = _MISHAPS[entry.verb]
+def _audit_event(entry: AuditLog) -> Event:
+    if entry.verb in _ERROR_VERBS:
+        headline, state = _ERROR_VERBS[entry.verb]
     elif entry.error_code:
         headline, state = f"“{words(entry.verb)}” did not go through", "failed"
     else:
@@ -81,7 +81,7 @@ def _told(entry: AuditLog) -> Event:
     return Event(entry.at, headline, state, entry.actor, note, entry.cost)
 
 
-def _attempted(attempt: Attempt) -> Event:
+def _attempt_event(attempt: Attempt) -> Event:
     part = f"part {attempt.part.index + 1}" if attempt.part else "a part since replaced"
     reference = attempt.transaction_id and f"X's reference: {attempt.transaction_id}"
     note = " ".join(filter(None, (attempt.detail, reference)))

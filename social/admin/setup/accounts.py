@@ -43,13 +43,13 @@ class Health:
     @property
     def status(self) -> dict[str, str]:
         account = self.account
-        standings = (
+        statuses = (
             (account.archived, "Archived", "cancelled"),
             (account.auth_mode == AuthMode.NONE, "Disconnected", "failed"),
             (account.paused_at, "Paused", "held"),
             (True, "Active", "published"),
         )
-        return next({"label": label, "state": state} for applies, label, state in standings if applies)
+        return next({"label": label, "state": state} for applies, label, state in statuses if applies)
 
     @property
     def sign_in(self) -> str:

@@ -71,7 +71,7 @@ class AgentAdmin(SetupAdmin):
     change_form_template = "desk/setup/agent.html"
     intro = "Who may call over MCP, and how much. A change binds a connection that is already open."
     deletable = False
-    list_display = ["name", "status", "ceiling", "allowed", "spent", "seen"]
+    list_display = ["name", "status", "highest_profile", "allowed", "spent", "seen"]
     fieldsets = [
         ("Access", {"fields": ["name", "profile", "toolsets", "all_accounts", "accounts", "disabled"]}),
         ("Limits", {"fields": ["monthly_budget", "hourly_limit", "always_review"]}),
@@ -90,8 +90,8 @@ class AgentAdmin(SetupAdmin):
             "agent": agent,
             "last_seen": self.seen(agent),
             "meter": Meter(spend.agent_budget(agent, sandbox=False)),
-            "sandbox_spent": dollars(pretend)
-            if (pretend := spend.agent_budget(agent, sandbox=True).spent)
+            "sandbox_spent": dollars(sandbox_spent)
+            if (sandbox_spent := spend.agent_budget(agent, sandbox=True).spent)
             else "",
             "stdio_configuration": _stdio_configuration(agent),
             "http_configuration": _http_configuration("TOKEN"),
@@ -105,7 +105,7 @@ class AgentAdmin(SetupAdmin):
         return badge("Always reviewed", "pending") if agent.always_review else badge("Active", "published")
 
     @admin.display(description="Profile")
-    def ceiling(self, agent: Agent) -> str:
+    def highest_profile(self, agent: Agent) -> str:
         return agent.profile or "As it asks"
 
     @admin.display(description="Accounts")
