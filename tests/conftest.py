@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 import pytest
 import time_machine
 from django.contrib.auth.models import Group, User
-from django.db import connection
 
 from social.contract.actors import Profile, system
 from social.models import Account, Agent
@@ -14,10 +13,7 @@ from social.workflow.actors import agent_actor, staff_actor
 from tests.support.browser import browser, console_errors, open_page  # noqa: F401
 from tests.support.fake_x import FakeX
 
-
-def pytest_collection_modifyitems(items):
-    if connection.vendor != "postgresql":
-        items[:] = [item for item in items if not item.get_closest_marker("postgresql")]
+pytest_plugins = ["tests.support.database_mark"]
 
 
 @pytest.fixture(autouse=True)
