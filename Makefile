@@ -10,6 +10,8 @@ run: $(VENV)/.installed
 	@exec $(BIN)/python manage.py serve $(ARGS)
 
 test: install
+	@# Tests start many processes. With PYTHONDONTWRITEBYTECODE set, each would compile the code again.
+	@$(BIN)/python -m compileall -q config social mcp_bridge benchmarks tests/support
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 $(ARGS)
 
 lint: install

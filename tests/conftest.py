@@ -1,5 +1,6 @@
 """Fixtures for every layer. Those that need the database ask for it; use `transactional_db` for threads."""
 
+import gc
 from datetime import UTC, datetime
 
 import pytest
@@ -14,6 +15,11 @@ from tests.support.browser import browser, console_errors, open_page  # noqa: F4
 from tests.support.fake_x import FakeX
 
 pytest_plugins = ["tests.support.database_mark"]
+
+
+def pytest_collection_finish():
+    # Modules and collected tests live to the end, so the garbage collector need not walk them again.
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
