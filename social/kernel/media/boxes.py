@@ -1,5 +1,6 @@
-"""The outline of an MP4 or MOV file, read by seeking. MediaInfo trusts the index even if the rest is gone."""
+"""The outline of an MP4, MOV or HEIC file. MediaInfo and libheif trust its index even if the end is gone."""
 
+import io
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
@@ -39,7 +40,13 @@ def has_location(file: BinaryIO, index: Box) -> bool:
     return False
 
 
-def _boxes(file: BinaryIO, at: int, end: int) -> Iterator[Box]:
+def check_heic_is_whole(data: bytes) -> None:
+    for box in _boxes(io.BytesIO(data), 0, len(data), kind="HEIC"):
+        if box.name == b"mdat":  # what a phone appends after the picture need not be a box
+            return
+
+
+def _boxes(file: BinaryIO, at: int, end: int, kind: str = "video") -> Iterator[Box]:
     for _ in range(_MAX_BOXES):
         if end - at < 8:
             return
@@ -54,4 +61,4 @@ def _boxes(file: BinaryIO, at: int, end: int) -> Iterator[Box]:
             break
         yield Box(header[4:8], at + header_length, at + length)
         at += length
-    raise damaged("video")
+    raise damaged(kind)

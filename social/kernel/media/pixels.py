@@ -8,6 +8,7 @@ from PIL import GifImagePlugin, Image, ImageFile, JpegImagePlugin, PngImagePlugi
 
 from social.contract.errors import MediaTooLarge, PostdeskError
 from social.contract.media import MAX_IMAGE_BYTES, MAX_IMAGE_SIDE, damaged
+from social.kernel.media.boxes import check_heic_is_whole
 
 THUMBNAIL_SIDE = 480
 MAX_DECODED_PIXELS = MAX_IMAGE_SIDE**2
@@ -56,7 +57,10 @@ def _decoding(mime: str) -> Iterator[None]:
 def read_header(data: bytes, mime: str) -> Image.Image:
     """Open a picture without decoding it, and refuse a size that would be unsafe to decode."""
     if mime == "image/heic":
-        from pi_heif import HeifImageFile as reader
+        from pillow_heif import HeifImageFile
+
+        check_heic_is_whole(data)
+        reader: type[ImageFile.ImageFile] = HeifImageFile
     else:
         reader = _READERS[mime]
     with _decoding(mime):

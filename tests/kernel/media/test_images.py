@@ -107,6 +107,10 @@ def test_heic_named_jpg_becomes_an_upright_jpeg_without_location(inspect):
     assert found.notes == ("Location removed", "Converted from HEIC to JPEG")
 
 
+def test_what_a_phone_appends_to_a_heic_is_not_damage(inspect):
+    assert inspect(files.heic() + b"a trailer that is no box").sha256 == inspect(files.heic()).sha256
+
+
 @pytest.mark.parametrize("make", [files.heic, files.phone_jpeg])
 def test_a_changed_copy_is_always_the_same_and_needs_nothing_more(inspect, make):
     first = inspect(make())
