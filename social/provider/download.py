@@ -16,7 +16,7 @@ from requests_hardened.ip_filter import InvalidIPAddress  # type: ignore[import-
 from social.contract.errors import Code, PostdeskError
 from social.contract.media import MAX_PHOTO_SOURCE_BYTES, SNIFF_BYTES, VIDEO_TYPES, sniff
 from social.contract.scratch import write_scratch_file
-from social.provider.cutoff import Cutoff
+from social.provider.deadline import Deadline
 from social.provider.sources import check_size
 
 MAX_REDIRECTS = 5
@@ -28,7 +28,7 @@ Progress = Callable[[int, int | None], None]
 
 
 class _Session(HTTPSession):  # type: ignore[misc]
-    def __init__(self, *, allow_private: bool) -> None:
+    def __init__(self, deadline: Deadline, *, allow_private: bool) -> None:
         super().__init__(
             Config(
                 ip_filter_enable=not allow_private,
@@ -40,6 +40,8 @@ class _Session(HTTPSession):  # type: ignore[misc]
         )
         self.trust_env = False  # a proxy would get round the address check, and .netrc would leak
         self.headers["Accept-Encoding"] = "identity"
+        for adapter in self.adapters.values():
+            deadline.watch(adapter)
 
     def get_redirect_target(self, resp: requests.Response) -> None:
         """Hide redirects from requests, which reads their whole body even when told not to follow."""
@@ -55,20 +57,21 @@ def from_url(
     progress: Progress | None = None,
 ) -> Path:
     """`progress` is called in the caller's thread with the bytes so far and the total, if that is known."""
+    deadline = Deadline(deadline_seconds)
     with (
-        _Session(allow_private=allow_private) as session,
-        Cutoff(session, deadline_seconds) as cutoff,
-        _follow(session, url.strip(), cutoff) as response,
+        _Session(deadline, allow_private=allow_private) as session,
+        deadline.closing_on_time(),
+        _follow(session, url.strip(), deadline) as response,
     ):
-        return write_scratch_file(_body(response, cutoff, max_bytes, progress), scratch)
+        return write_scratch_file(_body(response, deadline, max_bytes, progress), scratch)
 
 
-def _follow(session: _Session, url: str, cutoff: Cutoff) -> requests.Response:
+def _follow(session: _Session, url: str, deadline: Deadline) -> requests.Response:
     host = _host(url)
     try:
         for _ in range(MAX_REDIRECTS + 1):
-            response: requests.Response = cutoff.wait_for(partial(session.get, url, stream=True))
-            if not cutoff.remaining:  # headers that were cut short still parse
+            response: requests.Response = deadline.wait_for(partial(session.get, url, stream=True))
+            if not deadline.remaining:  # headers that were cut short still parse
                 raise TimeoutError
             if response.status_code == 200:
                 return response
@@ -83,18 +86,18 @@ def _follow(session: _Session, url: str, cutoff: Cutoff) -> requests.Response:
             url = urljoin(url, target)
             host = _host(url)
     except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
-        raise _explained(error, host, cutoff) from None
+        raise _explained(error, host, deadline) from None
     raise _failed(f"the link redirects more than {MAX_REDIRECTS} times. Use the file's final address.")
 
 
 def _body(
-    response: requests.Response, cutoff: Cutoff, max_bytes: int, progress: Progress | None
+    response: requests.Response, deadline: Deadline, max_bytes: int, progress: Progress | None
 ) -> Iterator[bytes]:
     declared = response.raw.length_remaining
     check_size(declared or 0, max_bytes)
     total = None if response.headers.get("Content-Encoding", "identity") != "identity" else declared
     head, size = b"", 0
-    while chunk := _read(response, cutoff):
+    while chunk := _read(response, deadline):
         if len(head) < SNIFF_BYTES:
             head += chunk[: SNIFF_BYTES - len(head)]
             mime = sniff(head)
@@ -109,13 +112,13 @@ def _body(
             progress(size, total)
 
 
-def _read(response: requests.Response, cutoff: Cutoff) -> bytes:
+def _read(response: requests.Response, deadline: Deadline) -> bytes:
     try:
         chunk: bytes = response.raw.read1(_CHUNK_BYTES, decode_content=True)
-        if not cutoff.remaining:  # without a declared length, being cut off looks like the end
+        if not deadline.remaining:  # without a declared length, being cut off looks like the end
             raise TimeoutError
     except (OSError, urllib3.exceptions.HTTPError) as error:
-        raise _explained(error, _host(response.url), cutoff) from None
+        raise _explained(error, _host(response.url), deadline) from None
     return chunk
 
 
@@ -130,13 +133,13 @@ def _host(url: str) -> str:
     raise _bad_address()
 
 
-def _explained(error: Exception, host: str, cutoff: Cutoff) -> PostdeskError:
+def _explained(error: Exception, host: str, deadline: Deadline) -> PostdeskError:
     if isinstance(error, InvalidIPAddress):
         return _failed(
             f"{host} is a private or local address. "
             "Use a public one, or set POSTDESK_ALLOW_PRIVATE_URLS=true to allow it."
         )
-    if not cutoff.remaining or isinstance(error, (TimeoutError, requests.Timeout)):
+    if not deadline.remaining or isinstance(error, (TimeoutError, requests.Timeout)):
         return _failed(f"{host} took too long. Try again, or use a faster host.", retryable=True)
     if isinstance(error, requests.exceptions.SSLError):
         return _failed(f"no secure connection to {host} could be made. Check its TLS certificate.")

@@ -4,9 +4,11 @@ import socket
 import ssl
 import threading
 import time
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 import pytest
+import requests
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
@@ -99,6 +101,56 @@ def test_a_handshake_that_hangs_sent_nothing(connect, serve, tls):
 
     provider = connect(f"https://{serve(stay_silent)}", timeout=0.5)
     assert failure(provider.create_post, POST).fault is Fault.NOT_CONNECTED
+
+
+def test_a_handshake_that_completes_after_the_deadline_carries_nothing(connect, serve, tls):
+    received, given_up = queue.Queue(), threading.Event()
+
+    def shake_late(connection):
+        given_up.wait(20)
+        request = b""
+        with suppress(OSError), tls.wrap_socket(connection, server_side=True) as secure:
+            request = read_request(secure)
+        received.put(request)
+
+    provider = connect(f"https://{serve(shake_late)}", timeout=0.5)
+    assert failure(provider.create_post, POST).fault is Fault.NOT_CONNECTED
+    given_up.set()
+    assert received.get(timeout=20) == b""
+
+
+def test_a_secure_connection_is_shut_at_the_deadline(connect, serve, tls):
+    hung_up = threading.Event()
+
+    def trickle(secure):
+        read_request(secure)
+        with suppress(OSError):
+            secure.sendall(b"HTTP/1.1 201 Created\r\n\r\n")
+            while True:
+                secure.sendall(b"a")
+                time.sleep(0.02)
+        hung_up.set()
+
+    provider = connect(f"https://{serve(over(tls, trickle))}", timeout=1)
+    assert failure(provider.create_post, POST).fault is Fault.NO_ANSWER
+    assert hung_up.wait(20)
+
+
+def test_a_thread_that_cannot_start_sent_nothing(connect, monkeypatch):
+    def fail(thread):
+        raise RuntimeError
+
+    monkeypatch.setattr(threading.Thread, "start", fail)
+    assert failure(connect(API).create_post, POST).fault is Fault.NOT_CONNECTED
+
+
+def test_a_runtime_error_after_the_request_leaves_the_outcome_unknown(connect, serve, monkeypatch):
+    def fail(*args):
+        raise RuntimeError
+
+    monkeypatch.setattr(requests.Response, "iter_content", fail)
+    provider = connect(f"http://{serve(answering(HEAD + BODY))}")
+    assert failure(provider.create_post, POST).fault is Fault.NO_ANSWER
 
 
 def test_a_trusted_certificate_is_accepted_and_loaded_once(connect, serve, tls, monkeypatch):

@@ -1,10 +1,11 @@
 """One request on a fresh connection, under a total deadline and a cap on the answer's size."""
 
+import io
 import os
 import socket
 import ssl
-import threading
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from urllib.parse import urlsplit
 
@@ -13,7 +14,8 @@ import urllib3
 from requests.utils import get_environ_proxies
 
 from social.contract.faults import Fault, ProviderError
-from social.provider.x.line import Line, LineAdapter
+from social.provider.deadline import Deadline
+from social.provider.x.adapter import SingleRequestAdapter
 from social.provider.x.remedies import REMEDIES
 
 MAX_ANSWER_BYTES = 16 * 1024 * 1024
@@ -44,19 +46,18 @@ def send(
     request: requests.PreparedRequest, timeout: float, on_headers: Callable[[Mapping[str, str]], None]
 ) -> requests.Response:
     """The answer, read whole, whatever its status. `on_headers` runs in the calling thread."""
-    line = Line(timeout)
-    transfer = _Transfer(request, line)
+    deadline = Deadline(timeout)
+    transfer = _Transfer(request, deadline)
     try:
-        # Socket timeouts bound neither a name lookup nor a trickle; waiting for a thread bounds both.
-        transfer.start()
-        transfer.join(line.seconds_left())
+        with suppress(TimeoutError):
+            deadline.wait_for(transfer.run)
     except RuntimeError:
         raise ProviderError(
             Fault.NOT_CONNECTED, "This machine could not start a thread, so nothing was sent. Try again."
         ) from None
     finally:
         complete, error = transfer.complete, transfer.error
-        line.close(abort=not complete)
+        deadline.close(abort=not complete)
 
     response = transfer.response
     if response is not None:
@@ -64,7 +65,7 @@ def send(
         if complete:
             return response
     reason = _reason(error or TimeoutError())
-    if line.nothing_sent:
+    if deadline.nothing_sent:
         fault, summary = Fault.NOT_CONNECTED, "Could not connect to X"
     else:
         fault, summary = Fault.NO_ANSWER, "X gave no complete answer"
@@ -72,27 +73,29 @@ def send(
     raise ProviderError(fault, f"{summary}: {reason}. {REMEDIES[fault]}", status=status)
 
 
-class _Transfer(threading.Thread):
-    def __init__(self, request: requests.PreparedRequest, line: Line) -> None:
-        super().__init__(name="x-request", daemon=True)
+class _Transfer:
+    """Keeps its error and does not raise it, so that none can pass for a thread that never started."""
+
+    def __init__(self, request: requests.PreparedRequest, deadline: Deadline) -> None:
         self._request = request
-        self._line = line
+        self._deadline = deadline
         self.response: requests.Response | None = None
         self.complete = False
         self.error: Exception | None = None
 
     def run(self) -> None:
         # An adapter, unlike a session, reads no .netrc, keeps no cookies and follows no redirects.
-        adapter = LineAdapter(self._line)
+        adapter = SingleRequestAdapter()
+        self._deadline.watch(adapter)
         try:
             self.response = adapter.send(
                 self._request,
                 stream=True,
-                timeout=self._line.seconds_left() + 1,  # the line's deadline comes first
+                timeout=self._deadline.remaining + 1,  # the deadline comes first
                 proxies=_proxies_for(self._request.url or ""),
             )
-            with self.response:
-                self.response._content = _read_capped(self.response)
+            with self.response as streamed:
+                self.response = _read_whole(streamed)
             self.complete = True
         except Exception as error:
             self.error = error
@@ -100,13 +103,19 @@ class _Transfer(threading.Thread):
             adapter.close()
 
 
-def _read_capped(response: requests.Response) -> bytes:
-    body = bytearray()
-    for chunk in response.iter_content(_CHUNK_BYTES):
-        body += chunk
-        if len(body) > MAX_ANSWER_BYTES:
+def _read_whole(streamed: requests.Response) -> requests.Response:
+    """A copy that holds its body, as tweepy expects. The original's `content` would read without a cap."""
+    body = io.BytesIO()
+    for chunk in streamed.iter_content(_CHUNK_BYTES):
+        body.write(chunk)
+        if body.tell() > MAX_ANSWER_BYTES:
             raise AnswerTooLarge
-    return bytes(body)
+    body.seek(0)
+    whole = requests.Response()
+    whole.status_code, whole.reason, whole.headers = streamed.status_code, streamed.reason, streamed.headers
+    whole.raw = body
+    _ = whole.content  # read now, so that it outlasts `close`
+    return whole
 
 
 def _proxies_for(url: str) -> dict[str, str]:
