@@ -3,6 +3,7 @@
 import difflib
 import io
 import ipaddress
+import logging
 import math
 import os
 import re
@@ -15,6 +16,7 @@ from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 import environ
+from dotenv import dotenv_values
 
 ROOT = Path(__file__).resolve().parent.parent
 IN_CHECKOUT = (ROOT / "manage.py").is_file() and (ROOT / "pyproject.toml").is_file()
@@ -22,6 +24,8 @@ IN_CHECKOUT = (ROOT / "manage.py").is_file() and (ROOT / "pyproject.toml").is_fi
 TEMPLATES_DIR = ROOT / ("templates" if IN_CHECKOUT else "config/templates")
 
 _UNEXPANDED = re.compile(r"\$\{[^}]*\}")
+# Between double quotes, \n, \r and \t stay as typed. Any other backslash only escapes what follows it.
+_ESCAPES = {"n": r"\\n", "r": r"\\r", "t": r"\\t", "\\": r"\\", '"': r"\""}
 _FLAGS = {"true": True, "yes": True, "on": True, "1": True}
 _FLAGS |= {"false": False, "no": False, "off": False, "0": False}
 
@@ -216,16 +220,29 @@ def _read_file(path: Path) -> dict[str, str]:
         text = path.read_text(encoding="utf-8-sig")
     except (OSError, UnicodeDecodeError):
         raise SettingError(f"{path} cannot be read. Make it a readable UTF-8 text file.") from None
-    lines = []
-    for number, line in enumerate(text.splitlines(), 1):
-        if match := re.fullmatch(r"\s*(?:export\s+)?(\w+)\s*=\s*(.*?)\s*", line):
-            name, value = match.groups()
-            value = value if value.startswith(("'", '"')) else re.sub(r"(^|\s+)#.*", "", value)
-            lines.append(f"{name}={value}")
-        elif line.strip() and not line.lstrip().startswith("#"):
-            raise SettingError(f"Line {number} of {path} is not NAME=value. Correct or remove it.")
+    # Its warning would call every line "line 1".
+    logging.getLogger("dotenv").setLevel(logging.ERROR)
     values: dict[str, str] = {}
-    # A subclass with its own mapping keeps the file's secrets out of os.environ.
-    reader: Any = type("Reader", (environ.Env,), {"ENVIRON": values})
-    reader.read_env(io.StringIO("\n".join(lines)), overwrite=True)
+    # One line at a time: given the file, python-dotenv skips a bad line, and an open quote swallows the next.
+    for number, line in enumerate(text.splitlines(), 1):
+        if not line.strip() or line.lstrip().startswith("#"):
+            continue
+        found = dotenv_values(stream=io.StringIO(_in_dotenv_syntax(line)), interpolate=False)
+        name, value = next(iter(found.items()), ("", None))
+        if value is None or not re.fullmatch(r"\w+", name):
+            raise SettingError(
+                f"Line {number} of {path} is not NAME=value. Correct or remove it. "
+                "A value that starts with a quotation mark must end at the next one of that kind."
+            )
+        values[name] = value
     return values
+
+
+def _in_dotenv_syntax(line: str) -> str:
+    """python-dotenv would read some backslashes otherwise than 0.1.0 did, and so change a key or a path."""
+    name, equals, value = line.partition("=")
+    if value.lstrip().startswith("'"):
+        value = value.replace("\\", "\\\\")
+    elif value.lstrip().startswith('"'):
+        value = re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), value)
+    return f"{name}{equals} {value}"  # the space makes a comment of NAME=#text

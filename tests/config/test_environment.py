@@ -1,3 +1,4 @@
+import os
 import re
 import stat
 from concurrent.futures import ThreadPoolExecutor
@@ -33,27 +34,59 @@ def test_the_process_outranks_the_checkout_which_outranks_the_data_folder(checko
     assert Environment({"POSTDESK_READ_ENV_FILES": "false"}).text("B") == ""
 
 
-@pytest.mark.parametrize(
-    ("line", "value"),
-    [
-        ("\ufeffNAME=a\r\n", "a"),
-        ("export NAME = a  # why", "a"),
-        ('NAME="a # b"', "a # b"),
-        ("NAME='a b'", "a b"),
-        ("NAME=a#b=$c%3D", "a#b=$c%3D"),
-        ("NAME=  # nothing yet", ""),
-    ],
-)
-def test_env_files_are_read_as_people_write_them(checkout, line, value):
-    (checkout / ".env").write_text(line, encoding="utf-8")
+# Each value is the one that 0.1.0 read.
+AS_0_1_0_READ_THEM = [
+    ("\ufeffNAME=a\r\n", "a"),
+    ("# keys\r\n\r\nNAME='a'\r\nOTHER=b\r\n", "a"),
+    ("  # it's indented\n\t NAME = a b ", "a b"),
+    ("export NAME = a  # why", "a"),
+    ("  export\tNAME=a", "a"),
+    ("NAME=first\nNAME=last", "last"),
+    ('NAME="a # b"', "a # b"),
+    ("NAME = 'a b' ", "a b"),
+    ('NAME="it\'s"', "it's"),
+    ("NAME='say \"a\"'", 'say "a"'),
+    ('NAME=it\'s "a"', 'it\'s "a"'),
+    ("NAME=a#b=$c%3D", "a#b=$c%3D"),
+    ("NAME=  # nothing yet", ""),
+    ("NAME=#nothing", ""),
+    ("NAME=Grüße", "Grüße"),
+    ("OTHER=b\nNAME=a${OTHER}$OTHER", "a${OTHER}$OTHER"),
+    ('OTHER=b\nNAME="a${OTHER:-c}"', "a${OTHER:-c}"),
+    ("NAME=C:\\new\\data\\\nOTHER=b", "C:\\new\\data\\"),
+    (r"NAME='\\server\new\'", "\\\\server\\new\\"),
+    (r'NAME="C:\new\table\row"', r"C:\new\table\row"),
+    (r'NAME="C:\\new\\data"', r"C:\new\data"),
+    (r'NAME="a\"b\$c\bd"', 'a"b$cbd'),
+]
+
+
+@pytest.mark.parametrize(("text", "value"), AS_0_1_0_READ_THEM)
+def test_env_files_are_read_as_people_write_them(checkout, text, value):
+    (checkout / ".env").write_bytes(text.encode())
     assert Environment({}).text("NAME") == value
 
 
-def test_a_bad_line_is_named_by_number_and_not_quoted(checkout):
-    (checkout / ".env").write_text("# keys\nTWITTER_API_KEY hunter2")
-    with pytest.raises(SettingError, match="Line 2") as caught:
+def test_a_comment_may_follow_a_quoted_value(checkout):
+    (checkout / ".env").write_text("A='a' # why\nB=\"b\" # why")
+    assert [Environment({}).text(name) for name in "AB"] == ["a", "b"]
+
+
+def test_a_files_secrets_stay_out_of_the_process_environment(checkout):
+    (checkout / ".env").write_text("ONLY_IN_THE_FILE=hunter2")
+    assert Environment({}).text("ONLY_IN_THE_FILE") == "hunter2"
+    assert "ONLY_IN_THE_FILE" not in os.environ
+
+
+@pytest.mark.parametrize(
+    "line", ["KEY hunter2", "hunter2", "KEY: hunter2", "=hunter2", "MY-KEY=hunter2", 'KEY="hunter2']
+)
+def test_a_bad_line_is_named_by_number_and_not_quoted(checkout, caplog, line):
+    (checkout / ".env").write_text(f'# keys\n\n{line}\nNEXT=a"')
+    with pytest.raises(SettingError, match="Line 3 ") as caught:
         Environment({})
     assert "hunter2" not in str(caught.value)
+    assert caplog.messages == []
 
 
 @pytest.mark.parametrize(
