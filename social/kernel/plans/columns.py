@@ -13,7 +13,7 @@ HEADER_SEARCH = 50
 _LONGEST_NAME = 100
 
 # A row's number and its cells.
-Line = tuple[int, list[str]]
+NumberedCells = tuple[int, list[str]]
 
 
 class Column(StrEnum):
@@ -54,7 +54,7 @@ def column_named(cell: str) -> Column | None:
     return _COLUMNS.get(_plain(cell))
 
 
-def find_header(lines: Iterable[Line]) -> Line | None:
+def find_header(lines: Iterable[NumberedCells]) -> NumberedCells | None:
     """The first of the rows that name the most columns. A title such as "Content" names only one."""
     return max(
         (line for line in lines if header_score(line[1])),

@@ -7,19 +7,20 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
+import chardet
+
 from social.contract.errors import PostdeskError, invalid
-from social.contract.plans import RowError
+from social.contract.plans import MAX_BYTES, RowError
 from social.kernel.plans.columns import (
     HEADER_SEARCH,
     Column,
-    Line,
+    NumberedCells,
     column_named,
     find_header,
     header_score,
     no_header,
     positions,
 )
-from social.kernel.plans.decoding import decode
 from social.kernel.plans.tables import Table, has_content, lines_below
 
 # For a file of one column, where a comma is part of the text.
@@ -27,6 +28,27 @@ _NO_SEPARATOR = "\x1f"
 _SEPARATORS = (_NO_SEPARATOR, ",", ";", "\t", "|")
 _HEAD = 200_000
 _FENCE = "```"
+
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+# What spreadsheets save as plain "CSV", one for each script. Every further one makes the guess worse.
+_CODE_PAGES = {
+    "cp1252": "Windows-1252",
+    "mac-roman": "Mac Roman",
+    "cp932": "Shift-JIS",
+    "cp1251": "Windows-1251 (Cyrillic)",
+    "cp1253": "Windows-1253 (Greek)",
+    "cp1255": "Windows-1255 (Hebrew)",
+    "cp1256": "Windows-1256 (Arabic)",
+    "cp874": "Windows-874 (Thai)",
+    "cp949": "Windows-949 (Korean)",
+    "gb18030": "GB 18030 (Chinese)",
+    "big5hkscs": "Big5 (Chinese)",
+}
+# chardet weighs only the first 16 KB, so it is shown just the ends of a long stretch of ASCII.
+_LONG_ASCII = re.compile(rb"(?<![\t-~])([\t-~]{10})[\t-~]{80,}(?=[\t-~]{10})")
+# It would take these for signs of a binary file: a title such as "BMW", and the end-of-file mark of DOS.
+_FIRST_WORD, _END_MARK = re.compile(rb"\A(?:[A-Za-z]{2})+"), b"\x1a"
+_SAVE_AS_UTF8 = "Save it as “CSV UTF-8” or as xlsx."
 
 
 class _Unreadable(PostdeskError):
@@ -39,7 +61,7 @@ class _Unreadable(PostdeskError):
 
 
 def read(data: bytes) -> Table:
-    text, notes = decode(data)
+    text, notes = _decode(data)
     text = _without_fence(text.rstrip("\x1a"))
     headers = {each: found for each in _SEPARATORS if (found := _header(text[:_HEAD], each))}
     if not headers:
@@ -63,7 +85,43 @@ def read(data: bytes) -> Table:
     return Table(header[1], lines, notes, [RowError(*error) for error in errors.items()])
 
 
-def _cut_texts(text: str, separator: str, header: Line, lines: list[Line]) -> Iterator[int]:
+def _decode(data: bytes) -> tuple[str, list[str]]:
+    """The text, and a note if its encoding is a guess."""
+    evidence = _LONG_ASCII.sub(rb"\1", _FIRST_WORD.sub(b"", data.removesuffix(_END_MARK), count=1))
+    encoding = chardet.detect(
+        evidence, max_bytes=MAX_BYTES, include_encodings=[*_UNICODE, *_CODE_PAGES], compat_names=False
+    )["encoding"]
+    if encoding is None:
+        raise invalid(f"This is not a text file. {_SAVE_AS_UTF8}")
+    if encoding in ("utf-16-le", "utf-16-be"):  # chardet swaps these when dates stand beside Japanese
+        encoding = "utf-16-be" if data[::2].count(0) > data[1::2].count(0) else "utf-16-le"
+    try:
+        text = data.decode(encoding).lstrip("\ufeff")
+    except UnicodeDecodeError:
+        raise _damaged(data, encoding) from None
+    if encoding in _UNICODE or text.isascii():
+        return text, []
+    _refuse_damaged_utf8(data)
+    return text, [
+        f"The file was read as {_CODE_PAGES[encoding]}, which is a guess. "
+        "If accents or other characters look wrong, save it as “CSV UTF-8” or as xlsx and import that."
+    ]
+
+
+def _refuse_damaged_utf8(data: bytes) -> None:
+    """One stray byte makes UTF-8 pass for a code page, which would garble every other accent."""
+    intact = data.decode(errors="ignore")
+    stray_bytes = len(data) - len(intact.encode())
+    if 0 < stray_bytes <= len(intact) - len(intact.encode("ascii", "ignore")):
+        raise _damaged(data, "utf-8")
+
+
+def _damaged(data: bytes, encoding: str) -> PostdeskError:
+    line = data.decode(encoding, "replace").partition("\ufffd")[0].count("\n") + 1
+    return invalid(f"Line {line} has a damaged character, or one in another encoding. {_SAVE_AS_UTF8}")
+
+
+def _cut_texts(text: str, separator: str, header: NumberedCells, lines: list[NumberedCells]) -> Iterator[int]:
     """Rows such as `Hello, world`, where the next column would take " world" without complaint.
 
     The sign is a space after the separator, which neither the column names nor the text itself have.
@@ -93,14 +151,14 @@ def _without_fence(text: str) -> str:
     return text.rstrip().removesuffix(_FENCE) if text.lstrip().startswith(_FENCE) else text
 
 
-def _header(text: str, separator: str) -> Line | None:
-    first: list[Line] = []
+def _header(text: str, separator: str) -> NumberedCells | None:
+    first: list[NumberedCells] = []
     with suppress(_Unreadable):
         first.extend(islice(_lines(text, separator, strict=False), HEADER_SEARCH))
     return find_header(first)
 
 
-def _lines(text: str, separator: str, *, quoted: bool = True, strict: bool = True) -> Iterator[Line]:
+def _lines(text: str, separator: str, *, quoted: bool = True, strict: bool = True) -> Iterator[NumberedCells]:
     reader = csv.reader(
         io.StringIO(text, newline=""),
         delimiter=separator,

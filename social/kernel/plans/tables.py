@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from social.contract.errors import PostdeskError, invalid
 from social.contract.plans import MAX_MEGABYTES, MAX_ROWS, RowError
-from social.kernel.plans.columns import Line
+from social.kernel.plans.columns import NumberedCells
 
 # Stands for a formula whose result is not in the file.
 UNCALCULATED = "#UNCALCULATED!"
@@ -14,7 +14,7 @@ UNCALCULATED = "#UNCALCULATED!"
 @dataclass
 class Table:
     header: list[str]
-    lines: list[Line]
+    lines: list[NumberedCells]
     notes: list[str] = field(default_factory=list)
     errors: list[RowError] = field(default_factory=list)
 
@@ -33,11 +33,11 @@ class Row:
     alt_text: str = ""
 
 
-def has_content(line: Line) -> bool:
+def has_content(line: NumberedCells) -> bool:
     return any(cell.strip() for cell in line[1])
 
 
-def lines_below(header: Line, lines: Iterable[Line]) -> list[Line]:
+def lines_below(header: NumberedCells, lines: Iterable[NumberedCells]) -> list[NumberedCells]:
     """Stops reading at the first row past the limit. Column names that come again are left out."""
     below = []
     for line in lines:

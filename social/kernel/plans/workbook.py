@@ -19,7 +19,7 @@ from social.contract.plans import MAX_BYTES
 from social.kernel.plans.columns import (
     HEADER_SEARCH,
     Column,
-    Line,
+    NumberedCells,
     column_named,
     find_header,
     header_score,
@@ -80,7 +80,7 @@ def _rows(sheet: Any) -> Iterator[Any]:
     return islice(sheet.iter_rows(max_col=_MAX_COLUMNS), _LAST_ROW)
 
 
-def _lines(sheet: Any, formulas: Any = None) -> Iterator[Line]:
+def _lines(sheet: Any, formulas: Any = None) -> Iterator[NumberedCells]:
     previous = None
     written = _rows(formulas) if formulas else repeat(())
     for number, (row, sources) in enumerate(zip(_rows(sheet), written, strict=False), 1):

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from social.contract.errors import PostdeskError
 from social.contract.plans import MAX_BYTES, MAX_ROWS
 from social.kernel.plans.reading import read_plan
+from tests.support import media_files
 from tests.support.plans import as_csv, as_xlsx
 
 TEXTS = ['Café, “chic”; "yes"', "Two\nlines", "Grüße"]
@@ -56,6 +57,55 @@ def zipped(content):
 def test_every_way_of_saving_gives_the_same_plan(form):
     assert texts(FORMS[form]) == [TEXTS[:1], TEXTS[1:]]
     assert read_plan(FORMS[form]).posts[0][0].date == "2027-03-04 09:30"
+
+
+WESTERN = ["Café opens at nine", "Grüße aus München", "Don’t miss it – “today”"]
+JAPANESE = ["新製品を発表します", "こんにちは、世界", "①限定モデル"]
+CODE_PAGES = [
+    ("cp1252", "Windows-1252", WESTERN),
+    ("mac_roman", "Mac Roman", WESTERN),
+    ("cp932", "Shift-JIS", JAPANESE),
+    ("cp1251", "Windows-1251", ["Привет"]),
+    ("cp1253", "Windows-1253", ["Νέο προϊόν σήμερα"]),
+    ("cp1255", "Windows-1255", ["מוצר חדש היום"]),
+    ("cp1256", "Windows-1256", ["منتج جديد اليوم"]),
+    ("cp874", "Windows-874", ["สินค้าใหม่วันนี้"]),
+    ("cp949", "Windows-949", ["신제품 출시 안내"]),
+    ("gbk", "GB 18030", ["新产品今天发布"]),
+    ("big5", "Big5", ["新產品今天發布"]),
+]
+
+
+def column(words, encoding):
+    return as_csv([["text"], *([each] for each in words)], encoding)
+
+
+@pytest.mark.parametrize("plain_rows", [0, 300])
+@pytest.mark.parametrize(("encoding", "name", "words"), CODE_PAGES)
+def test_a_code_page_is_read_and_named_however_late_it_shows(encoding, name, words, plain_rows):
+    words = ["Plain words. " * 100 + "End."] * plain_rows + words
+    plan = read_plan(column(words, encoding))
+    assert [row.text for (row,) in plan.posts] == words
+    assert [note.startswith(f"The file was read as {name}") for note in plan.notes] == [True]
+
+
+@pytest.mark.parametrize("words", [["Plain"], WESTERN, [*JAPANESE, "🎉"], ["a" * 1000] * 300 + WESTERN])
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_unicode_is_read_without_a_note(encoding, mark, words):
+    plan = read_plan(mark.encode(encoding) + column(words, encoding))
+    assert ([row.text for (row,) in plan.posts], plan.notes) == (words, [])
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_japanese_beside_dates_is_read_without_a_byte_order_mark(encoding):
+    rows = [["text", "scheduled_for"], *([each, "2027-03-01 09:30"] for each in JAPANESE * 4)]
+    assert texts(as_csv(rows, encoding)) == [[each] for each in JAPANESE * 4]
+
+
+@pytest.mark.parametrize("data", [b"BMW in May\ntext\nHello\n", b"text\nHello\n\x1a"])
+def test_text_that_starts_or_ends_like_a_binary_file_is_read(data):
+    assert texts(data) == [["Hello"]]
 
 
 def test_in_a_file_of_one_column_a_comma_is_text():
@@ -148,8 +198,9 @@ REFUSED = {
     "Row 2 has a quotation mark": lambda: b'text,thread\n"Open,\nNext,\n',
     "Row 3 has a quotation mark": lambda: b'text\nFine\n"Open\nNext\n',
     "far longer": lambda: b"text\n" + b"a" * 200_000,
-    "encoding is not": lambda: "text\nПривет\n".encode("cp1251"),
-    "not UTF-8": lambda: "text\nA café for two\n".encode("mac_roman"),
+    "not a text file. Save": lambda: media_files.png(),
+    "This is not a text": lambda: b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n1 0 obj\n",
+    "Line 2 has a damaged": lambda: "text\nGrüße".encode("utf-16")[:-1],
     "Line 3 has a damaged": lambda: "text\nGrüße\n".encode() + "Café\n".encode("cp1252"),
     "old .xls": lambda: b"\xd0\xcf\x11\xe0rest",
     "damaged, or is not": lambda: as_xlsx(ROWS)[:500],
