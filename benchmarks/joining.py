@@ -12,7 +12,7 @@ def join(desk):
     os.environ.clear()
     os.environ.update(desk.env, DJANGO_SETTINGS_MODULE="config.settings")
     django.setup()
-    from social.workflow import installation
+    from social.workflow.install import installation
 
     installation.prepare()
 

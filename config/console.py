@@ -32,7 +32,7 @@ def main() -> None:
     except DatabaseError as error:  # Django's own commands, and a database that goes away midway
         if "--traceback" in sys.argv:
             raise
-        from social.workflow.database import unusable
+        from social.workflow.core.database import unusable
 
         sys.exit(str(unusable(error)))
     except KeyboardInterrupt:

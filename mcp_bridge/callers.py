@@ -13,8 +13,8 @@ from social.contract.auth import AuthMode
 from social.contract.errors import PostdeskError, forbidden
 from social.contract.ids import parse_handle
 from social.models import Account, Agent
-from social.workflow import agents
-from social.workflow.actors import agent_actor, effective_profile
+from social.workflow.accounts import agents
+from social.workflow.core.actors import agent_actor, effective_profile
 
 
 @dataclass(frozen=True)
@@ -27,20 +27,20 @@ class Caller:
     toolsets: tuple[str, ...] = ()
     account: str = ""
 
-    def standing(self, tool: str = "") -> "Standing":
+    def permissions(self, tool: str = "") -> "Permissions":
         agent = agents.current(self.agent_id)
         profile = effective_profile(agent, self.profile or Profile(agent.profile or Profile.WRITE))
         actor = self._confined(agent_actor(agent, profile, tool))
-        return Standing(self, agent, actor, profile, agents.effective_toolsets(agent, self.toolsets))
+        return Permissions(self, agent, actor, profile, agents.effective_toolsets(agent, self.toolsets))
 
     def shown(self, offers: Iterable[Offer]) -> tuple[Offer, ...]:
         """A disabled or removed agent is shown nothing. Calling anything tells it why."""
         try:
-            standing = self.standing()
+            permissions = self.permissions()
         except PostdeskError:
             return ()
-        agents.note_seen(standing.agent)
-        return standing.allowed(offers)
+        agents.note_seen(permissions.agent)
+        return permissions.allowed(offers)
 
     def without_rights(self, tool: str) -> Actor:
         """Who to name on record when the agent is refused everything."""
@@ -51,7 +51,8 @@ class Caller:
         """Refuses an --account that is surely mistyped, so that it is not found out call by call."""
         if not self.account or self._account_ids():
             return
-        from social.workflow.accounts import environment, lookup
+        from social.workflow.accounts import lookup
+        from social.workflow.gateway import environment
 
         everyone = system("run_mcp")
         keys_unclaimed = environment.keys() is not None and environment.bound_account_id() is None
@@ -71,7 +72,7 @@ class Caller:
 
 
 @dataclass(frozen=True)
-class Standing:
+class Permissions:
     caller: Caller
     agent: Agent
     actor: Actor

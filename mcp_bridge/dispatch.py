@@ -9,13 +9,15 @@ from typing import Any
 from django.db import DatabaseError
 
 from mcp_bridge import registry
-from mcp_bridge.callers import Caller, Standing
+from mcp_bridge.callers import Caller, Permissions
 from mcp_bridge.content import as_attempted
 from mcp_bridge.results import Result, present
 from mcp_bridge.tool import Call, Data, Impact, Progress, Tool, ignore_progress
 from social.contract.errors import Code, PostdeskError, invalid
 from social.contract.ids import quoted
-from social.workflow import agents, audit
+from social.models import AuditLog
+from social.workflow.accounts import agents
+from social.workflow.core import audit
 
 logger = logging.getLogger(__name__)
 
@@ -51,17 +53,19 @@ def _no_such_tool(caller: Caller, name: str) -> PostdeskError:
 class _Run:
     def __init__(self, tool: Tool, arguments: Mapping[str, Any], progress: Progress) -> None:
         self.tool, self.arguments, self.progress = tool, arguments, progress
-        self.standing: Standing | None = None
+        self.permissions: Permissions | None = None
         self.call: Call | None = None
+        self.rows: list[AuditLog] = []  # that the handler wrote
 
     def outcome(self, caller: Caller) -> Data | PostdeskError:
         outcome: Data | PostdeskError
         try:
-            self.standing = caller.standing(self.tool.name)
-            self.standing.require(self.tool)
-            self.call = self.standing.call(self.tool.arguments, self.arguments)
+            self.permissions = caller.permissions(self.tool.name)
+            self.permissions.require(self.tool)
+            self.call = self.permissions.call(self.tool.arguments, self.arguments)
             self.call.progress = self.progress
-            outcome = self.tool.handler(self.call)
+            with audit.watching() as self.rows:
+                outcome = self.tool.handler(self.call)
         except PostdeskError as error:
             outcome = error
         except Exception:
@@ -85,17 +89,24 @@ class _Run:
     def _keep_record(self, caller: Caller, outcome: Data | PostdeskError) -> None:
         if isinstance(outcome, PostdeskError) and self.tool.mutation:
             self._record_refusal(caller, outcome)
-        if self.standing and not self._is_dry_run():
-            agents.note_seen(self.standing.agent)
+        if self.permissions and not self._is_dry_run():
+            agents.note_seen(self.permissions.agent)
 
     def _record_refusal(self, caller: Caller, error: PostdeskError) -> None:
-        actor = self.standing.actor if self.standing else caller.without_rights(self.tool.name)
+        actor = self.permissions.actor if self.permissions else caller.without_rights(self.tool.name)
         content = as_attempted(self.arguments)
-        if not self._is_dry_run():
+        if self._is_dry_run():
+            if self.tool.impact is Impact.POSTS:
+                audit.journal_dry_run(actor, content, error.code)
+        elif not self._is_on_record(error):
             account = self.call.touched if self.call else None
-            audit.record_error(actor, "refuse", error, account, audit.post_parameters(content))
-        elif self.tool.impact is Impact.POSTS:
-            audit.journal_dry_run(actor, content, error.code)
+            audit.record_refusal(actor, "refuse", error, account, audit.post_parameters(content))
+
+    def _is_on_record(self, error: PostdeskError) -> bool:
+        """A verb has recorded it, or it is the outcome of a draft or request, whose own rows tell of it."""
+        return error.data is not None or any(
+            row.error_code and row.action == self.tool.name for row in self.rows
+        )
 
     def _crash(self) -> PostdeskError:
         """Says nothing of the exception, which may hold anything."""

@@ -42,8 +42,8 @@ def named_draft(call: Call) -> Draft:
 
 
 def present_draft(draft: Draft) -> Data:
+    from social.workflow.core.heartbeat import worker_health
     from social.workflow.drafts import describing, review
-    from social.workflow.worker.health import worker_health
 
     described: Data = describing.describe(draft) | {"review_token": review.review_token(draft)}
     if draft.state in WAITING_TO_GO and not worker_health().alive:

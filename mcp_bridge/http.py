@@ -16,7 +16,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from mcp_bridge.threads import DatabaseThreads
 from mcp_bridge.wire import parsable
-from social.workflow import agents
+from social.workflow.accounts import agents
 
 if TYPE_CHECKING:
     from mcp.server.streamable_http_manager import StreamableHTTPSessionManager

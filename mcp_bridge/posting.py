@@ -6,10 +6,10 @@ from mcp_bridge.content import IDEMPOTENCY_KEY, ContentReader
 from mcp_bridge.tool import Call, Data
 from social.contract.policy import Effect
 from social.models import ActionRequest, Draft
-from social.workflow.addresses import tweet_url
+from social.workflow.core.addresses import tweet_url
 
 if TYPE_CHECKING:
-    from social.workflow.drafts.previews import Preview
+    from social.workflow.drafts.forecasts import DryRun
 
 
 def post_now(call: Call, media_lists: str = "thread_media_ids") -> Draft:
@@ -27,16 +27,16 @@ def posted(draft: Draft) -> list[Data]:
     ]
 
 
-def preview(call: Call, media_lists: str = "thread_media_ids") -> "Preview":
-    from social.workflow.drafts import previews
+def preview(call: Call, media_lists: str = "thread_media_ids") -> "DryRun":
+    from social.workflow.drafts import forecasts
 
     account = call.account_for_dry_run()
     reader = ContentReader(call, account, dry_run=True)
     content = reader.read(media_lists=media_lists)
-    return previews.preview(call.actor, account, content, unknown_media_ids=reader.unknown_media_ids)
+    return forecasts.dry_run(call.actor, account, content, unknown_media_ids=reader.unknown_media_ids)
 
 
-def forecast(preview: "Preview") -> Data:
+def forecast(preview: "DryRun") -> Data:
     return {
         "policy_would_allow": preview.would_go_out,
         "x_client_available": preview.can_reach_x,
@@ -48,6 +48,6 @@ def forecast(preview: "Preview") -> Data:
 
 
 def delete(call: Call) -> ActionRequest:
-    from social.workflow.changes import deleting
+    from social.workflow.action_requests import deleting
 
     return deleting.delete_post(call.actor, call.account(), call["tweet_id"])

@@ -3,7 +3,7 @@
 from mcp_bridge.tool import Data
 from social.contract.states import RequestState
 from social.models import ActionRequest, Draft
-from social.workflow.addresses import review_url
+from social.workflow.core.addresses import review_url
 
 
 def routed(work: Draft | ActionRequest) -> Data:

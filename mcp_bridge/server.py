@@ -127,11 +127,11 @@ def _about(resource: Resource) -> Data:
 
 
 def _read(caller: Caller, uri: str) -> types.TextResourceContents:
-    standing = caller.standing()
+    permissions = caller.permissions()
     for resource in registry.all_resources():
         if (values := UriTemplate.parse(resource.uri).match(uri)) is not None:
-            standing.require(resource)
-            text = _text(resource.read(standing.call([Argument(name) for name in values], values)))
+            permissions.require(resource)
+            text = _text(resource.read(permissions.call([Argument(name) for name in values], values)))
             return types.TextResourceContents(uri=uri, mime_type=resource.mime_type, text=text)
     raise invalid(f"There is no resource {quoted(uri)}. List the resources to see what there is.")
 
@@ -145,12 +145,12 @@ def _listed_prompt(prompt: Prompt) -> types.Prompt:
 
 
 def _render(caller: Caller, name: str, arguments: dict[str, str]) -> types.GetPromptResult:
-    standing = caller.standing()
+    permissions = caller.permissions()
     prompt = next((each for each in registry.all_prompts() if each.name == name), None)
     if prompt is None:
         raise invalid(f"There is no prompt {quoted(name)}. List the prompts to see what there is.")
-    standing.require(prompt)
-    content = types.TextContent(text=_text(prompt.render(standing.call(prompt.arguments, arguments))))
+    permissions.require(prompt)
+    content = types.TextContent(text=_text(prompt.render(permissions.call(prompt.arguments, arguments))))
     return types.GetPromptResult(
         description=prompt.description, messages=[types.PromptMessage(role="user", content=content)]
     )

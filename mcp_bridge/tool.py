@@ -109,7 +109,7 @@ class Call:
         """For reading what Postdesk has stored. No call and no write."""
         from social.workflow.accounts import lookup
 
-        return self.touch(lookup.presume(self.actor, self.handle))
+        return self.touch(lookup.find_or_unidentified(self.actor, self.handle))
 
     def account_for_public_read(self) -> Account:
         from social.workflow.accounts import lookup

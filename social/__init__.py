@@ -1,0 +1,3 @@
+from social import moved
+
+moved.install()

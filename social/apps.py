@@ -14,7 +14,8 @@ class SocialConfig(AppConfig):
 
 
 def _seed(**kwargs: Any) -> None:
-    from social.workflow import database, seeding
+    from social.workflow.core import database
+    from social.workflow.install import installation
 
     if not database.pending_migrations():  # as after `migrate auth`, when our tables may be missing
-        seeding.seed()
+        installation.seed()

@@ -10,7 +10,7 @@ from django.contrib.auth.models import Group, User
 from social.contract.actors import Profile, system
 from social.models import Account, Agent
 from social.workflow.accounts import creation, identity
-from social.workflow.actors import agent_actor, staff_actor
+from social.workflow.core.actors import agent_actor, staff_actor
 from tests.support.browser import browser, console_errors, open_page  # noqa: F401
 from tests.support.fake_x import FakeX
 

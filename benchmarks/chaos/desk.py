@@ -12,7 +12,7 @@ from social.contract.content import Content
 from social.contract.errors import PostdeskError
 from social.contract.states import STOPPED, WAITING_TO_GO, State
 from social.models import Agent, AuditLog, Draft, Part
-from social.workflow.actors import agent_actor, staff_actor
+from social.workflow.core.actors import agent_actor, staff_actor
 from social.workflow.delivery import settling
 from social.workflow.drafts import review, scheduling, writing
 

@@ -21,14 +21,14 @@ _KINDS = {
 
 
 def _read(row: Read, call: Call) -> Data:
-    from social.workflow import reading
+    from social.workflow.reads import queries
 
     account = call.account_for_public_read() if row.public else call.account()
-    return reading.read(call.actor, account, row, call.arguments)
+    return queries.read(call.actor, account, row, call.arguments)
 
 
 def _change(row: Write, call: Call) -> Data:
-    from social.workflow.changes import building
+    from social.workflow.action_requests import building
 
     return request_outcome(building.change(call.actor, call.account(), row, call.arguments))
 

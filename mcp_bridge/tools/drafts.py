@@ -54,9 +54,7 @@ def _create(call: Call) -> Data:
         submit=call["submit"],
         idempotency_key=call["idempotency_key"] or "",
     )
-    return present_draft(
-        immediate.catch_up(call.actor.aside(), draft.pk) if "idempotency_key" in call else draft
-    )
+    return present_draft(immediate.catch_up(call.actor, draft.pk) if "idempotency_key" in call else draft)
 
 
 def _update(call: Call) -> Data:
@@ -88,7 +86,7 @@ def _cancel(call: Call) -> Data:
 def _get(call: Call) -> Data:
     from social.workflow.delivery import immediate
 
-    return present_draft(immediate.catch_up(call.actor.aside(), named_draft(call).pk))
+    return present_draft(immediate.catch_up(call.actor, named_draft(call).pk))
 
 
 def _resume(call: Call) -> Data:
@@ -108,9 +106,9 @@ def _list(call: Call) -> Data:
 
 
 def _split(call: Call) -> Data:
-    from social.workflow.drafts import previews
+    from social.workflow.drafts import forecasts
 
-    return {"tweets": previews.split(call.account_for_dry_run(), call["text"], numbered=call["numbered"])}
+    return {"tweets": forecasts.split(call.account_for_dry_run(), call["text"], numbered=call["numbered"])}
 
 
 TOOLS = [

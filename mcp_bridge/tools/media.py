@@ -50,7 +50,7 @@ def _upload(call: Call) -> "Done":
 
 
 def _described(checked: "Checked") -> Data:
-    from social.workflow.media.plan import Plan
+    from social.workflow.media.limits import Plan
 
     file = checked.file
     plan = Plan.of(file.kind, file.size)
@@ -104,7 +104,7 @@ def _x_get_media_status(call: Call) -> Data:
     from social.workflow.media import direct, ledger
 
     upload = direct.look_up(call.actor, call.account(), call["media_id"])
-    status = ledger.standing(upload)
+    status = ledger.detailed_status(upload)
     return {
         "media_id": upload.media_id,
         "status": status,

@@ -14,13 +14,13 @@ _BODY = Argument("body", Kind.OBJECT, "Sent as JSON")
 
 
 def _get(call: Call) -> Data:
-    from social.workflow import reading
+    from social.workflow.reads import queries
 
-    return reading.read_raw(call.actor, call.account_for_public_read(), call["path"], call["query"] or {})
+    return queries.read_raw(call.actor, call.account_for_public_read(), call["path"], call["query"] or {})
 
 
 def _change(method: str, call: Call) -> Data:
-    from social.workflow.changes.building import raw_change
+    from social.workflow.action_requests.building import raw_change
 
     request = raw_change(call.actor, call.account(), method, call["path"], call["query"] or {}, call["body"])
     return request_outcome(request)

@@ -38,11 +38,11 @@ def _resolve_draft(call: Call) -> Data:
     from social.workflow.delivery import immediate, settling
 
     draft = settling.mark_published(call.actor, named_draft(call).pk, call["tweet_id"])
-    return present_draft(immediate.catch_up(call.actor.aside(), draft.pk))
+    return present_draft(immediate.catch_up(call.actor, draft.pk))
 
 
 def _named_request(call: Call) -> ActionRequest:
-    from social.workflow.changes.moves import visible_request
+    from social.workflow.action_requests.moves import visible_request
 
     request = visible_request(call.actor, call["request_id"])
     check_account(call, request)
@@ -50,7 +50,7 @@ def _named_request(call: Call) -> ActionRequest:
 
 
 def _get_request(call: Call) -> Data:
-    from social.workflow.changes import describing, performing
+    from social.workflow.action_requests import describing, performing
 
     if "request_id" not in call:
         waiting = describing.waiting_requests(call.actor, listed_account(call))
@@ -61,21 +61,21 @@ def _get_request(call: Call) -> Data:
 
 
 def _approve_request(call: Call) -> Data:
-    from social.workflow.changes import describing, requesting
+    from social.workflow.action_requests import describing, requesting
 
     return describing.describe(requesting.approve(call.actor, _named_request(call).pk, call["note"] or ""))
 
 
 def _reject_request(call: Call) -> Data:
-    from social.workflow.changes import describing, requesting
+    from social.workflow.action_requests import describing, requesting
 
     return describing.describe(requesting.reject(call.actor, _named_request(call).pk, call["note"] or ""))
 
 
 def _list_audit_log(call: Call) -> Data:
-    from social.workflow import audit_reading
+    from social.workflow.manage import audit_entries
 
-    entries, last_id = audit_reading.list_entries(
+    entries, last_id = audit_entries.list_entries(
         call.actor,
         call.account_on_record() if call["account"] else None,
         action=call["action"] or "",

@@ -7,8 +7,8 @@ from social.contract.actors import Profile
 from social.contract.times import iso_local, iso_utc
 
 if TYPE_CHECKING:
-    from social.workflow.spend import Budget
-    from social.workflow.spend_report import Share
+    from social.workflow.gateway.spend import Budget
+    from social.workflow.results.spend_report import Share
 
 _NOTE = (
     "Estimates from the price table, not X's bill. spent_usd and the by_ lists count from `since`. "
@@ -17,8 +17,8 @@ _NOTE = (
 
 
 def _get_spend(call: Call) -> Data:
-    from social.workflow import spend_report
     from social.workflow.accounts import lookup
+    from social.workflow.results import spend_report
 
     # Where the app-only token makes the reads, it is what spends money.
     account = lookup.app_only_for(call.actor, call.handle) or call.account_for_dry_run()

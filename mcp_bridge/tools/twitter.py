@@ -9,7 +9,7 @@ from social.contract.endpoints import CREATE_POST, DELETE_POST, ME, TIMELINE
 from social.contract.states import RequestState, State
 from social.contract.times import iso_local, iso_utc
 from social.models import ActionRequest, Draft
-from social.workflow import audit
+from social.workflow.core import audit
 
 _NOT_POSTED = {"tweet_id": None, "tweet_url": None}
 _POST_METRICS = ("retweet_count", "reply_count", "like_count", "quote_count")
@@ -47,9 +47,9 @@ def _dry_run(call: Call) -> Data:
     }
 
 
-def _pending(work: Draft | ActionRequest, standing: str) -> Data:
+def _pending(work: Draft | ActionRequest, opening: str) -> Data:
     waiting = routed(work)
-    message = f"{standing} {work.reason.rstrip('.')}. Do not repeat the call. See {waiting['review_url']}"
+    message = f"{opening} {work.reason.rstrip('.')}. Do not repeat the call. See {waiting['review_url']}"
     return {"status": "pending_approval", "message": message, **waiting}
 
 
@@ -61,10 +61,10 @@ def _delete_tweet(call: Call) -> Data:
 
 
 def _get_user_tweets(call: Call) -> Data:
-    from social.workflow.accounts import own_data
+    from social.workflow.reads import queries
 
     account = call.account()
-    posts = own_data.own_posts(call.actor, account, call["max_results"], call["exclude"] or ())
+    posts = queries.own_posts(call.actor, account, call["max_results"], call["exclude"] or ())
     tweets = [
         {
             "id": post.id,
@@ -79,9 +79,9 @@ def _get_user_tweets(call: Call) -> Data:
 
 
 def _get_user_info(call: Call) -> Data:
-    from social.workflow.accounts import own_data
+    from social.workflow.reads import queries
 
-    user = own_data.own_user(call.actor, call.account())
+    user = queries.own_user(call.actor, call.account())
     return {
         "message": f"This is @{user.username}.",
         "user": {

@@ -8,7 +8,7 @@ from django.http import HttpRequest
 
 from social.contract.actors import Actor
 from social.contract.errors import PostdeskError
-from social.workflow.actors import staff_actor
+from social.workflow.core.actors import staff_actor
 
 
 def actor_of(request: HttpRequest) -> Actor:

@@ -20,10 +20,11 @@ from social.admin.site import site
 from social.contract.actors import Actor
 from social.contract.errors import invalid
 from social.contract.states import STOPPED, State
+from social.contract.times import as_typed, time_of_day
 from social.models import Account
 from social.workflow.accounts import lookup
-from social.workflow.addresses import admin_path
-from social.workflow.drafts import calendar, clock_face, composing, scheduling, slots, timing
+from social.workflow.core.addresses import admin_path
+from social.workflow.drafts import calendar, composing, scheduling, slots, timing
 from social.workflow.drafts.moves import visible_draft
 
 # How many drafts, and how many free slots, one day shows in each view.
@@ -190,7 +191,7 @@ def _entry(view: View, entry: calendar.Entry) -> dict[str, Any]:
     return {
         "id": draft.pk,
         "at": draft.due_at,
-        "time": clock_face.time_of_day(draft.due_at, view.zone) if draft.due_at else "",
+        "time": time_of_day(draft.due_at, view.zone) if draft.due_at else "",
         "state": draft.state,
         "sign": STATE_SYMBOLS[State(draft.state)],
         "text": entry.excerpt,
@@ -202,11 +203,11 @@ def _entry(view: View, entry: calendar.Entry) -> dict[str, Any]:
 
 
 def _slot(view: View, slot: slots.FreeSlot, compose: str) -> dict[str, Any]:
-    when = clock_face.as_typed(slot.at, slot.account.zone)
+    when = as_typed(slot.at, slot.account.zone)
     return {
         "at": slot.at,
         "iso": slot.at.isoformat(),
-        "time": clock_face.time_of_day(slot.at, view.zone),
+        "time": time_of_day(slot.at, view.zone),
         "slot_of": slot.account.pk,
         "account": _label(view, slot.account.pk),
         "url": f"{compose}?{urlencode({'account': slot.account.pk, 'when': when, 'slot': 1})}",

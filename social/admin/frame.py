@@ -10,7 +10,7 @@ from django.urls import reverse
 from social.contract.auth import AuthMode
 from social.contract.states import RequestState, State
 from social.models import Account, ActionRequest, Draft
-from social.workflow.accounts.problems import Problem, problems
+from social.workflow.capabilities.problems import Problem, problems
 
 MOST_COUNTED = 99
 

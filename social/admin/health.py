@@ -5,7 +5,7 @@ from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from social.workflow.worker.health import worker_health
+from social.workflow.core.heartbeat import worker_health
 
 
 @never_cache

@@ -15,8 +15,8 @@ from social.contract.actors import Actor
 from social.contract.errors import invalid
 from social.contract.plans import MAX_BYTES, MAX_MEGABYTES, MAX_ROWS, DateOrder
 from social.workflow.accounts import lookup
-from social.workflow.imports import waiting
-from social.workflow.imports.checking import Report, check
+from social.workflow.imports import uploaded_files
+from social.workflow.imports.preview import Report, check
 from social.workflow.imports.saving import import_file
 
 _MOST_SHOWN = 100
@@ -49,18 +49,18 @@ def import_drafts(request: HttpRequest) -> HttpResponse:
 
 @require_GET
 def import_progress(request: HttpRequest, token: str) -> HttpResponse:
-    return JsonResponse(waiting.progress_of(actor_of(request), token))
+    return JsonResponse(uploaded_files.progress_of(actor_of(request), token))
 
 
 def _run(request: HttpRequest, actor: Actor, chosen: dict[str, str]) -> Report:
     """A new upload's token and name are put in `chosen`."""
     if upload := request.FILES.get("file"):
-        chosen |= {"token": waiting.keep(actor, upload), "name": upload.name or ""}
+        chosen |= {"token": uploaded_files.keep(actor, upload), "name": upload.name or ""}
     elif not chosen["token"]:
         raise invalid("Choose a CSV, TSV or xlsx file.")
-    data = waiting.load(actor, chosen["token"])
+    data = uploaded_files.load(actor, chosen["token"])
     order = next((each for each in DateOrder if each == chosen["order"]), None)
-    with waiting.sharing_progress(actor, request.POST.get("progress", "")) as progress:
+    with uploaded_files.sharing_progress(actor, request.POST.get("progress", "")) as progress:
         if "confirm" in request.POST:
             return import_file(
                 actor, data, chosen["name"][:_LONGEST_NAME], chosen["account"], order, progress

@@ -21,8 +21,8 @@ from social.admin.site import site
 from social.contract.content import MediaKind
 from social.models import Attachment, Draft, MediaFile, MediaUpload
 from social.workflow.accounts import lookup
-from social.workflow.audit import storable
-from social.workflow.media import ledger, library, plan
+from social.workflow.core.audit import storable
+from social.workflow.media import ledger, library, limits
 
 PAGE_SIZE = 48
 MOST_AT_ONCE = 20
@@ -105,7 +105,7 @@ class MediaUploadAdmin(RecordAdmin):
         page = reverse("admin:social_mediafile_change", args=[upload.file_id])
         sent = (
             "1 call"
-            if upload.strategy == plan.SIMPLE
+            if upload.strategy == limits.SIMPLE
             else f"{upload.segments} segment{pluralize(upload.segments)}"
         )
         link = format_html('<a href="{}" dir="auto">{}</a>', page, upload.file)
@@ -113,14 +113,14 @@ class MediaUploadAdmin(RecordAdmin):
 
     @admin.display(description="Status")
     def upload_status(self, upload: MediaUpload) -> str:
-        status = ledger.standing(upload)
+        status = ledger.detailed_status(upload)
         percent = f" {upload.progress_percent}%" if status == ledger.PROCESSING else ""
         shown = badge(status.capitalize() + percent, _BADGE_STATES.get(status, "sending"))
         return _with_detail(shown, ledger.problem(upload))
 
     @admin.display(description="Time left", ordering="expires_at")
     def time_left(self, upload: MediaUpload) -> str | None:
-        usable = ledger.standing(upload) == ledger.Status.READY
+        usable = ledger.detailed_status(upload) == ledger.Status.READY
         return timeuntil(upload.expires_at, timezone.now()) if usable and upload.expires_at else None
 
     @admin.display(description="Started", ordering="created_at")

@@ -9,8 +9,8 @@ from django.utils import timezone
 
 from social.contract.errors import PostdeskError
 from social.contract.states import WAITING_TO_GO, State
+from social.contract.times import in_words
 from social.models import Draft
-from social.workflow.drafts import clock_face
 
 Answer = dict[str, Any]
 
@@ -36,7 +36,7 @@ def whole_number(typed: str) -> int:
 def status_message(draft: Draft) -> str:
     """Where a draft has got to, in a sentence or two."""
     due = draft.due_at if draft.due_at and draft.due_at > timezone.now() else None
-    when = f"on {clock_face.in_words(due, draft.account.zone)}" if due else ""
+    when = f"on {in_words(due, draft.account.zone)}" if due else ""
     if draft.state in WAITING_TO_GO:
         if draft.account.paused_at:
             return f"{draft} is approved and due {when or 'now'}, but {draft.account} is paused."

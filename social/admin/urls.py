@@ -11,7 +11,7 @@ from social.admin.editorial import audit_log, bulk, details, draft_list, home, r
 from social.admin.setup import account_actions, accounts, agents, alerts, connect, money, rules, users
 from social.admin.site import Route, site
 from social.models import Account, Agent, Alert, MediaUpload, PolicyRule, Price, SensitiveTerm
-from social.workflow.accounts.consent import CALLBACK_PATH
+from social.workflow.manage.consent import CALLBACK_PATH
 
 ANY_STAFF = ""
 READ = "social.view_draft"

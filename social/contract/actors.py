@@ -1,7 +1,7 @@
 """Who is acting, and what they may do."""
 
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from social.contract.errors import forbidden
@@ -79,10 +79,6 @@ class Actor:
             raise forbidden(f"{self.name} may not {right}. Ask an administrator for a higher {role}.")
         if account_id is not None and not self.may_use(account_id):
             raise forbidden(f"{self.name} may not use that account. Ask an administrator to allow it.")
-
-    def aside(self) -> "Actor":
-        """For a step on the way: only the audit row that ends a tool call bears the tool's name."""
-        return replace(self, tool="")
 
 
 def system(name: str) -> Actor:

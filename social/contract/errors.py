@@ -1,5 +1,7 @@
 """The one error type that reaches users, and its public codes."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from typing import Any
 
@@ -68,8 +70,6 @@ class PostdeskError(Exception):
         self.retry_after_ms = retry_after_ms
         self.tweet_index = tweet_index
         self.data = data
-        # Set once an audit row tells of this error, so that it is not recorded twice.
-        self.audited = False
 
     @property
     def flat_code(self) -> str:
@@ -94,3 +94,12 @@ def invalid(message: str, *, tweet_index: int | None = None) -> PostdeskError:
 
 def forbidden(message: str) -> PostdeskError:
     return PostdeskError(Code.PERMISSION_DENIED, message)
+
+
+@contextmanager
+def noting(errors: list[PostdeskError]) -> Iterator[None]:
+    """Adds a refusal to the list instead of raising it."""
+    try:
+        yield
+    except PostdeskError as error:
+        errors.append(error)

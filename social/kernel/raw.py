@@ -12,7 +12,7 @@ from social.contract.errors import forbidden, invalid
 from social.contract.ids import quoted
 from social.contract.records import Call
 from social.kernel.arguments import as_query_value, is_storable
-from social.kernel.reading import objects_in
+from social.kernel.catalogue_reads import objects_in
 
 MAX_PATH = 150
 MAX_BYTES = 20_000

@@ -13,7 +13,8 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 
 from social.contract.actors import Actor, system
 from social.contract.errors import PostdeskError
-from social.workflow import exports, installation
+from social.workflow import exports
+from social.workflow.install import installation
 
 
 def day(text: str) -> date:

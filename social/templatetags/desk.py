@@ -11,8 +11,8 @@ from django.utils.html import escape, format_html
 from django.utils.safestring import mark_safe
 
 from social.contract import prices
+from social.contract.times import time_of_day
 from social.models import Account
-from social.workflow.drafts import clock_face
 
 register = template.Library()
 
@@ -33,7 +33,7 @@ def clock(moment: datetime, account: Account | None = None) -> str:
     zone = account.zone if account else ZoneInfo("UTC")
     local = moment.astimezone(zone)
     year = "" if local.year == timezone.now().year else f" {local.year}"
-    return f"{local:%a} {local.day} {local:%b}{year}, {clock_face.time_of_day(moment, zone)}"
+    return f"{local:%a} {local.day} {local:%b}{year}, {time_of_day(moment, zone)}"
 
 
 @register.filter

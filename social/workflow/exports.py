@@ -6,7 +6,7 @@ import io
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from enum import StrEnum
 from typing import Any, TypeVar
@@ -14,13 +14,12 @@ from typing import Any, TypeVar
 from django.db.models import Model, QuerySet
 
 from social.contract.actors import Actor, Right
-from social.contract.content import Content, Media, MediaKind, PartContent, Poll
 from social.contract.errors import invalid
 from social.contract.times import iso_local, iso_utc
 from social.kernel.formulas import guard
 from social.kernel.plans import exported
 from social.models import Account, Attachment, AuditLog, Draft, Part
-from social.workflow.addresses import tweet_url
+from social.workflow.core.addresses import tweet_url
 from social.workflow.drafts.describing import describe_all
 
 M = TypeVar("M", bound=Model)
@@ -32,7 +31,6 @@ _DRAFT_COLUMNS = (
     *("published_at", "deleted_at", "tweet_id", "url"),
     *exported.COLUMNS,
 )
-_OPTIONS = [each.name for each in fields(Content) if each.name != "parts"]
 _AUDIT_FILTERS = ("actor", "action", "status", "object_type", "object_id")
 _AUDIT_FIELDS = (
     *("actor", "action", "verb", "object_type", "object_id", "status", "error_code", "approval_status"),
@@ -132,9 +130,7 @@ def _part_rows(batch: list[Draft]) -> list[Record]:
 
 
 def _part_row(account: Account, draft: Draft, part: Part, attachments: list[Attachment]) -> Record:
-    media = tuple(Media(each.file_id, MediaKind(each.kind), each.alt_text) for each in attachments)
-    poll = Poll(tuple(part.poll_options), part.poll_minutes) if part.poll_minutes else None
-    options = {name: getattr(draft, name) for name in _OPTIONS}
+    content = part.content(attachments)
     return {
         "id": draft.pk,
         "account": account.handle,
@@ -148,7 +144,7 @@ def _part_row(account: Account, draft: Draft, part: Part, attachments: list[Atta
         "deleted_at": _utc(part.deleted_at),
         "tweet_id": part.tweet_id,
         "url": part.tweet_id and tweet_url(account, draft.pk, part.tweet_id),
-        **exported.cells_of(Content((), **options), PartContent(part.text, media, poll)),
+        **exported.cells_of(draft.content([content]), content),
     }
 
 

@@ -14,8 +14,8 @@ from django.urls import resolve, reverse
 from social.admin.urls import site
 from social.contract.content import Content
 from social.models import Agent, Alert, AuditLog, MediaUpload, PolicyRule, Price, SensitiveTerm
-from social.workflow.accounts import pauses
-from social.workflow.changes import deleting
+from social.workflow.action_requests import deleting
+from social.workflow.delivery import holds
 from social.workflow.drafts import writing
 from social.workflow.media import library
 from tests.admin.editorial.pages import Parsed
@@ -80,7 +80,7 @@ def urls(sandbox, make_agent, make_user, reviewer):
         "accessattempt": AccessAttempt.objects.create(username="other", failures_since_start=5),
         **{model._meta.model_name: model.objects.first() for model in (Agent, Alert, AuditLog, Price, Group)},
     }
-    pauses.pause(reviewer, sandbox.pk)
+    holds.pause(reviewer, sandbox.pk)
     ids = {f"{model}_id": row.pk for model, row in rows.items()}
     ids |= {"request_id": ids["actionrequest_id"], "entry_id": ids["auditlog_id"], "sha256": file.pk}
     ids |= {"attempt_id": ids["accessattempt_id"], "app_label": "social"}

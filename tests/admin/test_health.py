@@ -1,15 +1,16 @@
 from django.db import OperationalError
 
-from social.workflow.worker import health
+from social.workflow.core import heartbeat
+from social.workflow.worker import tasks
 
 
 def test_it_follows_the_heartbeat(client, db, clock):
     assert client.get("/healthz").status_code == 503
-    health.beat()
+    tasks.write_heartbeat()
     answer = client.get("/healthz")
     assert (answer.status_code, answer.json()["worker"]) == (200, "ok")
     assert "no-store" in answer["Cache-Control"]
-    clock.shift(health.stale_after().total_seconds() + 1)
+    clock.shift(heartbeat.stale_after().total_seconds() + 1)
     answer = client.get("/healthz")
     assert (answer.status_code, answer.json()["worker"]) == (503, "stale")
 

@@ -5,8 +5,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from social.models import Draft
-from social.workflow.actors import staff_actor
-from social.workflow.imports import waiting
+from social.workflow.core.actors import staff_actor
+from social.workflow.imports import uploaded_files
 from tests.support.plans import as_xlsx, stored_texts
 from tests.support.staff import client_of
 
@@ -42,7 +42,7 @@ def test_errors_are_shown_by_row_and_cannot_be_confirmed(client, user):
 def test_a_missing_unreadable_or_oversized_file_gets_a_message(client, user, monkeypatch):
     assert "Choose a CSV" in client.post(IMPORT).text
     assert "No column is named text" in upload(client, b"%PDF-1.7").text
-    monkeypatch.setattr(waiting, "MAX_BYTES", 5)
+    monkeypatch.setattr(uploaded_files, "MAX_BYTES", 5)
     assert "over 20 MB" in upload(client, b"text\nHello").text
 
 
@@ -59,7 +59,7 @@ def test_an_upload_belongs_to_its_user_and_is_dropped_after_a_day(client, user, 
 
 def test_another_request_sees_how_far_an_import_is(client, user):
     address = reverse("admin:import_progress", args=["a" * 32])
-    with waiting.sharing_progress(staff_actor(user), "a" * 32) as progress:
+    with uploaded_files.sharing_progress(staff_actor(user), "a" * 32) as progress:
         progress("Saving drafts", 0, 900)
         assert client.get(address).json() == {"step": "Saving drafts", "done": 0, "total": 900}
     assert client.get(address).json() == {}

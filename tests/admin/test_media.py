@@ -10,8 +10,8 @@ from PIL import Image
 
 from social.contract.content import Content, PartContent
 from social.models import MediaFile, MediaUpload
+from social.workflow.core.locks import after
 from social.workflow.drafts import writing
-from social.workflow.locks import after
 from social.workflow.media import library
 from tests.support import media_files as files
 from tests.support.media import add, files_on_disk

@@ -10,9 +10,10 @@ from django.test.utils import CaptureQueriesContext
 
 from social.contract.content import Content
 from social.models import Account, Alert, Stamp
-from social.workflow.accounts import pauses
+from social.workflow.core import pauses
+from social.workflow.delivery import holds
 from social.workflow.drafts import writing
-from social.workflow.worker import health
+from social.workflow.worker import tasks
 from tests.support.oauth import connect
 from tests.support.processes import Installation
 
@@ -36,7 +37,7 @@ def only_fault(*options):
 
 def test_a_sound_installation_passes_with_no_write_and_no_call(db, x, settings):
     connect(x)
-    health.beat()
+    tasks.write_heartbeat()
     settings.POSTDESK_ALERT_WEBHOOK = f"{x.url}/secret-path"
     with CaptureQueriesContext(connection) as queries:
         output, _ = doctor()
@@ -111,8 +112,8 @@ def test_alerts_that_cannot_arrive_are_a_fault(db, settings):
 
 
 def test_a_pause_is_a_fault_unless_staff_chose_it(account, sandbox, reviewer):
-    pauses.pause(reviewer, sandbox.pk)
-    pauses.pause(reviewer, account.pk, pauses.Cause.BILLING, "Buy credits.")
+    holds.pause(reviewer, sandbox.pk)
+    holds.pause(reviewer, account.pk, pauses.Cause.BILLING, "Buy credits.")
     assert "Buy credits." in only_fault()
 
 

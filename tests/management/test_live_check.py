@@ -8,7 +8,7 @@ from social.contract.errors import Code, PostdeskError
 from social.contract.prices import dollars
 from social.contract.states import State
 from social.models import Charge, Draft
-from social.workflow import live_check
+from social.workflow.install import live_check
 from tests.support.drafts import CREATE, TIMELINE, configure, refused, texts_on
 from tests.support.fake_x import Drop, answers
 

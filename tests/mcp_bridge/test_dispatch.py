@@ -6,8 +6,7 @@ from social.contract.actors import system
 from social.contract.errors import PostdeskError
 from social.kernel.fingerprint import text_hash
 from social.models import Account, Agent, AuditLog, Draft
-from social.workflow import agents
-from social.workflow.accounts import creation
+from social.workflow.accounts import agents, creation
 from social.workflow.delivery import immediate
 from social.workflow.drafts import describing
 from tests.support.mcp import McpAgent

@@ -12,7 +12,7 @@ from mcp.shared._httpx_utils import create_mcp_http_client
 from mcp_bridge import http
 from social.contract.actors import system
 from social.models import Agent, Draft
-from social.workflow import agents
+from social.workflow.accounts import agents
 from tests.support.processes import wait_for
 
 pytestmark = pytest.mark.django_db(transaction=True)

@@ -15,13 +15,15 @@ from social import models
 from social.contract.actors import Profile
 from social.contract.content import Content, PartContent, Poll
 from social.kernel.fingerprint import approval_hash
-from social.workflow import agents, installation, reading
-from social.workflow.accounts import creation, vault
-from social.workflow.actors import agent_actor, staff_actor
-from social.workflow.changes import deleting
+from social.workflow.accounts import agents, creation
+from social.workflow.action_requests import deleting
+from social.workflow.core.actors import agent_actor, staff_actor
 from social.workflow.drafts import review, storage, writing
+from social.workflow.gateway import vault
+from social.workflow.install import installation
 from social.workflow.media import library, store
-from social.workflow.worker import health
+from social.workflow.reads import queries
+from social.workflow.worker import tasks
 from tests.support import oauth
 from tests.support.drafts import CREATE, submitted
 from tests.support.fake_x import Drop, FakeX, answers
@@ -46,10 +48,10 @@ def fill():
         connected = oauth.connect(x, user=x.add_user("connected"))
         _drafts_in_each_state(x, staff, agent, account)
         other = x.add_post(x.add_user("someone"), "A post by someone else")
-        reading.fetch_post(staff, account, other.id)
+        queries.fetch_post(staff, account, other.id)
         submitted(agent, account, "A reply that waits", reply_to=other.id)
         deleting.delete_post(agent, account, x.add_post(x.user, "Posted elsewhere").id)
-    health.beat()
+    tasks.write_heartbeat()
     models.Agent.objects.get().accounts.add(account)
     models.Slot.objects.create(account=account, weekday=0, time=time(9))
     models.SensitiveTerm.objects.create(term="embargo")

@@ -5,15 +5,15 @@ from tests.support.processes import wait_for
 _WORKFLOW = """
 from social.contract.actors import system
 from social.contract.content import Content
-from social.workflow.accounts import pauses
 from social.workflow.drafts import review, writing
+from social.workflow.manage import pausing
 from tests.support.worker import work
 actor = system("tests")
 """
 
 
 def act(desk, *lines):
-    """Runs the lines with `actor`, `work`, `Content`, `writing`, `review` and `pauses` at hand."""
+    """Runs the lines with `actor`, `work`, `Content`, `writing`, `review` and `pausing` at hand."""
     return desk.python(_WORKFLOW + "\n".join(lines))
 
 

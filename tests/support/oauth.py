@@ -5,7 +5,8 @@ from django.conf import settings
 from social.contract.actors import system
 from social.contract.auth import AuthMode, Grant
 from social.models import Account
-from social.workflow.accounts import creation, tokens
+from social.workflow.accounts import creation
+from social.workflow.gateway import tokens
 from tests.support.fake_x import DEFAULT_SCOPES
 
 

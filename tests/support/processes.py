@@ -39,7 +39,7 @@ _PRELUDE = """\
 import django
 django.setup()
 from social.models import *
-from social.workflow import installation
+from social.workflow.install import installation
 installation.prepare()
 """
 

@@ -8,7 +8,8 @@ import pytest
 from social.contract.content import Content, PartContent, Poll
 from social.contract.errors import Code
 from social.models import AuditLog, Draft, MediaFile
-from social.workflow import audit, exports
+from social.workflow import exports
+from social.workflow.core import audit
 from social.workflow.drafts import storage, writing
 from social.workflow.exports import Format, Scope
 from social.workflow.imports.saving import import_file

@@ -4,8 +4,9 @@ from typing import Any
 from django.core.management.base import BaseCommand
 
 from social.contract.actors import Profile, system
-from social.workflow import agents, installation
-from social.workflow.addresses import public_url
+from social.workflow.accounts import agents
+from social.workflow.core.addresses import public_url
+from social.workflow.install import installation
 
 
 class Command(BaseCommand):

@@ -11,7 +11,8 @@ from mcp_bridge.callers import Caller
 from social.contract.actors import Profile
 from social.contract.ids import parse_handle
 from social.contract.toolsets import ALL, DEFAULT_TOOLSETS, TOOLSETS, parse_toolsets
-from social.workflow import agents, installation
+from social.workflow.accounts import agents
+from social.workflow.install import installation
 
 
 class Command(BaseCommand):

@@ -15,10 +15,11 @@ from social.contract.actors import Actor
 from social.contract.errors import invalid
 from social.contract.prices import dollars
 from social.contract.states import STOPPED, WAITING_TO_GO
+from social.contract.times import in_words, repeated_moments
 from social.models import Account, Draft, MediaFile
 from social.workflow.accounts import lookup
-from social.workflow.authorship import may_change
-from social.workflow.drafts import clock_face, composing, outlook
+from social.workflow.core.authorship import may_change
+from social.workflow.drafts import composing, forecasts
 from social.workflow.media import library
 
 
@@ -57,21 +58,21 @@ class Composer:
     def outlook(self) -> dict[str, Any]:
         """The context of the templates that follow the typing."""
         draft, zone = self.draft, self.account.zone
-        forecast = outlook.of(self.actor, self.account, self.work(), draft)
+        forecast = forecasts.while_composing(self.actor, self.account, self.work(), draft)
         return {
             "account": self.account,
             "draft": draft,
             "fields": self.fields,
             "outlook": forecast,
             "cost": dollars(forecast.cost),
-            "at": clock_face.in_words(forecast.at, zone) if forecast.at else "",
+            "at": in_words(forecast.at, zone) if forecast.at else "",
             "untouched": self.fields.parts == [PartFields()],
             "waiting_to_go": draft is not None and draft.state in WAITING_TO_GO,
             "stopped": draft is not None and draft.state in STOPPED,
             "edited_meanwhile": draft is not None and self.fields.based_on not in ("", draft.content_hash),
             "offsets": [
                 {"offset": each.isoformat()[-6:], "name": each.tzname()}
-                for each in clock_face.readings(self.fields.when, zone)
+                for each in repeated_moments(self.fields.when, zone)
             ],
         }
 

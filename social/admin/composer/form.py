@@ -13,8 +13,9 @@ from django.http import QueryDict
 
 from social.admin.planning import whole_number
 from social.contract.content import DEFAULT_POLL_MINUTES, Content, Media, MediaKind, PartContent, Poll
+from social.contract.times import as_typed, repeated_moments
 from social.models import Draft, MediaFile
-from social.workflow.drafts import clock_face, storage, timing
+from social.workflow.drafts import storage, timing
 from social.workflow.drafts.composing import Composition
 
 _TEXT_FIELD = re.compile(r"text-([0-9]{1,4})")
@@ -122,7 +123,7 @@ class Fields:
 
     def start_from(self, draft: Draft) -> None:
         """Takes the draft as it now stands for the starting point, and its time unless one was typed."""
-        current = clock_face.as_typed(draft.scheduled_for, draft.account.zone)
+        current = as_typed(draft.scheduled_for, draft.account.zone)
         if self.when + self.offset == (self.when_was or ""):
             self.set_time(current)
         self.based_on, self.when_was = draft.content_hash, current
@@ -144,7 +145,7 @@ class Fields:
             **{name: name in self.switched_on for name in SWITCHES},
         )
         # An offset left over from another time or account must not shift this one.
-        repeated = [each.isoformat(timespec="minutes") for each in clock_face.readings(self.when, zone)]
+        repeated = [each.isoformat(timespec="minutes") for each in repeated_moments(self.when, zone)]
         typed = self.when + self.offset if self.when + self.offset in repeated else self.when
         return Composition(
             content,

@@ -16,10 +16,11 @@ from social.admin.planning import status_message, whole_number
 from social.admin.site import site
 from social.contract.content import MAX_PARTS, REPLY_SETTING_LABELS
 from social.contract.errors import PostdeskError, invalid
+from social.contract.times import as_typed, in_words
 from social.models import Account, Draft
 from social.workflow.accounts import lookup
-from social.workflow.addresses import admin_path
-from social.workflow.drafts import clock_face, composing, storage, writing
+from social.workflow.core.addresses import admin_path
+from social.workflow.drafts import composing, storage, writing
 from social.workflow.drafts.moves import cannot
 from social.workflow.media import library
 
@@ -59,7 +60,7 @@ def edit(request: HttpRequest, draft_id: int) -> HttpResponse:
 def _prefill_time(fields: Fields, account: Account, when: str, in_slot: bool) -> None:
     fields.next_slot = when == "next_slot"
     with suppress(PostdeskError):
-        when = clock_face.as_typed(composing.typed_moment(account, when), account.zone)
+        when = as_typed(composing.typed_moment(account, when), account.zone)
     fields.set_time("" if fields.next_slot else when)
     fields.slot = when if in_slot else ""
 
@@ -159,4 +160,4 @@ def _show_conflict(fields: Fields, draft: Draft) -> dict[str, object]:
     fields.replacing = fields.replacing or fields.based_on not in ("", draft.content_hash)
     fields.start_from(draft)
     at = draft.scheduled_for
-    return {"content": storage.load(draft), "at": clock_face.in_words(at, draft.account.zone) if at else ""}
+    return {"content": storage.load(draft), "at": in_words(at, draft.account.zone) if at else ""}

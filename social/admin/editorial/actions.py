@@ -13,11 +13,11 @@ from social.contract.errors import Code, PostdeskError, invalid
 from social.contract.policy import Action
 from social.contract.states import RequestState
 from social.models import ActionRequest, Draft
-from social.workflow import reading
-from social.workflow.changes import deleting, requesting
+from social.workflow.action_requests import deleting, requesting
 from social.workflow.delivery import settling
 from social.workflow.drafts import review, scheduling, timing, writing
-from social.workflow.offers import Offer
+from social.workflow.manage.offers import Offer
+from social.workflow.reads import queries
 
 FETCH = "fetch"
 _MAY_REPEAT = (Offer.SUBMIT, Offer.APPROVE, Offer.APPROVE_FOR, Offer.PUBLISH_NOW, Offer.RESUME)
@@ -148,7 +148,7 @@ def _on_request(actor: Actor, request: ActionRequest, typed: ActionInput) -> Out
 def _fetch(actor: Actor, work: Draft | ActionRequest, post_id: str) -> Outcome:
     if post_id not in targets_of(work).values():
         raise invalid(f"{work} no longer points at that post. Read it again.")
-    reading.fetch_post(actor, work.account, post_id)
+    queries.fetch_post(actor, work.account, post_id)
     return Outcome(work, f"Post {post_id} was fetched.")
 
 

@@ -14,7 +14,7 @@ from social.admin.editorial.listing import Filters, choice, page_of
 from social.admin.site import site
 from social.models import AuditLog
 from social.models.fields import choices
-from social.workflow.audit import Status
+from social.workflow.core.audit import Status
 
 _MOST_CHOICES = 500
 # Ids rise with time, give or take this. So days also bound the id, which the other filters' indexes hold.

@@ -18,7 +18,7 @@ from social.admin.site import site
 from social.contract.actors import Actor, Right
 from social.contract.states import State
 from social.models import Draft
-from social.workflow.offers import Offer
+from social.workflow.manage.offers import Offer
 
 _MOST_SENTENCES = 5
 

@@ -16,11 +16,12 @@ from social.contract.ids import post_url
 from social.contract.prices import Item, Prices
 from social.contract.states import State
 from social.models import ActionRequest, Draft
-from social.workflow import offers, spend
-from social.workflow.authorship import why_not_approve
+from social.workflow.core.authorship import why_not_approve
 from social.workflow.drafts import comparing, describing, review
-from social.workflow.offers import Offer
-from social.workflow.targets import KnownPost, known_posts
+from social.workflow.gateway import spend
+from social.workflow.manage import offers
+from social.workflow.manage.offers import Offer
+from social.workflow.reads.seen_posts import KnownPost, known_posts
 
 
 @dataclass(frozen=True)

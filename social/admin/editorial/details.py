@@ -10,7 +10,7 @@ from social.admin.editorial.cards import card_of
 from social.admin.editorial.story import MOST_EVENTS, story_of
 from social.admin.site import site
 from social.models import ActionRequest, Draft
-from social.workflow.offers import Offer
+from social.workflow.manage.offers import Offer
 
 
 def draft_page(request: HttpRequest, draft_id: int) -> HttpResponse:

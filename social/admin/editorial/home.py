@@ -17,9 +17,9 @@ from social.contract.actors import Actor, Right
 from social.contract.auth import AuthMode
 from social.contract.states import RequestState, State
 from social.models import Account, ActionRequest, Agent, Breaker, Draft, Slot
-from social.workflow import spend
-from social.workflow.accounts.problems import problems
-from social.workflow.delivery import limits
+from social.workflow.capabilities.problems import problems
+from social.workflow.drafts import room
+from social.workflow.gateway import spend
 
 _ROWS = 5
 _STUCK = {
@@ -119,7 +119,7 @@ def _summaries(accounts: list[Account]) -> list[AccountSummary]:
     )
     found = []
     for account in accounts:
-        budget, posts = spend.account_budget(account), len(limits.recent_posts(account))
+        budget, posts = spend.account_budget(account), len(room.recent_posts(account))
         statuses = (
             (account.paused_at, "Paused", State.HELD),
             (account.pk in with_problems, "Cannot post", State.FAILED),

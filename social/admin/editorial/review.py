@@ -14,8 +14,8 @@ from social.admin.planning import whole_number
 from social.admin.site import site
 from social.contract.states import RequestState, State
 from social.models import ActionRequest, Draft
-from social.workflow.addresses import admin_path
-from social.workflow.offers import Offer
+from social.workflow.core.addresses import admin_path
+from social.workflow.manage.offers import Offer
 
 CARDS = 15  # of each kind
 _DECISIONS = {Offer.APPROVE, Offer.APPROVE_FOR, Offer.EDIT, Offer.REJECT}

@@ -12,14 +12,16 @@ from social.admin.acting import actor_of, showing_errors
 from social.admin.site import site
 from social.contract.errors import PostdeskError
 from social.models import Account
-from social.workflow.accounts import checking, creation, pauses
+from social.workflow.accounts import creation
+from social.workflow.delivery import holds
+from social.workflow.manage import connection_check, pausing
 
 
 @require_POST
 def pause(request: HttpRequest, account_id: int) -> HttpResponse:
     account = get_object_or_404(Account, pk=account_id)
     with showing_errors(request):
-        pauses.pause(actor_of(request), account_id)
+        holds.pause(actor_of(request), account_id)
         messages.success(request, f"Paused {account}.")
     return _back(request)
 
@@ -28,14 +30,14 @@ def pause(request: HttpRequest, account_id: int) -> HttpResponse:
 def resume(request: HttpRequest, account_id: int) -> HttpResponse:
     account = get_object_or_404(Account, pk=account_id)
     with showing_errors(request):
-        _report_resumed(request, str(account), pauses.resume(actor_of(request), account_id))
+        _report_resumed(request, str(account), pausing.resume(actor_of(request), account_id))
     return _back(request)
 
 
 @require_POST
 def pause_all(request: HttpRequest) -> HttpResponse:
     with showing_errors(request):
-        pauses.pause_all(actor_of(request))
+        pausing.pause_all(actor_of(request))
         messages.success(request, "Paused every account.")
     return _back(request)
 
@@ -43,7 +45,7 @@ def pause_all(request: HttpRequest) -> HttpResponse:
 @require_POST
 def resume_all(request: HttpRequest) -> HttpResponse:
     with showing_errors(request):
-        _report_resumed(request, "every connected account", pauses.resume_all(actor_of(request)))
+        _report_resumed(request, "every connected account", pausing.resume_all(actor_of(request)))
     return _back(request)
 
 
@@ -51,7 +53,7 @@ def resume_all(request: HttpRequest) -> HttpResponse:
 def check(request: HttpRequest, account_id: int) -> HttpResponse:
     account = get_object_or_404(Account, pk=account_id)
     with showing_errors(request, "The check failed"):
-        messages.success(request, checking.check(actor_of(request), account))
+        messages.success(request, connection_check.check(actor_of(request), account))
     return redirect("admin:social_account_change", account_id)
 
 

@@ -17,8 +17,9 @@ from social.contract.auth import AuthMode
 from social.contract.features import features_within
 from social.contract.prices import dollars
 from social.models import Account, Slot
-from social.workflow import spend, spend_report
-from social.workflow.accounts import checking, consent
+from social.workflow.gateway import spend
+from social.workflow.manage import connection_check, consent
+from social.workflow.results import spend_report
 
 if TYPE_CHECKING:
     TabularInline = admin.TabularInline[Slot, Account]
@@ -71,7 +72,11 @@ class Health:
 
     @property
     def check_cost(self) -> str:
-        return dollars(checking.estimate(self.account)) if checking.can_check(self.account) else ""
+        return (
+            dollars(connection_check.estimate(self.account))
+            if connection_check.can_check(self.account)
+            else ""
+        )
 
     @property
     def meter(self) -> Meter:

@@ -23,8 +23,10 @@ from social.contract.auth import AuthMode
 from social.contract.prices import dollars
 from social.contract.toolsets import DEFAULT_TOOLSETS, TOOLSETS, parse_toolsets
 from social.models import Agent
-from social.workflow import agents, configuration, spend
-from social.workflow.addresses import public_url
+from social.workflow.accounts import agents
+from social.workflow.core.addresses import public_url
+from social.workflow.gateway import spend
+from social.workflow.manage import configuration
 
 _PROFILES = [
     ("", "Not set: its --profile flag decides (write over HTTP)"),

@@ -12,7 +12,8 @@ from social.admin.acting import actor_of, showing_errors
 from social.admin.setup.base import RecordAdmin, badge
 from social.models import Alert
 from social.templatetags.desk import clock
-from social.workflow import alert_trial
+from social.workflow.core import alert_delivery
+from social.workflow.manage import configuration
 
 
 class AlertAdmin(RecordAdmin):
@@ -25,7 +26,7 @@ class AlertAdmin(RecordAdmin):
     fields = readonly_fields = ("message", "raised", "delivery")
 
     def list_context(self, request: HttpRequest) -> dict[str, Any]:
-        if channels := alert_trial.channels():
+        if channels := alert_delivery.channels():
             return {"intro": f"Alerts go out by {' and '.join(channels)}."}
         return {"intro": "Alerts show only here. To be told, set EMAIL_URL or POSTDESK_ALERT_WEBHOOK."}
 
@@ -55,11 +56,13 @@ class AlertAdmin(RecordAdmin):
 @require_POST
 def send_test(request: HttpRequest) -> HttpResponse:
     with showing_errors(request):
-        alert = alert_trial.send(actor_of(request))
+        alert = configuration.send_test_alert(actor_of(request))
         if alert.error:
             messages.error(request, alert.error)
         elif alert.wake_at:
             messages.info(request, "The worker is sending the test alert. Reload to see how it went.")
         else:
-            messages.success(request, f"The test alert was sent by {' and '.join(alert_trial.channels())}.")
+            messages.success(
+                request, f"The test alert was sent by {' and '.join(alert_delivery.channels())}."
+            )
     return redirect("admin:social_alert_changelist")

@@ -14,7 +14,7 @@ from django.utils.html import format_html
 from social.admin.acting import actor_of, showing_errors
 from social.admin.setup import stock_views
 from social.contract.actors import Right
-from social.workflow import configuration
+from social.workflow.manage import configuration
 
 if TYPE_CHECKING:
     ModelAdmin = admin.ModelAdmin[Any]

@@ -18,7 +18,8 @@ from social.contract.auth import AuthMode
 from social.contract.features import BASE_SCOPES, FEATURES, features_within
 from social.contract.prices import dollars
 from social.models import Account
-from social.workflow.accounts import connecting, consent, environment
+from social.workflow.gateway import environment
+from social.workflow.manage import connecting, consent
 
 _ANSWER_KEYS = ("state", "code", "error")
 

@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from social.admin.setup.base import SetupAdmin
 from social.contract.prices import LIST_PRICES, Item, dollars
 from social.models import Price
-from social.workflow.spend import Budget
+from social.workflow.gateway.spend import Budget
 
 
 @dataclass(frozen=True)

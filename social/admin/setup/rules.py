@@ -24,8 +24,8 @@ from social.contract.policy import Effect
 from social.contract.prices import dollars
 from social.models import Account, Agent, PolicyRule
 from social.workflow.accounts import lookup
-from social.workflow.actors import agent_actor
-from social.workflow.drafts import previews
+from social.workflow.core.actors import agent_actor
+from social.workflow.drafts import forecasts
 
 _DOMAIN = re.compile(r"\*|(\*\.)?[\w-]+(\.[\w-]+)*")
 _ACCOUNTS = (
@@ -166,7 +166,7 @@ def _try(
     actor = agent_actor(agent, Profile.WRITE) if agent else actor_of(request)
     account = account or lookup.for_dry_run(actor)
     content = replace(Content.of(text), reply_to=parse_post_id(reply_to) if reply_to else "")
-    preview = previews.preview(actor, account, content, when=None if hour is None else _next(hour, account))
+    preview = forecasts.dry_run(actor, account, content, when=None if hour is None else _next(hour, account))
     verdict = preview.verdict
     return {
         "verdict": verdict,

@@ -22,8 +22,8 @@ from social.admin.acting import actor_of, showing_errors
 from social.admin.setup.base import EditsOnlyForm, RecordAdmin, SetupAdmin, badge
 from social.admin.site import site
 from social.templatetags.desk import clock
-from social.workflow import configuration
-from social.workflow.actors import staff_actor
+from social.workflow.core.actors import staff_actor
+from social.workflow.manage import configuration
 
 _PASSWORD_PAGE = "desk/setup/password.html"
 _ROLES = "Authors write, reviewers also approve and pause, administrators also change settings."

@@ -5,8 +5,8 @@ from django.core.management import BaseCommand, CommandParser
 
 from social.contract.actors import system
 from social.contract.errors import invalid
-from social.workflow import database
-from social.workflow.recovery import archive
+from social.workflow.core import database
+from social.workflow.install import backups
 
 
 class Command(BaseCommand):
@@ -27,5 +27,5 @@ class Command(BaseCommand):
             file /= f"postdesk-backup-{database.time_for_name()}.zip"
         elif not file.suffix:  # a folder that is not mounted or not made yet must not become a file
             raise invalid(f"There is no folder {file}. Create it, or name a file that ends in .zip.")
-        archive.back_up(system("backup"), file)
+        backups.back_up(system("backup"), file)
         self.stdout.write(f"Saved {file}. It holds this installation's secret keys, so keep it private.")

@@ -7,10 +7,11 @@ from social.contract.actors import system
 from social.contract.errors import PostdeskError
 from social.contract.prices import dollars
 from social.models import Account
-from social.workflow import checkup, installation
-from social.workflow.accounts import checking, connecting, environment, identity
-from social.workflow.checkup import Finding, Level
-from social.workflow.gateway import access
+from social.workflow.accounts import identity
+from social.workflow.gateway import access, environment
+from social.workflow.install import doctor, installation
+from social.workflow.install.doctor import Finding, Level
+from social.workflow.manage import connecting, connection_check
 
 
 class Command(BaseCommand):
@@ -25,11 +26,11 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        findings = checkup.examine()
+        findings = doctor.examine()
         if options["online"]:
-            if checkup.database_is_ready():
+            if doctor.database_is_ready():
                 answers = self._ask_x()
-                findings = checkup.examine()
+                findings = doctor.examine()
                 said = {finding.text for finding in findings}
                 findings += [answer for answer in answers if answer.text not in said]
             else:
@@ -44,7 +45,7 @@ class Command(BaseCommand):
 
     def _ask_x(self) -> list[Finding]:
         installation.prepare()
-        cost = sum(map(checking.estimate, _checkable()), Decimal(0))
+        cost = sum(map(connection_check.estimate, _checkable()), Decimal(0))
         if environment.keys() and not environment.bound_account_id():
             cost += 2 * connecting.cost()  # whose the new keys are, then that account's own check
         self.stdout.write(f"Asking X, which will charge about {dollars(cost)}.")
@@ -56,11 +57,13 @@ class Command(BaseCommand):
             found.append(Finding("X", Level.FAULT, error.message))
         for account in _checkable():
             try:
-                found.append(Finding("X", Level.OK, checking.check(system("doctor"), account)))
+                found.append(Finding("X", Level.OK, connection_check.check(system("doctor"), account)))
             except PostdeskError as error:
                 found.append(Finding("X", Level.FAULT, f"{account}: {error.message}"))
         return found or [Finding("X", Level.WARNING, "There is no account to ask about. Connect one first.")]
 
 
 def _checkable() -> list[Account]:
-    return [each for each in Account.objects.all() if checking.can_check(each) and access.has_keys(each)]
+    return [
+        each for each in Account.objects.all() if connection_check.can_check(each) and access.has_keys(each)
+    ]

@@ -6,7 +6,7 @@ from django.core.management import CommandParser
 from social.contract.actors import Actor
 from social.management.exporting import ExportCommand
 from social.workflow import exports
-from social.workflow.audit import Status
+from social.workflow.core.audit import Status
 
 
 class Command(ExportCommand):

@@ -13,10 +13,10 @@ from social.contract.errors import PostdeskError, invalid
 from social.contract.ids import quoted
 from social.contract.plans import MAX_BYTES, DateOrder
 from social.contract.times import iso_local
-from social.workflow import installation
 from social.workflow.drafts.describing import times
-from social.workflow.imports.checking import Entry, Report, check
+from social.workflow.imports.preview import Entry, Report, check
 from social.workflow.imports.saving import import_file
+from social.workflow.install import installation
 
 _PROGRESS_SECONDS = 2
 _MOST_LISTED = 20

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from social.contract.prices import dollars
-from social.workflow import installation, live_check
+from social.workflow.install import installation, live_check
 
 
 class Command(BaseCommand):

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandParser
 
 from social.management.serving import cluster
-from social.workflow import installation
+from social.workflow.install import installation
 
 
 class Command(BaseCommand):

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandParser
 
 from social.contract.actors import system
-from social.workflow.recovery import archive
+from social.workflow.install import backups
 
 
 class Command(BaseCommand):
@@ -16,8 +16,8 @@ class Command(BaseCommand):
         parser.add_argument("--replace", action="store_true", help="set aside the installation that is there")
 
     def handle(self, *args: Any, file: Path, replace: bool, **options: Any) -> None:
-        aside = archive.restore(system("restore"), file, replace=replace)
+        replaced = backups.restore(system("restore"), file, replace=replace)
         self.stdout.write(f"Restored {file}.")
-        if aside:
-            self.stdout.write(f"The database and keys that it replaced are in {aside}.")
+        if replaced:
+            self.stdout.write(f"The database and keys that it replaced are in {replaced}.")
         self.stdout.write("Sending is paused. Start Postdesk, look over the drafts, and resume each account.")

@@ -4,8 +4,8 @@ from django.core.management.base import BaseCommand, CommandError
 
 from social.contract.actors import system
 from social.contract.errors import PostdeskError
-from social.workflow import installation
-from social.workflow.accounts import vault
+from social.workflow.gateway import vault
+from social.workflow.install import installation
 
 
 class Command(BaseCommand):

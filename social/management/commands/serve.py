@@ -8,7 +8,8 @@ from django.db import connection, transaction
 
 from social.management.serving import greeting, listening
 from social.management.serving.supervisor import Supervisor
-from social.workflow import addresses, database, examples, installation
+from social.workflow.core import addresses, database
+from social.workflow.install import examples, installation
 
 
 class Command(BaseCommand):

@@ -11,8 +11,9 @@ from django.conf import settings
 from social.contract.auth import AuthMode
 from social.management.serving.listening import EVERY_ADDRESS
 from social.models import Account
-from social.workflow import addresses, installation
-from social.workflow.accounts import problems
+from social.workflow.capabilities import problems
+from social.workflow.core import addresses
+from social.workflow.install import installation
 
 _REVIEW_MODES = {
     "standard": "original posts go out unreviewed; replies to others, quotes and sensitive posts wait",

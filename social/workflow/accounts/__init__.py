@@ -1,1 +1,1 @@
-"""Accounts: finding, identifying, connecting and pausing them."""
+"""Finding and identifying accounts, and the agents that may use them."""

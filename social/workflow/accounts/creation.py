@@ -10,8 +10,8 @@ from social.contract.auth import AuthMode
 from social.contract.errors import invalid
 from social.contract.ids import parse_handle
 from social.models import Account, KeyBinding
-from social.workflow import audit
-from social.workflow.accounts import environment
+from social.workflow.core import audit
+from social.workflow.gateway import environment
 
 SANDBOX_HANDLE = "sandbox"
 

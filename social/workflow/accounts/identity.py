@@ -11,11 +11,10 @@ from social.contract.faults import ProviderError
 from social.contract.records import AnswerHeaders, User
 from social.kernel.backoff import MAX_TRIES
 from social.models import Account, Charge, KeyBinding
-from social.workflow import audit, spend
-from social.workflow.accounts import environment, pauses
 from social.workflow.accounts.creation import create_account
-from social.workflow.gateway import calls, signing
-from social.workflow.locks import after, locked_account
+from social.workflow.core import audit, pauses
+from social.workflow.core.locks import after, locked_account
+from social.workflow.gateway import calls, environment, providers, spend
 
 _ASK_AGAIN_SECONDS = 15
 _ASK_AGAIN_IF_REFUSED_SECONDS = 900
@@ -24,7 +23,7 @@ _ASK_AGAIN_IF_REFUSED_SECONDS = 900
 def identify(actor: Actor, account: Account, *, tries: int = MAX_TRIES) -> str:
     """The account's user id. X is asked only the first time."""
     if not account.x_user_id:
-        user = calls.call(actor.aside(), account, ME, lambda x: x.me(), tries=tries, essential=True)
+        user = calls.call(actor, account, ME, lambda x: x.me(), tries=tries, essential=True, step=True)
         remember_user(account, user)
     return account.x_user_id
 
@@ -73,7 +72,7 @@ def bind_new_keys(*, force: bool = False) -> None:
         raise PostdeskError(Code(binding.error_code), binding.error)
     headers: list[AnswerHeaders] = []
     try:
-        user = signing.x_provider(keys, headers.append).me()
+        user = providers.x_provider(keys, headers.append).me()
     except ProviderError as error:
         passing = error.code in (Code.X_UNAVAILABLE, Code.RATE_LIMITED)
         message = f"The new X keys could not be checked, so nothing is sent with them. {error.message}"
@@ -110,4 +109,4 @@ def _bind(binding_id: int, user: User, access_level: str) -> None:
         Account.objects.filter(pk=account.pk).update(
             auth_mode=AuthMode.OAUTH1, access_level=access_level[:40]
         )
-        pauses.resume(actor, account.pk, only=pauses.Cause.CREDENTIALS)
+        pauses.clear_flag(actor, account.pk, only=pauses.Cause.CREDENTIALS)

@@ -7,8 +7,9 @@ from social.contract.auth import AuthMode
 from social.contract.errors import Code, PostdeskError, forbidden, invalid
 from social.contract.ids import parse_handle
 from social.models import Account
-from social.workflow.accounts import environment, identity
+from social.workflow.accounts import identity
 from social.workflow.accounts.creation import new_account
+from social.workflow.gateway import environment
 
 _NO_ACCOUNT = (
     "No X account is set up. Use “Connect account” in the admin, or set TWITTER_API_KEY, TWITTER_API_SECRET, "
@@ -58,7 +59,7 @@ def resolve(actor: Actor, handle: str = "") -> Account:
     return find(actor, handle)
 
 
-def presume(actor: Actor, handle: str = "") -> Account:
+def find_or_unidentified(actor: Actor, handle: str = "") -> Account:
     """As `find`, for what changes nothing: an unknown handle may be that of keys not yet shown to X."""
     if handle:
         everyone = _posting_accounts()
@@ -71,7 +72,7 @@ def presume(actor: Actor, handle: str = "") -> Account:
 def for_dry_run(actor: Actor, handle: str = "") -> Account:
     """With no account yet, an unsaved one that has the defaults of a new account."""
     try:
-        return presume(actor, handle)
+        return find_or_unidentified(actor, handle)
     except PostdeskError as error:
         if error.code is not Code.NOT_CONFIGURED:
             raise

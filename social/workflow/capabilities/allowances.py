@@ -9,10 +9,10 @@ from social.contract.actors import Actor
 from social.contract.endpoints import CREATE_POST
 from social.contract.prices import Item
 from social.models import Account
-from social.workflow import spend
-from social.workflow.actors import hourly_allowance
 from social.workflow.capabilities.availability import Situation
-from social.workflow.delivery import limits
+from social.workflow.core.actors import hourly_allowance
+from social.workflow.drafts import room
+from social.workflow.gateway import spend
 
 POSTS = "tweet"
 SUBMISSIONS = "submission"
@@ -35,10 +35,10 @@ def allowances(actor: Actor, account: Account) -> list[Allowance]:
     found = []
     now = timezone.now()
     if account.daily_limit:
-        recent = limits.recent_posts(account)
-        frees_at = recent[-1] + limits.DAY if recent else None
+        recent = room.recent_posts(account)
+        frees_at = recent[-1] + room.DAY if recent else None
         found.append(
-            Allowance(POSTS, account.daily_limit - len(recent), account.daily_limit, limits.DAY, frees_at)
+            Allowance(POSTS, account.daily_limit - len(recent), account.daily_limit, room.DAY, frees_at)
         )
     if actor.hourly_limit:
         remaining, wait = hourly_allowance(actor)
@@ -46,7 +46,7 @@ def allowances(actor: Actor, account: Account) -> list[Allowance]:
         found.append(Allowance(SUBMISSIONS, remaining, actor.hourly_limit, timedelta(hours=1), frees_at))
     if account.pk:
         for seen in account.rate_windows.filter(resets_at__gt=now).order_by("route", "family"):
-            period = limits.DAY if seen.family.endswith("24h") else _X_WINDOW
+            period = room.DAY if seen.family.endswith("24h") else _X_WINDOW
             found.append(Allowance(seen.route, seen.remaining, seen.limit, period, seen.resets_at))
     return found
 

@@ -11,11 +11,10 @@ from social.contract.errors import Code, PostdeskError
 from social.contract.policy import Action
 from social.contract.prices import Item
 from social.models import Account, KeyBinding
-from social.workflow import spend
-from social.workflow.accounts import environment, lookup
+from social.workflow.accounts import lookup
 from social.workflow.accounts.creation import new_account
-from social.workflow.delivery.holds import paused_reason
-from social.workflow.gateway import access
+from social.workflow.core.pauses import paused_reason
+from social.workflow.gateway import access, environment, spend
 
 ENTERPRISE_ONLY = "X allows this only on its Enterprise plan."
 NOT_ENROLLED = "X refused the last search because the app is on no paid plan. Buy credits at console.x.com."
@@ -60,7 +59,7 @@ class Situation:
 
     def _choose(self, handle: str) -> Account:
         try:
-            return lookup.presume(self.actor, handle)
+            return lookup.find_or_unidentified(self.actor, handle)
         except PostdeskError as error:
             if handle and error.code is not Code.NOT_CONFIGURED:
                 raise

@@ -8,10 +8,10 @@ from social.contract.actors import Actor, Right
 from social.contract.prices import Item
 from social.contract.states import STOPPED, UNDER_WAY, RequestState
 from social.models import Account, ActionRequest, Draft, PolicyRule, SensitiveTerm
-from social.workflow import spend
 from social.workflow.accounts import lookup
 from social.workflow.capabilities.report import PLAN_LIMITS
 from social.workflow.drafts.describing import describe_all
+from social.workflow.gateway import spend
 
 QUEUE_SIZE = 50
 

@@ -6,9 +6,9 @@ from typing import Any
 from social.contract.auth import AuthMode
 from social.contract.prices import dollars
 from social.models import Account
-from social.workflow import spend
-from social.workflow.accounts.problems import problems
 from social.workflow.capabilities.availability import NOT_ENROLLED, Situation, tier_of
+from social.workflow.capabilities.problems import problems
+from social.workflow.gateway import spend
 
 ALL_WELL = "All systems operational. No issues detected."
 

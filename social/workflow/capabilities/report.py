@@ -6,13 +6,13 @@ from typing import Any
 from social.contract.actors import Right
 from social.contract.endpoints import CREATE_POST, SEARCH
 from social.models import Account
-from social.workflow import spend
 from social.workflow.capabilities import scopes
 from social.workflow.capabilities.allowances import Allowance, allowances, recommended_actions
 from social.workflow.capabilities.availability import ENTERPRISE_ONLY, Offered, Situation, tier_of
 from social.workflow.capabilities.guidance import guidance
+from social.workflow.core.heartbeat import worker_health
 from social.workflow.drafts.describing import times
-from social.workflow.worker.health import worker_health
+from social.workflow.gateway import spend
 
 PLAN_LIMITS = (
     "Likes, follows and quotes of other people's posts need X's Enterprise plan.",

@@ -1,14 +1,12 @@
 """The record of each request to create a post: opened before it, closed by its answer or by evidence."""
 
 import logging
-import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, TypeVar
 
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db import transaction
 from django.utils import timezone
 
 from social.contract.actors import Actor, system
@@ -16,20 +14,18 @@ from social.contract.errors import Code, PostdeskError
 from social.contract.faults import ProviderError
 from social.contract.states import State
 from social.models import Attempt, Charge, Draft, Part
-from social.workflow import alerts, audit
-from social.workflow.accounts.pauses import refuse_if_paused
-from social.workflow.addresses import tweet_url
+from social.workflow.core import alerts, audit, database_identity
+from social.workflow.core.addresses import tweet_url
+from social.workflow.core.locks import lease_end
+from social.workflow.core.pauses import refuse_if_paused
 from social.workflow.delivery import holds, stopping
 from social.workflow.delivery.claims import Claim
 from social.workflow.drafts.moves import amend, locked_draft, publish_if_complete
-from social.workflow.locks import lease_end
-from social.workflow.recovery import place
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 Outcome = Attempt.Outcome
-_SAVE_TRIES = 60
 
 
 @dataclass(frozen=True)
@@ -48,11 +44,11 @@ def open_attempt(claim: Claim, part: Part) -> Opened | None:
             return None
         if not draft.immediate and holds.is_late(draft):
             raise PostdeskError(Code.POLICY_ERROR, holds.late_reason())
-        prices = claim.clearance.prices
-        amend(draft, wake_at=lease_end(), **claim.clearance.reservation(part.index + 1))
+        prices = claim.room.prices
+        amend(draft, wake_at=lease_end(), **claim.room.reservation(part.index + 1))
         # The database refuses a second open attempt for a part.
         attempt = Attempt.objects.create(account=draft.account, draft=draft, part=part)
-        transaction.on_commit(lambda: place.note_attempt(attempt.pk))
+        transaction.on_commit(lambda: database_identity.note_attempt(attempt.pk))
         charge = Charge.objects.create(
             account=draft.account,
             agent_id=draft.author_agent_id,
@@ -109,25 +105,21 @@ def record_post(
             others.update(outcome=Outcome.GIVEN_UP)
         if not publish_if_complete(draft):
             amend(draft, begun=True, tries=0)
-            actor = actor.aside() if draft.state == State.SENDING else actor
         if draft.state == State.UNCONFIRMED and not draft.attempts.filter(outcome__in=Attempt.UNSETTLED):
             stopping.carry_on(draft, "The part was found on X, and the rest follows.")
         url = tweet_url(draft.account, draft.pk, tweet_id)
-        audit.record(actor, verb, draft, tweet_id=tweet_id, tweet_url=url, cost=cost, parameters=parameters)
+        more_to_send = draft.state == State.SENDING
+        audit.record(
+            actor,
+            verb,
+            draft,
+            tweet_id=tweet_id,
+            tweet_url=url,
+            cost=cost,
+            parameters=parameters,
+            step=more_to_send,
+        )
         return draft
-
-
-def insisting(save: Callable[[], T], what: str) -> T:
-    """Retries a save through a locked or lost database: the save is repeated, never the send."""
-    for failures in range(1, _SAVE_TRIES):
-        try:
-            return save()
-        except (OperationalError, InterfaceError) as error:
-            log.warning("%s, and saving that failed (%s). Trying the save again.", what, error)
-            if not connection.in_atomic_block:
-                connection.close()
-            time.sleep(min(0.05 * 2**failures, 5))
-    return save()
 
 
 def _report_extra_post(actor: Actor, draft: Draft, tweet_id: str) -> None:

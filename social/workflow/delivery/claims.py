@@ -4,7 +4,6 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import Any
 
 from django.db.models import QuerySet
@@ -12,33 +11,16 @@ from django.utils import timezone
 
 from social.contract.actors import Actor
 from social.contract.content import Content
-from social.contract.errors import PostdeskError, invalid
+from social.contract.errors import invalid
 from social.contract.states import WAITING_TO_GO, State
 from social.kernel.fingerprint import approval_hash
-from social.kernel.pricing import post_price
 from social.models import Account, Draft, Part
-from social.workflow import spend
-from social.workflow.accounts.pauses import refuse_if_paused
-from social.workflow.delivery import holds, limits, stopping
+from social.workflow.core.locks import lease_end
+from social.workflow.delivery import holds, stopping
 from social.workflow.drafts import storage
 from social.workflow.drafts.moves import NOTHING_RESERVED, Moved, amend, locked_draft, move
+from social.workflow.drafts.room import Room, room_for
 from social.workflow.gateway import access
-from social.workflow.locks import lease_end
-
-
-@dataclass(frozen=True)
-class Clearance:
-    """The go-ahead from pause, daily limit and budget for a draft's unsent parts."""
-
-    prices: dict[int, Decimal]  # by part index
-    near_budget: bool
-
-    def reservation(self, first_unsent: int = 0) -> dict[str, Any]:
-        rest = [usd for index, usd in self.prices.items() if index >= first_unsent]
-        return {"reserved": sum(rest), "reserved_posts": len(rest)}
-
-    def claim_fields(self) -> dict[str, Any]:
-        return {"claim_token": secrets.token_hex(16), "wake_at": lease_end(), **self.reservation()}
 
 
 @dataclass
@@ -47,7 +29,7 @@ class Claim:
     draft: Draft
     parts: list[Part]
     content: Content  # what was checked against the approval, and so what is sent
-    clearance: Clearance
+    room: Room
 
     @property
     def account(self) -> Account:
@@ -66,20 +48,14 @@ class Claim:
             amend(draft, wake_at=lease_end())
 
 
-def clear(account: Account, agent_id: int | None, content: Content, first_unsent: int = 0) -> Clearance:
-    unsent = dict(list(enumerate(content.parts))[first_unsent:])
-    refuse_if_paused(account)
-    limits.check_daily_limit(account, len(unsent))
-    prices = spend.prices()
-    by_part = {index: post_price(part, prices) for index, part in unsent.items()}
-    # Uploads are charged as they are made, before the first part goes out.
-    near_budget = spend.check(account, agent_id, sum(by_part.values(), Decimal(0)))
-    return Clearance(by_part, near_budget)
-
-
 def in_flight(account: Account) -> QuerySet[Draft]:
     """One draft at most."""
     return Draft.objects.filter(account_id=account.pk, state=State.SENDING)
+
+
+def new_claim(room: Room) -> dict[str, Any]:
+    """The fields of a draft that is claimed."""
+    return {"claim_token": secrets.token_hex(16), "wake_at": lease_end(), **room.reservation()}
 
 
 def take(actor: Actor, account_id: int, draft_id: int) -> Claim | None:
@@ -100,13 +76,19 @@ def take(actor: Actor, account_id: int, draft_id: int) -> Claim | None:
         if draft.reserved_posts:  # what it kept for itself must not count against it
             amend(draft, **NOTHING_RESERVED)
         parts, content = storage.load_parts(draft)
-        try:
-            if approval_hash(account.pk, content) != draft.approved_hash:
-                raise invalid("Its content is not what was approved. Check it, and approve it again.")
-            clearance = clear(account, draft.author_agent_id, content, sum(bool(p.tweet_id) for p in parts))
-        except PostdeskError as error:
+        room = room_for(account, draft.author_agent_id, content, sum(bool(part.tweet_id) for part in parts))
+        errors = room.shortages
+        if approval_hash(account.pk, content) != draft.approved_hash:
+            errors = [invalid("Its content is not what was approved. Check it, and approve it again.")]
+        if errors:
             move(draft, State.SENDING)
-            stopping.stop(actor, draft, error)
+            stopping.stop(actor, draft, errors[0])
             return None
-        move(draft, State.SENDING, **clearance.claim_fields())
-        return Claim(actor, draft, parts, content, clearance)
+        move(draft, State.SENDING, **new_claim(room))
+        return Claim(actor, draft, parts, content, room)
+
+
+def reap_if_expired(seen: Draft) -> None:
+    with locked_draft(seen.account_id, seen.pk) as draft:
+        if draft.state == State.SENDING and draft.wake_at and draft.wake_at <= timezone.now():
+            stopping.reap(draft)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from django.conf import settings
+from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
@@ -11,10 +12,10 @@ from social.contract.actors import Actor, system
 from social.contract.errors import Code
 from social.contract.states import WAITING_TO_GO, State
 from social.models import Account, Draft
-from social.workflow import alerts, audit
+from social.workflow.core import alerts, audit, pauses
+from social.workflow.core.locks import locked_account
 from social.workflow.drafts import repeats, review
 from social.workflow.drafts.moves import amend, move
-from social.workflow.locks import locked_account
 
 Cause = Draft.HoldCause
 _CODES = {
@@ -41,10 +42,6 @@ def late_reason() -> str:
     )
 
 
-def paused_reason(account: Account) -> str:
-    return f"{account} is paused. {account.pause_reason} Staff can resume it in the admin."
-
-
 def hold(draft: Draft, cause: Cause, reason: str) -> None:
     move(draft, State.HELD, reason, hold_cause=cause, error_code=_CODES[cause])
     audit.record(system("worker"), "hold", draft, note=reason, error_code=draft.error_code)
@@ -53,7 +50,7 @@ def hold(draft: Draft, cause: Cause, reason: str) -> None:
 def hold_due(account: Account) -> None:
     """For a paused account, whose lock the caller holds. The pause has had its alert."""
     for draft in _waiting(account).filter(due_at__lte=timezone.now()):
-        hold(draft, Cause.PAUSED, paused_reason(account))
+        hold(draft, Cause.PAUSED, pauses.paused_reason(account))
 
 
 def hold_late(account_ids: Sequence[int]) -> None:
@@ -82,24 +79,32 @@ def _alert_late(first: Draft, others: int) -> None:
     )
 
 
-def release(actor: Actor, account: Account) -> int:
+def release(actor: Actor, account_id: int) -> int:
     """After a pause: back on their way, except those that are too late or were posted anew meanwhile."""
     released = 0
-    held = account.drafts.filter(state=State.HELD, hold_cause=Cause.PAUSED)
-    for draft in held.select_for_update(no_key=True).order_by("due_at", "pk"):
-        same = (account.pk, draft.repeat_hash, draft.pk, draft.created_at)
-        twin = None if draft.repeat_allowed else repeats.find(*same)
-        if twin or is_late(draft):
-            amend(
-                draft, hold_cause=Cause.LATE, reason=repeats.refusal(twin).message if twin else late_reason()
-            )
-            audit.record(actor.aside(), "hold", draft, note=draft.reason, error_code=draft.error_code)
-        else:
-            move(draft, State.SCHEDULED, "The account was resumed.", tries=0)
-            audit.record(actor.aside(), "release", draft, note=draft.reason)
-            released += not review.call_back(draft)
+    with locked_account(account_id) as account:
+        held = account.drafts.filter(state=State.HELD, hold_cause=Cause.PAUSED)
+        if account.paused_at:
+            held.update(wake_at=None)
+            return 0
+        for draft in held.select_for_update(no_key=True).order_by("due_at", "pk"):
+            twin = None if draft.repeat_allowed else repeats.find(account.pk, draft.repeat_hash, draft)
+            if twin or is_late(draft):
+                reason = repeats.refusal(twin).message if twin else late_reason()
+                amend(draft, hold_cause=Cause.LATE, reason=reason, wake_at=None)
+                audit.record(actor, "hold", draft, note=reason, error_code=draft.error_code, step=True)
+            else:
+                move(draft, State.SCHEDULED, "The account was resumed.", tries=0)
+                audit.record(actor, "release", draft, note=draft.reason, step=True)
+                released += not review.recheck_draft(draft)
     return released
 
 
 def _waiting(account: Account) -> QuerySet[Draft]:
     return account.drafts.filter(state__in=WAITING_TO_GO).select_for_update(no_key=True).order_by("pk")
+
+
+def pause(actor: Actor, account_id: int, cause: pauses.Cause = pauses.Cause.STAFF, reason: str = "") -> None:
+    """Holds the drafts that are due. The sweep holds later ones as their time comes."""
+    with transaction.atomic():
+        hold_due(pauses.set_flag(actor, account_id, cause, reason))

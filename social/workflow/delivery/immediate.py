@@ -1,45 +1,46 @@
 """Posts that a caller wants now. They are sent in the caller's process, so they need no worker."""
 
 import time
+from typing import Any
 
 from django.conf import settings
 from django.utils import timezone
 
 from social.contract.actors import Actor, Right, system
 from social.contract.content import Content
-from social.contract.endpoints import CREATE_POST
 from social.contract.errors import Code, PostdeskError
 from social.contract.policy import Effect
-from social.contract.states import WAITING_TO_GO, State
-from social.kernel.fingerprint import approval_hash, repeat_hash
-from social.models import Account, Draft
-from social.workflow import audit, verdicts
-from social.workflow.actors import check_hourly_limit
-from social.workflow.delivery import claims, outcomes, sending, settling, stopping
-from social.workflow.drafts import admission, repeats, writing
+from social.contract.states import STOPPED, WAITING_TO_GO, State
+from social.kernel.fingerprint import approval_hash
+from social.models import Account, Attempt, Draft
+from social.workflow.core import audit
+from social.workflow.core.locks import locked_account
+from social.workflow.delivery import claims, sending, settling
+from social.workflow.drafts import preflight, review, writing
 from social.workflow.drafts.idempotency import Key
-from social.workflow.drafts.moves import locked_draft, visible_draft
+from social.workflow.drafts.moves import visible_draft
 from social.workflow.gateway import access
-from social.workflow.locks import locked_account
 
 _LANE_POLL_SECONDS = 0.03
 
 
 def post_now(actor: Actor, account: Account, content: Content, *, idempotency_key: str = "") -> Draft:
     """Returns the draft, published or left to review. Anything else is an error that names the draft."""
-    with audit.recording_errors(actor, "submit", account, content):
+    with audit.recording_refusals(actor, "submit", account, content):
         actor.require(Right.WRITE, account.pk)
-        content = writing.checked(account, content)
-        key = Key.of(idempotency_key, account.pk, content, "now")
+        found = preflight.check(actor, account, content)
+        if found.verdict is None:  # any other refusal waits until the key has been looked up
+            found.require()
+        key = Key.of(idempotency_key, account.pk, found.content, "now")
         patience = time.monotonic() + 3 * settings.POSTDESK_X_TIMEOUT
-        while (started := _start(actor, account.pk, content, key)) is None:
+        while (started := _start(actor, found, key)) is None:
             _wait_for_lane(account, patience)
     if isinstance(started, claims.Claim):
         sending.send(started)
         draft = visible_draft(actor, started.draft.pk)
     else:
         draft = catch_up(actor, started.pk)
-    outcomes.raise_unless_sent(draft)
+    _raise_unless_sent(draft)
     return draft
 
 
@@ -49,7 +50,7 @@ def catch_up(actor: Actor, draft_id: int) -> Draft:
     if draft.wake_at is None or draft.wake_at > timezone.now():
         return draft
     if draft.state == State.SENDING:
-        reap_if_expired(draft)
+        claims.reap_if_expired(draft)
         draft.refresh_from_db()
     if access.has_keys(draft.account) and settling.take_turn(draft):
         settling.look(draft.pk, draft.looks)
@@ -59,48 +60,91 @@ def catch_up(actor: Actor, draft_id: int) -> Draft:
     return visible_draft(actor, draft_id)
 
 
-def reap_if_expired(seen: Draft) -> None:
-    with locked_draft(seen.account_id, seen.pk) as draft:
-        if draft.state == State.SENDING and draft.wake_at and draft.wake_at <= timezone.now():
-            stopping.reap(draft)
-
-
-def _start(actor: Actor, account_id: int, content: Content, key: Key) -> claims.Claim | Draft | None:
+def _start(actor: Actor, earlier: preflight.Findings, key: Key) -> claims.Claim | Draft | None:
     """A claim, a draft that this call need not send, or None while another send is in flight."""
-    with locked_account(account_id) as account:
-        if earlier := key.earlier_draft(actor, account_id):
-            return earlier
-        verdict = verdicts.on_post(verdicts.Source.of(actor), account, content, None)
-        verdicts.refuse_if_denied(verdict)
+    content = earlier.content
+    with locked_account(earlier.account.pk) as account:
+        if first_call := key.earlier_draft(actor, account.pk):
+            return first_call
+        found = preflight.check(actor, account, content, earlier=earlier)
+        verdict = found.require()
         if verdict.effect is Effect.REVIEW:
             draft, _ = writing.insert(actor, account, content, **key.fields())
-            admission.submit(actor, draft, content, "submit")
+            review.route(actor, draft, found, "submit")
             return draft
-        access.require(account, CREATE_POST)
-        admission.check_postable(account, content)
-        repeats.check(account_id, repeat_hash(content))
+        if found.unreachable:
+            raise found.unreachable
         if claims.in_flight(account).exists():
             return None
-        check_hourly_limit(actor)
-        clearance = claims.clear(account, actor.agent_id, content)
-        fields = admission.approval_fields(approval_hash(account_id, content), content, None)
-        fields |= clearance.claim_fields() | key.fields()
+        if found.room.shortages:
+            raise found.room.shortages[0]
+        fields = review.approval_fields(approval_hash(account.pk, content), content, None)
+        fields |= claims.new_claim(found.room) | key.fields()
         draft, parts = writing.insert(
             actor, account, content, state=State.SENDING, immediate=True, due_at=timezone.now(), **fields
         )
         audit.record(
-            actor.aside(), "submit", draft, note=verdict.reason, parameters=audit.post_parameters(content)
+            actor, "submit", draft, note=verdict.reason, parameters=audit.post_parameters(content), step=True
         )
-        return claims.Claim(actor, draft, parts, content, clearance)
+        return claims.Claim(actor, draft, parts, content, found.room)
 
 
 def _wait_for_lane(account: Account, patience: float) -> None:
     """Waits, without the lock, until the account's send in flight has ended."""
     while other := claims.in_flight(account).only("account", "wake_at").first():
         if other.wake_at and other.wake_at <= timezone.now():
-            reap_if_expired(other)
+            claims.reap_if_expired(other)
         elif time.monotonic() > patience:
             message = f"{account} is still sending {str(other).lower()}. Nothing was sent; try again shortly."
             raise PostdeskError(Code.RATE_LIMITED, message, retryable=True, retry_after_ms=1000)
         else:
             time.sleep(_LANE_POLL_SECONDS)
+
+
+def _raise_unless_sent(draft: Draft) -> None:
+    """Passes a draft that is published, or that went to review and is on its way from there.
+
+    The error is read off the draft, so a repeated key gets the same.
+    """
+    with_reviewers = draft.state == State.PENDING or (draft.reviewed and draft.state in WAITING_TO_GO)
+    if draft.state == State.PUBLISHED or (with_reviewers and not draft.begun):
+        return
+    ids = list(draft.parts.values_list("tweet_id", flat=True))
+    posted = [tweet_id for tweet_id in ids if tweet_id]
+    data: dict[str, Any] = {"draft_id": draft.pk, "state": draft.state}
+    if len(ids) > 1:
+        data |= {"posted_tweet_ids": posted, "failed_at_index": len(posted)}
+    error = _error(draft, len(posted), len(ids))
+    error.data = data
+    error.tweet_index = len(posted) if len(ids) > 1 else None
+    raise error
+
+
+def _error(draft: Draft, posted: int, total: int) -> PostdeskError:
+    if draft.state in (State.SENDING, State.UNCONFIRMED, *WAITING_TO_GO):
+        rest = " The rest of the thread will follow once that is settled." if total - posted > 1 else ""
+        status = draft.reason if draft.state == State.UNCONFIRMED else "It is being sent."
+        message = f"{status}{rest} Do not post it again: follow it with get_draft (draft_id {draft.pk})."
+        return PostdeskError(Code.OUTCOME_UNKNOWN, message)
+    wait = None
+    if draft.state in STOPPED and draft.not_before and draft.immediate:
+        wait = max(0, round((draft.not_before - timezone.now()).total_seconds() * 1000))
+    if posted:
+        message = (
+            f"{posted} of {total} parts are on X, and the thread stopped. {draft.reason} "
+            f"Do not post it again: resume_draft (draft_id {draft.pk}) goes on from the next part."
+        )
+        return PostdeskError(Code.THREAD_PARTIAL_FAILURE, message, retry_after_ms=wait)
+    if draft.attempts.filter(outcome=Attempt.Outcome.GIVEN_UP).exists():
+        message = f"{draft} is {draft.state}, but it may be live on X. Do not post it again. {draft.reason}"
+        return PostdeskError(Code.OUTCOME_UNKNOWN, message)
+    if draft.state not in STOPPED:
+        return PostdeskError(
+            Code.POLICY_ERROR, f"Nothing was posted. {draft} is {draft.state}. {draft.reason}"
+        )
+    code = Code(draft.error_code)
+    passing = draft.immediate and code in (Code.RATE_LIMITED, Code.X_UNAVAILABLE)
+    message = f"{draft.reason} Nothing was posted, and it will not go out later by itself."
+    return PostdeskError(
+        code, message if draft.immediate else draft.reason, retryable=passing, retry_after_ms=wait
+    )

@@ -13,11 +13,12 @@ from social.contract.errors import Code, PostdeskError
 from social.contract.faults import Fault, ProviderError
 from social.contract.records import NewPost
 from social.models import Attempt, Part
-from social.workflow import audit, spend
 from social.workflow.accounts import identity
+from social.workflow.core import audit, locks
 from social.workflow.delivery import attempts, claims, stopping
 from social.workflow.drafts.moves import Moved
-from social.workflow.gateway.line import Line, pause_for
+from social.workflow.gateway import spend
+from social.workflow.gateway.guard import GuardedCall, pause_for
 from social.workflow.media import uploads
 
 log = logging.getLogger(__name__)
@@ -47,7 +48,7 @@ def send(claim: claims.Claim) -> None:
         _stop(claim, PostdeskError(Code.API_ERROR, message))
         if not isinstance(error, Exception):
             raise
-    if claim.clearance.near_budget:
+    if claim.room.near_budget:
         spend.alert_if_nearly_spent(claim.account, claim.draft.author_agent_id)
 
 
@@ -61,7 +62,7 @@ def _stop(claim: claims.Claim, error: PostdeskError) -> None:
             else:
                 stopping.stop(claim.actor, draft, error)
 
-    attempts.insisting(save, f"Sending {claim.draft} stopped")
+    locks.retry_save(save, f"Sending {claim.draft} stopped")
 
 
 class _Sender:
@@ -87,7 +88,7 @@ class _Sender:
         claim = self.claim
         self.media_ids[part.index] = tuple(
             uploads.ready_id(
-                claim.actor.aside(),
+                claim.actor,
                 claim.account,
                 media,
                 agent_id=claim.draft.author_agent_id,
@@ -98,13 +99,13 @@ class _Sender:
         )
 
     def _send_part(self, part: Part) -> None:
-        line = Line(self.claim.account, CREATE_POST)
+        guard = GuardedCall(self.claim.account, CREATE_POST)
         parent_waits, uploaded_again = 0, False
         while not part.tweet_id:
             try:
-                self._attempt(line, part)
+                self._attempt(guard, part)
             except ProviderError as error:
-                if line.worth_repeating:
+                if guard.worth_repeating:
                     continue
                 if error.fault is Fault.MEDIA_REFUSED and self.media_ids[part.index] and not uploaded_again:
                     uploaded_again = True
@@ -118,9 +119,9 @@ class _Sender:
                 elif error.fault is not Fault.DUPLICATE or not self._found_earlier_id(part):
                     raise
 
-    def _attempt(self, line: Line, part: Part) -> None:
+    def _attempt(self, guard: GuardedCall, part: Part) -> None:
         claim, post = self.claim, self._new_post(part)
-        with line.open() as provider:
+        with guard.open() as provider:
             opened = attempts.open_attempt(claim, part)
             if opened is None:
                 return
@@ -130,10 +131,10 @@ class _Sender:
             except PostdeskError as error:
                 if not (isinstance(error, ProviderError) and error.fault is Fault.NO_ANSWER):
                     refusal = error
-                    attempts.insisting(lambda: attempts.record_refusal(opened, refusal), "X refused a post")
+                    locks.retry_save(lambda: attempts.record_refusal(opened, refusal), "X refused a post")
                 raise
             parameters = audit.post_parameters(claim.content, part.index)
-            attempts.insisting(
+            locks.retry_save(
                 lambda: attempts.record_post(
                     claim.actor, opened.attempt, tweet_id, cost=opened.charge.usd, parameters=parameters
                 ),

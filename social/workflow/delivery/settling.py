@@ -14,8 +14,9 @@ from social.contract.records import Page, Paging, Post
 from social.contract.states import State
 from social.kernel.matching import Sent, find_matches
 from social.models import Account, Attempt, Draft, Part
-from social.workflow import alerts, audit
 from social.workflow.accounts import identity
+from social.workflow.core import alerts, audit
+from social.workflow.core.locks import after, lease_end
 from social.workflow.delivery import attempts, stopping
 from social.workflow.drafts import review, storage
 from social.workflow.drafts.moves import (
@@ -27,7 +28,6 @@ from social.workflow.drafts.moves import (
     visible_draft,
 )
 from social.workflow.gateway import calls
-from social.workflow.locks import after, lease_end
 
 LOOKS = 4
 # Allows for our clock and X's being apart.
@@ -106,7 +106,7 @@ def put_off(seen: Draft) -> None:
 def mark_published(actor: Actor, draft_id: int, link: str) -> Draft:
     """Takes a post as the unconfirmed part, once X confirms that it is this account's and in its place."""
     draft = visible_draft(actor, draft_id)
-    with audit.recording_errors(actor, "resolve", draft):
+    with audit.recording_refusals(actor, "resolve", draft):
         actor.require(Right.REVIEW)
         tweet_id = parse_post_id(link)
         attempt = _unknown_attempt(draft)
@@ -114,7 +114,7 @@ def mark_published(actor: Actor, draft_id: int, link: str) -> Draft:
             raise cannot(draft, "resolved")
         user_id = identity.identify(actor, draft.account)
         found = calls.call(
-            actor.aside(), draft.account, POST_LOOKUP, lambda x: x.post(tweet_id), essential=True
+            actor, draft.account, POST_LOOKUP, lambda x: x.post(tweet_id), essential=True, step=True
         )
         post, sent = found.items[0], _sent(attempt)
         if post.author_id != user_id:

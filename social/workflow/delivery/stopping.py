@@ -9,11 +9,11 @@ from social.contract.faults import Fault, ProviderError
 from social.contract.states import State
 from social.kernel.backoff import MAX_TRIES, SCHEDULED_FACTOR, backoff
 from social.models import Attempt, Draft
-from social.workflow import alerts, audit
+from social.workflow.core import alerts, audit, pauses
+from social.workflow.core.locks import after
 from social.workflow.delivery import holds
 from social.workflow.drafts import review, storage
 from social.workflow.drafts.moves import NOTHING_RESERVED, move
-from social.workflow.locks import after
 
 WAITING = "Waiting, and will be tried again by itself. "
 
@@ -23,7 +23,7 @@ def stop(actor: Actor, draft: Draft, error: PostdeskError) -> None:
     if draft.immediate:
         _fail(actor, draft, error)
     elif draft.account.paused_at:
-        holds.hold(draft, holds.Cause.PAUSED, holds.paused_reason(draft.account))
+        holds.hold(draft, holds.Cause.PAUSED, pauses.paused_reason(draft.account))
     elif holds.is_late(draft):
         _hold(draft, holds.Cause.LATE, holds.late_reason())
     elif error.retry_after_ms is not None:
@@ -59,7 +59,7 @@ def unconfirm(actor: Actor, draft: Draft, why: str) -> None:
 def carry_on(draft: Draft, reason: str) -> None:
     """Hands the rest to the worker, even if it began as an immediate post."""
     move(draft, State.SCHEDULED, reason, not_before=timezone.now(), tries=0, immediate=False)
-    review.call_back(draft)  # the rules or the hour may have changed meanwhile
+    review.recheck_draft(draft)  # the rules or the hour may have changed meanwhile
 
 
 def reap(draft: Draft) -> None:
@@ -80,7 +80,7 @@ def _wait(actor: Actor, draft: Draft, error: PostdeskError, seconds: float, *, t
     room = {} if draft.begun else NOTHING_RESERVED
     move(draft, State.SCHEDULED, reason, error_code=error.code, not_before=until, tries=tries, **room)
     audit.record(actor, "wait", draft, note=reason, error_code=error.code)
-    if review.call_back(draft):
+    if review.recheck_draft(draft):
         return
     if seconds > settings.POSTDESK_MAX_LATE_MINUTES * 60 and error.code is Code.RATE_LIMITED:
         title = f"Posts for {draft.account} are waiting for a limit"

@@ -1,1 +1,1 @@
-"""A draft's life among people: writing, review and scheduling."""
+"""A draft's life among people: writing, the preflight, review and times."""

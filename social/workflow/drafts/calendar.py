@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
-from typing import Any
 from zoneinfo import ZoneInfo
 
-from django.db import connection
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.db.models.functions import Left
 from django.utils import timezone
@@ -14,10 +12,11 @@ from django.utils import timezone
 from social.contract.actors import Actor, Right
 from social.contract.errors import invalid
 from social.contract.states import TURNED_DOWN, State
+from social.contract.times import in_words, repeated_moments
 from social.kernel import times
 from social.models import Account, Draft, Part
-from social.workflow.authorship import may_change
-from social.workflow.drafts import clock_face, scheduling, slots
+from social.workflow.core.authorship import may_change
+from social.workflow.drafts import scheduling, slots
 from social.workflow.drafts.moves import changing
 
 SHOWN_STATES = tuple(state for state in State if state not in TURNED_DOWN)
@@ -45,17 +44,16 @@ def days(
     actor: Actor, accounts: Sequence[Account], zone: ZoneInfo, dates: Sequence[date], window: slice
 ) -> list[Day]:
     """Consecutive days, each with that window of its drafts. Counting and choosing read only an index."""
-    spans = [(_midnight(day, zone), _midnight(day + timedelta(days=1), zone) - _INSTANT) for day in dates]
-    shown = _drafts_of(actor, accounts, SHOWN_STATES)
-    one_day = shown.filter(due_at__range=spans[0]).values("pk")
-    totals = dict(_each_day("COUNT(*)", one_day, spans)) if accounts else {}
-    found = {day: Day(day, totals.get(number, 0)) for number, day in enumerate(dates)}
-    in_window = one_day.order_by("due_at", "pk")[window]
-    chosen = [pk for _, pk in _each_day("pk", in_window, spans)] if accounts else []
-    for entry in _entries(actor, Draft.objects.filter(pk__in=chosen).order_by("due_at", "pk")):
-        if entry.draft.due_at:
-            found[entry.draft.due_at.astimezone(zone).date()].entries.append(entry)
-    for slot in slots.free_between(accounts, spans[0][0], spans[-1][1]):
+    start, end = _midnight(dates[0], zone), _midnight(dates[-1] + timedelta(days=1), zone) - _INSTANT
+    shown = _drafts_of(actor, accounts, SHOWN_STATES).filter(due_at__range=(start, end))
+    ids: dict[date, list[int]] = {day: [] for day in dates}
+    for due_at, pk in shown.order_by("due_at", "pk").values_list("due_at", "pk"):
+        ids[(due_at or start).astimezone(zone).date()].append(pk)
+    found = {day: Day(day, len(ids[day])) for day in dates}
+    chosen = [pk for day in dates for pk in ids[day][window]]
+    for entry in _entries(actor, shown.filter(pk__in=chosen).order_by("due_at", "pk")):
+        found[(entry.draft.due_at or start).astimezone(zone).date()].entries.append(entry)
+    for slot in slots.free_between(accounts, start, end):
         found[slot.at.astimezone(zone).date()].free_slots.append(slot)
     return list(found.values())
 
@@ -76,14 +74,14 @@ def move(actor: Actor, draft_id: int, zone: ZoneInfo, day: date, clock: time | N
                 raise invalid(f"{draft} has no time of day yet. Give one, or drop it on an hour or a slot.")
             clock = draft.due_at.astimezone(zone).time()
         naive = datetime.combine(day, clock)
-        if clock_face.readings(naive.isoformat(), zone):
+        if repeated_moments(naive.isoformat(), zone):
             raise invalid(
                 f"{naive:%H:%M on %Y-%m-%d} happens twice in {zone.key}: the clocks go back. "
                 "Choose another time, or edit the draft to say which of the two you mean."
             )
         moment = times.localise(naive, zone)
         if moment < timezone.now():
-            raise invalid(f"{clock_face.in_words(moment, zone)} is in the past. Choose a later time.")
+            raise invalid(f"{in_words(moment, zone)} is in the past. Choose a later time.")
         return scheduling.schedule(actor, draft_id, moment)
 
 
@@ -95,23 +93,6 @@ def _drafts_of(actor: Actor, accounts: Sequence[Account], states: Sequence[State
     for account in accounts:
         actor.require(Right.READ_PRIVATE, account.pk)
     return Draft.objects.filter(account__in=[account.pk for account in accounts], state__in=states)
-
-
-def _each_day(
-    column: str, one_day: QuerySet[Draft, Any], spans: Sequence[tuple[datetime, datetime]]
-) -> list[Any]:
-    """(number of the span, column) from one query, repeated for each span as its last two parameters.
-
-    Building a month of queries through the ORM takes longer than the rest of the page.
-    """
-    sql, parameters = one_day.query.sql_with_params()
-    adapt = connection.ops.adapt_datetimefield_value
-    with connection.cursor() as cursor:
-        cursor.execute(
-            " UNION ALL ".join(f"SELECT {n}, {column} FROM ({sql}) AS one_day" for n in range(len(spans))),
-            [value for span in spans for value in (*parameters[:-2], *map(adapt, span))],
-        )
-        return list(cursor.fetchall())
 
 
 def _entries(actor: Actor, drafts: QuerySet[Draft]) -> list[Entry]:

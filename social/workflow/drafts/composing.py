@@ -1,8 +1,6 @@
 """Saving what the composer holds: content, time and the next step, all or nothing."""
 
 import hashlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -13,14 +11,16 @@ from social.contract.actors import Actor, Right
 from social.contract.content import Content, Media, PartContent, Poll
 from social.contract.errors import PostdeskError, invalid
 from social.contract.states import STOPPED, TURNED_DOWN, WAITING_TO_GO, State
+from social.contract.times import as_typed, in_words, repeated_moments
 from social.kernel.fingerprint import approval_hash
 from social.kernel.times import parse_time
 from social.kernel.validation import normalise, validate
 from social.models import Account, Draft
-from social.workflow import audit
-from social.workflow.drafts import clock_face, review, scheduling, slots, storage, timing, writing
+from social.workflow.core import audit
+from social.workflow.core.locks import locked_account
+from social.workflow.drafts import preflight, review, scheduling, slots, storage, timing, writing
 from social.workflow.drafts.moves import amend, changing, visible_draft
-from social.workflow.locks import locked_account
+from social.workflow.drafts.preflight import Findings
 
 
 class Step(StrEnum):
@@ -43,7 +43,7 @@ class Composition:
     replacing: bool = False
 
     def keeps_time_of(self, draft: Draft) -> bool:
-        return self.when in (self.when_was, clock_face.as_typed(draft.scheduled_for, draft.account.zone))
+        return self.when in (self.when_was, as_typed(draft.scheduled_for, draft.account.zone))
 
     def changes(self, draft: Draft) -> bool:
         return approval_hash(draft.account_id, normalise(self.content)) != draft.content_hash
@@ -51,27 +51,29 @@ class Composition:
 
 def create(actor: Actor, account: Account, work: Composition, step: Step, form_token: str = "") -> Draft:
     """The same form with the same content makes one draft, however often it is sent."""
-    with _on_record(actor, "create", account), locked_account(account.pk):
+    earlier = _check_ahead(actor, account, work, step)
+    with audit.recording_refusals(actor, "create", account), locked_account(account.pk):
         actor.require(Right.WRITE, account.pk)
         key = _key(actor, account, work.content, form_token)
         keyed = account.drafts.filter(author_agent=None, idempotency_key=key, idempotency_key__gt="")
-        if earlier := keyed.first():
-            return earlier
-        return _go_on(actor, writing.create(actor, account, work.content, idempotency_key=key), work, step)
+        if same_form := keyed.first():
+            return same_form
+        return _go_on(
+            actor, writing.create(actor, account, work.content, idempotency_key=key), work, step, earlier
+        )
 
 
 def update(actor: Actor, draft_id: int, work: Composition, step: Step) -> tuple[Draft, Draft | None]:
     """The draft, and the copy that keeps someone else's version if this one replaced it."""
-    with (
-        _on_record(actor, "edit", visible_draft(actor, draft_id)),
-        changing(actor, draft_id, "edit") as draft,
-    ):
+    seen = visible_draft(actor, draft_id)
+    earlier = _check_ahead(actor, seen.account, work, step, seen)
+    with changing(actor, draft_id, "edit") as draft:
         if _time_conflicts(draft, work, step):
             raise writing.EditConflict(draft)
         kept = _keep_copy(actor, draft) if work.replacing and work.changes(draft) else None
         reopen = draft.state in TURNED_DOWN
         draft = writing.edit(actor, draft_id, work.content, based_on=work.based_on, reopen=reopen)
-        return draft if draft.state == State.PUBLISHED else _go_on(actor, draft, work, step), kept
+        return draft if draft.state == State.PUBLISHED else _go_on(actor, draft, work, step, earlier), kept
 
 
 def check_attachments(account: Account, media: tuple[Media, ...], *, has_poll: bool) -> None:
@@ -80,27 +82,16 @@ def check_attachments(account: Account, media: tuple[Media, ...], *, has_poll: b
     validate(Content((part,)), account.max_length)
 
 
-@contextmanager
-def _on_record(actor: Actor, verb: str, subject: Account | Draft) -> Iterator[None]:
-    """A step's record of its refusal is rolled back with the steps before it, so it is written again."""
-    with audit.recording_errors(actor, verb, subject):
-        try:
-            yield
-        except PostdeskError as error:
-            error.audited = False
-            raise
-
-
 def _key(actor: Actor, account: Account, content: Content, form_token: str) -> str:
     if not form_token:
         return ""
-    form = (actor.key, form_token, approval_hash(account.pk, writing.checked(account, content)))
+    form = (actor.key, form_token, approval_hash(account.pk, preflight.checked(account, content)))
     return "form:" + hashlib.sha256(ascii(form).encode()).hexdigest()
 
 
 def _time_conflicts(draft: Draft, work: Composition, step: Step) -> bool:
     """Whether someone else has set a time that this would undo, or would send it at unseen."""
-    current = clock_face.as_typed(draft.scheduled_for, draft.account.zone)
+    current = as_typed(draft.scheduled_for, draft.account.zone)
     if work.when_was is None or current in (work.when_was, work.when) or step is Step.PUBLISH_NOW:
         return False
     if work.when == timing.NEXT_SLOT and draft.in_slot:
@@ -118,19 +109,25 @@ def _keep_copy(actor: Actor, draft: Draft) -> Draft:
     return copy
 
 
-def _go_on(actor: Actor, draft: Draft, work: Composition, step: Step) -> Draft:
+def _check_ahead(
+    actor: Actor, account: Account, work: Composition, step: Step, draft: Draft | None = None
+) -> Findings | None:
+    return None if step is Step.SAVE else preflight.check(actor, account, work.content, draft)
+
+
+def _go_on(actor: Actor, draft: Draft, work: Composition, step: Step, earlier: Findings | None) -> Draft:
     if step is Step.PUBLISH_NOW:
-        return scheduling.publish_now(actor, draft.pk, allow_repeat=work.allow_repeat)
+        return scheduling.publish_now(actor, draft.pk, allow_repeat=work.allow_repeat, earlier=earlier)
     if not work.keeps_time_of(draft):
         draft = _set_time(actor, draft, work)
     elif work.when and step is not Step.SAVE and draft.state not in WAITING_TO_GO:
         _refuse_if_past(draft)
     if step is Step.SUBMIT and draft.state in (State.DRAFT, *STOPPED):
-        return review.submit(actor, draft.pk, allow_repeat=work.allow_repeat)
+        return review.submit(actor, draft.pk, allow_repeat=work.allow_repeat, earlier=earlier)
     if step is Step.APPROVE and draft.state not in WAITING_TO_GO:
         if draft.scheduled_for is None:
             raise invalid("It has no time yet. Give one, choose the next free slot, or use “Publish now”.")
-        return review.approve(actor, draft.pk, allow_repeat=work.allow_repeat)
+        return review.approve(actor, draft.pk, allow_repeat=work.allow_repeat, earlier=earlier)
     return draft
 
 
@@ -140,14 +137,12 @@ def _refuse_if_past(draft: Draft) -> None:
 
 
 def in_the_past(account: Account, moment: datetime) -> PostdeskError:
-    return invalid(
-        f"{clock_face.in_words(moment, account.zone)} is in the past. Give a later time, or clear the field."
-    )
+    return invalid(f"{in_words(moment, account.zone)} is in the past. Give a later time, or clear the field.")
 
 
 def typed_moment(account: Account, typed: str) -> datetime:
     """The moment to come that the composer's time field names."""
-    if both := clock_face.readings(typed, account.zone):
+    if both := repeated_moments(typed, account.zone):
         raise invalid(
             f"{both[0]:%H:%M on %Y-%m-%d} happens twice in {account.time_zone}: the clocks go back. "
             "Choose the first or the second."

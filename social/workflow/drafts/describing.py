@@ -14,9 +14,9 @@ from social.contract.times import iso_local, iso_utc
 from social.kernel.length import weighted_length
 from social.kernel.pricing import estimate
 from social.models import Account, Draft, Part
-from social.workflow import spend
-from social.workflow.addresses import review_url, tweet_url
+from social.workflow.core.addresses import review_url, tweet_url
 from social.workflow.drafts.warnings import Context
+from social.workflow.gateway import spend
 
 
 def times(name: str, moment: datetime | None, account: Account) -> dict[str, str | None]:
@@ -27,7 +27,6 @@ def times(name: str, moment: datetime | None, account: Account) -> dict[str, str
 
 
 def describe(draft: Draft) -> dict[str, Any]:
-    vars(draft).pop("_prefetched_objects_cache", None)
     return describe_all([draft])[0]
 
 

@@ -10,10 +10,9 @@ from social.contract.actors import Actor, Right
 from social.contract.errors import Code, PostdeskError, forbidden, invalid
 from social.contract.states import MOVES, WAITING_TO_GO, State
 from social.models import Draft, Part
-from social.workflow import audit
-from social.workflow.authorship import may_change
-from social.workflow.locks import locked_account
-from social.workflow.rows import lock_row, rows_with
+from social.workflow.core import audit
+from social.workflow.core.authorship import may_change
+from social.workflow.core.locks import locked_account
 
 NOT_APPROVED: dict[str, Any] = {"approved_hash": "", "approved_by": "", "reviewed": False}
 NOTHING_RESERVED: dict[str, Any] = {"reserved": 0, "reserved_posts": 0}
@@ -57,7 +56,7 @@ def move(draft: Draft, to: State, reason: str = "", **changes: Any) -> None:
 
 def publish_if_complete(draft: Draft, reason: str = "", **changes: Any) -> bool:
     """The only way to `published`. It follows from the parts, wherever the last id found the draft."""
-    if not all(part.tweet_id for part in rows_with(Part, "draft", draft.pk)):
+    if draft.parts.filter(tweet_id="").exists():
         return False
     _enter(draft, State.PUBLISHED, reason, changes | {"published_at": timezone.now(), "begun": True})
     return True
@@ -94,7 +93,7 @@ def amend(draft: Draft, **changes: Any) -> None:
 def locked_draft(account_id: int, draft_id: int) -> Iterator[Draft]:
     """The draft as it now stands, with a fresh `account`. The row lock keeps the sweep off it."""
     with locked_account(account_id) as account:
-        draft = lock_row(Draft, draft_id)
+        draft = Draft.objects.select_for_update(no_key=True).get(pk=draft_id)
         draft.account = account
         yield draft
 
@@ -112,9 +111,14 @@ def visible_draft(actor: Actor, draft_id: int) -> Draft:
 def changing(actor: Actor, draft_id: int, verb: str) -> Iterator[Draft]:
     """Opens a person's or an agent's verb: checks that the draft is theirs to change, and locks it."""
     seen = visible_draft(actor, draft_id)
-    with audit.recording_errors(actor, verb, seen):
+    with audit.recording_refusals(actor, verb, seen):
         actor.require(Right.WRITE)
         if not may_change(actor, seen):
             raise forbidden(f"{seen} is {seen.author}'s. Ask its author or a reviewer to change it.")
         with locked_draft(seen.account_id, draft_id) as draft:
             yield draft
+
+
+def mark_deleted(actor: Actor, part: Part, note: str) -> None:
+    if Part.objects.filter(pk=part.pk, deleted_at=None).update(deleted_at=timezone.now()):
+        audit.record(actor, "part_deleted", part.draft, note=note, tweet_id=part.tweet_id, step=True)

@@ -1,24 +1,106 @@
 """Submitting, approving, rejecting and cancelling."""
 
+from dataclasses import asdict
+from typing import Any
+
 from django.db.models import QuerySet
 
 from social.contract.actors import Actor, Right, system
+from social.contract.content import Content
 from social.contract.errors import forbidden, invalid
 from social.contract.policy import Effect
 from social.contract.states import MOVES, STOPPED, WAITING_TO_GO, Approval, State
 from social.models import Attempt, Draft, Veto
-from social.workflow import audit, verdicts
-from social.workflow.authorship import clean_note, is_author, require_approver
-from social.workflow.drafts import admission, storage, timing
-from social.workflow.drafts.moves import NOT_APPROVED, amend, cannot, changing, locked_draft, move
+from social.workflow.core import alerts, audit
+from social.workflow.core.authorship import clean_note, is_author, require_approver
+from social.workflow.drafts import preflight, storage, timing, verdicts
+from social.workflow.drafts.moves import (
+    NOT_APPROVED,
+    amend,
+    cannot,
+    changing,
+    locked_draft,
+    move,
+    visible_draft,
+)
+from social.workflow.drafts.preflight import Findings
+
+POLICY = "policy"
 
 
-def submit(actor: Actor, draft_id: int, *, allow_repeat: bool = False) -> Draft:
+def submit(
+    actor: Actor, draft_id: int, *, allow_repeat: bool = False, earlier: Findings | None = None
+) -> Draft:
+    earlier = earlier or check_ahead(actor, draft_id)
     with changing(actor, draft_id, "submit") as draft:
         if draft.state not in (State.DRAFT, *STOPPED):
             raise cannot(draft, "submitted")
-        admission.submit(actor, draft, storage.load(draft), "submit", allow_repeat=allow_repeat)
+        route(actor, draft, check(actor, draft, earlier, allow_repeat=allow_repeat), "submit")
         return draft
+
+
+def check_ahead(actor: Actor, draft_id: int) -> Findings:
+    """The preflight before the lock is taken."""
+    draft = visible_draft(actor, draft_id)
+    return preflight.check(actor, draft.account, storage.load(draft), draft, when=draft.scheduled_for)
+
+
+def check(
+    actor: Actor, draft: Draft, earlier: Findings | None, *, allow_repeat: bool, approving: bool = False
+) -> Findings:
+    """The preflight under the lock. Staff's leave to repeat stays on the draft."""
+    if allow_repeat:
+        if not (actor.is_staff and actor.may(Right.WRITE)):
+            raise forbidden("Only staff may allow a repeat.")
+        amend(draft, repeat_allowed=True)
+    content, when = storage.load(draft), draft.scheduled_for
+    return preflight.check(
+        actor, draft.account, content, draft, when=when, approving=approving, earlier=earlier
+    )
+
+
+def route(actor: Actor, draft: Draft, found: Findings, verb: str, *, step: bool = False) -> None:
+    """To `scheduled` or to `pending`, as the findings say."""
+    verdict, content = found.require(), found.content
+    if verdict.effect is Effect.ALLOW:
+        _to_scheduled(draft, content, verdict.reason, reviewer=None)
+        audit.record(
+            actor, verb, draft, note=verdict.reason, parameters=audit.post_parameters(content), step=step
+        )
+    else:
+        to_pending(actor, draft, content, verdict.reason, verb, step=step)
+
+
+def approval_fields(content_hash: str, content: Content, reviewer: Actor | None) -> dict[str, Any]:
+    return {
+        "approved_hash": content_hash,
+        "approved_by": reviewer.label if reviewer else POLICY,
+        "approved_content": asdict(content),
+        "reviewed": reviewer is not None,
+    }
+
+
+def _to_scheduled(draft: Draft, content: Content, reason: str, *, reviewer: Actor | None) -> None:
+    changes = storage.content_fields(draft.account_id, content) | timing.on_approval(draft, content)
+    changes |= approval_fields(changes["content_hash"], content, reviewer)
+    move(draft, State.SCHEDULED, reason, **changes)
+
+
+def to_pending(
+    actor: Actor, draft: Draft, content: Content, reason: str, verb: str = "recheck", *, step: bool = True
+) -> None:
+    move(draft, State.PENDING, reason, not_before=None, immediate=False, **NOT_APPROVED)
+    audit.record(
+        actor,
+        verb,
+        draft,
+        note=reason,
+        status=audit.Status.PENDING,
+        approval=Approval.PENDING,
+        parameters=audit.post_parameters(content),
+        step=step,
+    )
+    alerts.about(alerts.Kind.REVIEW, draft, "is waiting for review")
 
 
 def review_token(draft: Draft) -> str:
@@ -39,8 +121,10 @@ def approve(
     when: timing.When | None = None,
     note: str = "",
     allow_repeat: bool = False,
+    earlier: Findings | None = None,
 ) -> Draft:
     """`seen` is the `review_token` of what the reviewer read. Staff need not have a draft submitted first."""
+    earlier = earlier or check_ahead(actor, draft_id)
     with changing(actor, draft_id, "approve") as draft:
         require_approver(actor, draft.account, draft)
         if draft.state not in (
@@ -52,12 +136,11 @@ def approve(
         require_unchanged(draft, seen)
         times = timing.resolve(draft.account, when, draft.pk) if when else {}
         amend(draft, review_note=clean_note(note), **times)
-        content = storage.load(draft)
-        admission.admit(actor, draft, content, allow_repeat=allow_repeat)
-        admission.to_scheduled(draft, content, f"Approved by {actor.name}.", reviewer=actor)
-        audit.record(
-            actor, "approve", draft, note=draft.review_note, parameters=audit.post_parameters(content)
-        )
+        found = check(actor, draft, earlier, allow_repeat=allow_repeat, approving=True)
+        found.require()
+        _to_scheduled(draft, found.content, f"Approved by {actor.name}.", reviewer=actor)
+        parameters = audit.post_parameters(found.content)
+        audit.record(actor, "approve", draft, note=draft.review_note, parameters=parameters)
         return draft
 
 
@@ -109,19 +192,19 @@ def recheck(drafts: QuerySet[Draft]) -> int:
         drafts.filter(state__in=states, reviewed=False).values_list("account_id", "pk")
     ):
         with locked_draft(account_id, draft_id) as draft:
-            moved += draft.state in states and call_back(draft)
+            moved += draft.state in states and recheck_draft(draft)
     return moved
 
 
-def call_back(draft: Draft) -> bool:
+def recheck_draft(draft: Draft) -> bool:
     """Sends a draft that only policy approved back to review, if policy would not approve it now."""
     if draft.reviewed:
         return False
     actor, content = system("policy"), storage.load(draft)
-    verdict = admission.judge(actor, draft, content, draft.due_at)
+    verdict = verdicts.on_draft(actor, draft, content, draft.due_at or draft.scheduled_for)
     why = _lost_access(draft) or (verdict.reason if verdict.effect is not Effect.ALLOW else "")
     if why:
-        admission.to_pending(actor, draft, content, why, "recheck")
+        to_pending(actor, draft, content, why)
     return bool(why)
 
 

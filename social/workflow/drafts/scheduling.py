@@ -8,11 +8,12 @@ from social.contract.policy import Effect
 from social.contract.states import STOPPED, WAITING_TO_GO, State
 from social.contract.times import iso_local
 from social.models import Draft
-from social.workflow import audit, verdicts
-from social.workflow.accounts.pauses import refuse_if_paused
-from social.workflow.authorship import why_not_approve, with_editor
-from social.workflow.drafts import admission, review, storage, timing
+from social.workflow.core import audit
+from social.workflow.core.authorship import why_not_approve, with_editor
+from social.workflow.core.pauses import refuse_if_paused
+from social.workflow.drafts import review, storage, timing, verdicts
 from social.workflow.drafts.moves import amend, cannot, changing, move
+from social.workflow.drafts.preflight import Findings
 
 SCHEDULABLE = (State.DRAFT, State.PENDING, *WAITING_TO_GO, *STOPPED)
 
@@ -26,27 +27,40 @@ def schedule(actor: Actor, draft_id: int, when: timing.When) -> Draft:
 
 def resume(actor: Actor, draft_id: int, *, allow_repeat: bool = False) -> Draft:
     """A failed or held draft goes on from its first unsent part."""
+    earlier = review.check_ahead(actor, draft_id)
     with changing(actor, draft_id, "resume") as draft:
         if draft.state not in STOPPED:
             raise cannot(draft, "resumed")
         refuse_if_paused(draft.account)
-        _resume(actor, draft, allow_repeat)
+        _resume(actor, draft, earlier, allow_repeat=allow_repeat)
         return draft
 
 
-def publish_now(actor: Actor, draft_id: int, *, seen: str = "", allow_repeat: bool = False) -> Draft:
+def publish_now(
+    actor: Actor,
+    draft_id: int,
+    *,
+    seen: str = "",
+    allow_repeat: bool = False,
+    earlier: Findings | None = None,
+) -> Draft:
     """Approves it if the actor may, and otherwise submits it. The worker sends it."""
+    earlier = earlier or review.check_ahead(actor, draft_id)
     with changing(actor, draft_id, "publish_now") as draft:
         refuse_if_paused(draft.account)
         if draft.state in (State.DRAFT, State.PENDING, *STOPPED):
             if actor.is_staff and not why_not_approve(actor, draft.account, draft):
-                return review.approve(actor, draft_id, seen=seen, when=timing.NOW, allow_repeat=allow_repeat)
+                return review.approve(
+                    actor, draft_id, seen=seen, when=timing.NOW, allow_repeat=allow_repeat, earlier=earlier
+                )
         elif draft.state not in WAITING_TO_GO:
             raise cannot(draft, "published now")
         review.require_unchanged(draft, seen)
         _schedule(actor, draft, timing.NOW)
         if draft.state == State.DRAFT:
-            admission.submit(actor, draft, storage.load(draft), "submit", allow_repeat=allow_repeat)
+            review.route(
+                actor, draft, review.check(actor, draft, earlier, allow_repeat=allow_repeat), "submit"
+            )
         return draft
 
 
@@ -58,7 +72,7 @@ def _schedule(actor: Actor, draft: Draft, when: timing.When) -> None:
     if draft.state not in SCHEDULABLE:
         raise cannot(draft, "scheduled")
     content = storage.load(draft)
-    was_due, judged_before = draft.due_at, admission.judge(actor, draft, content)
+    was_due, judged_before = draft.due_at, verdicts.on_draft(actor, draft, content, draft.scheduled_for)
     changes = timing.resolve(draft.account, when, draft.pk)
     moment = changes["scheduled_for"]
     if actor.is_agent:
@@ -68,9 +82,9 @@ def _schedule(actor: Actor, draft: Draft, when: timing.When) -> None:
     if draft.state == State.DRAFT:
         return
     if draft.state in STOPPED:
-        _resume(actor.aside(), draft, allow_repeat=False)
+        _resume(actor, draft, None, step=True)
         return
-    verdict = admission.judge(actor, draft, content)
+    verdict = verdicts.on_draft(actor, draft, content, draft.scheduled_for)
     verdicts.refuse_if_denied(verdict)
     if draft.state == State.PENDING:
         return
@@ -83,21 +97,21 @@ def _schedule(actor: Actor, draft: Draft, when: timing.When) -> None:
         _keep_approval(draft, content, draft.reason if not draft.error_code else "")
     elif draft.reviewed and earlier:
         reason = f"{actor.name} moved it earlier than the reviewer approved."
-        admission.to_pending(actor.aside(), draft, content, reason, "recheck")
+        review.to_pending(actor, draft, content, reason)
     elif verdict.effect is Effect.ALLOW or answered:
         _keep_approval(draft, content, draft.reason if not draft.error_code else "")
     else:
-        admission.to_pending(actor.aside(), draft, content, verdict.reason, "recheck")
+        review.to_pending(actor, draft, content, verdict.reason)
 
 
 def _approve_or_ask(actor: Actor, draft: Draft, content: Content, reason: str) -> None:
     """Policy's approval no longer covers it, so it needs a person's."""
     if why_not_approve(actor, draft.account, draft):
-        admission.to_pending(actor.aside(), draft, content, reason, "recheck")
+        review.to_pending(actor, draft, content, reason)
         return
-    amend(draft, **admission.approval_fields(draft.content_hash, content, actor))
+    amend(draft, **review.approval_fields(draft.content_hash, content, actor))
     _keep_approval(draft, content, f"Approved by {actor.name}.")
-    audit.record(actor.aside(), "approve", draft)
+    audit.record(actor, "approve", draft, step=True)
 
 
 def _keep_approval(draft: Draft, content: Content, reason: str) -> None:
@@ -108,16 +122,18 @@ def _keep_approval(draft: Draft, content: Content, reason: str) -> None:
         move(draft, State.SCHEDULED, reason, **changes)
 
 
-def _resume(actor: Actor, draft: Draft, allow_repeat: bool) -> None:
-    content = storage.load(draft)
-    if _is_reviewer(actor) and draft.approved_hash == draft.content_hash:
-        verdict = admission.admit(actor, draft, content, allow_repeat=allow_repeat)
-        if draft.reviewed or verdict.effect is Effect.ALLOW:
-            _keep_approval(draft, content, f"Resumed by {actor.name}.")
-        else:
-            _approve_or_ask(actor, draft, content, verdict.reason)
-        audit.record(actor, "resume", draft)
-        return
+def _resume(
+    actor: Actor, draft: Draft, earlier: Findings | None, *, allow_repeat: bool = False, step: bool = False
+) -> None:
     if actor.is_agent:
         amend(draft, editors=with_editor(draft, actor))
-    admission.submit(actor, draft, content, "resume", allow_repeat=allow_repeat)
+    found = review.check(actor, draft, earlier, allow_repeat=allow_repeat)
+    if not (_is_reviewer(actor) and draft.approved_hash == draft.content_hash):
+        review.route(actor, draft, found, "resume", step=step)
+        return
+    verdict = found.require()
+    if draft.reviewed or verdict.effect is Effect.ALLOW:
+        _keep_approval(draft, found.content, f"Resumed by {actor.name}.")
+    else:
+        _approve_or_ask(actor, draft, found.content, verdict.reason)
+    audit.record(actor, "resume", draft, step=step)

@@ -10,9 +10,10 @@ from django.utils import timezone
 from social.contract.actors import Actor
 from social.contract.errors import invalid
 from social.contract.states import TURNED_DOWN
+from social.contract.times import in_words
 from social.kernel.times import slots_between
 from social.models import Account, Draft
-from social.workflow.drafts import clock_face, scheduling
+from social.workflow.drafts import scheduling
 from social.workflow.drafts.moves import amend, changing
 
 
@@ -46,7 +47,7 @@ def take(actor: Actor, draft_id: int, at: datetime) -> Draft:
         account = draft.account
         if draft.scheduled_for != at and not free_between([account], at, at + timedelta(seconds=1)):
             raise invalid(
-                f"{clock_face.in_words(at, account.zone)} is not a free slot of {account} any more. "
+                f"{in_words(at, account.zone)} is not a free slot of {account} any more. "
                 "Choose another time, or the next free slot."
             )
         draft = scheduling.schedule(actor, draft_id, at)

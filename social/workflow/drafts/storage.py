@@ -1,28 +1,21 @@
 """Content to rows and back."""
 
 from collections.abc import Iterable
-from operator import attrgetter
 from typing import Any
-
-from django.db.models import prefetch_related_objects
 
 from social.contract.content import Content, PartContent
 from social.kernel.fingerprint import approval_hash, repeat_hash
 from social.models import Attachment, Draft, Part
-from social.workflow.rows import rows_with
 
 
 def load(draft: Draft) -> Content:
-    """Reads the parts afresh, and leaves them on the draft."""
-    vars(draft).pop("_prefetched_objects_cache", None)
-    prefetch_related_objects([draft], "parts__attachments")
-    return draft.content()
+    """As it now stands in the database."""
+    return load_parts(draft)[1]
 
 
 def load_parts(draft: Draft) -> tuple[list[Part], Content]:
-    """As `load`, through queries that are compiled once, for the worker."""
-    parts = sorted(rows_with(Part, "draft", draft.pk), key=attrgetter("index"))
-    attached = sorted(rows_with(Attachment, "part__draft", draft.pk), key=attrgetter("position"))
+    parts = list(Part.objects.filter(draft=draft))
+    attached = list(Attachment.objects.filter(part__draft=draft))
     contents = (part.content(each for each in attached if each.part_id == part.pk) for part in parts)
     return parts, draft.content(contents)
 
@@ -32,8 +25,9 @@ def content_fields(account_id: int, content: Content) -> dict[str, Any]:
     return fields | {"content_hash": approval_hash(account_id, content), "repeat_hash": repeat_hash(content)}
 
 
-def add_parts(draft: Draft, parts: Iterable[tuple[int, PartContent]]) -> list[Part]:
-    contents = dict(parts)
+def add_parts(parts: Iterable[tuple[Draft, int, PartContent]]) -> list[Part]:
+    """Each comes with its draft and its index."""
+    parts = list(parts)
     rows = Part.objects.bulk_create(
         Part(
             draft=draft,
@@ -42,7 +36,7 @@ def add_parts(draft: Draft, parts: Iterable[tuple[int, PartContent]]) -> list[Pa
             poll_options=list(part.poll.options) if part.poll else [],
             poll_minutes=part.poll.minutes if part.poll else None,
         )
-        for index, part in contents.items()
+        for draft, index, part in parts
     )
     Attachment.objects.bulk_create(
         Attachment(
@@ -53,7 +47,7 @@ def add_parts(draft: Draft, parts: Iterable[tuple[int, PartContent]]) -> list[Pa
             alt_text=media.alt_text,
             media_id=media.media_id,
         )
-        for row in rows
-        for position, media in enumerate(contents[row.index].media)
+        for row, (_, _, part) in zip(rows, parts, strict=True)
+        for position, media in enumerate(part.media)
     )
     return rows

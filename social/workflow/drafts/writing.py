@@ -8,14 +8,13 @@ from social.contract.content import Content, PartContent
 from social.contract.errors import Code, PostdeskError, invalid
 from social.contract.states import MOVES, State
 from social.kernel.fingerprint import approval_hash
-from social.kernel.validation import normalise, validate
 from social.models import Account, Draft, Part
-from social.workflow import audit
-from social.workflow.authorship import authored_by, with_editor
-from social.workflow.drafts import admission, storage, timing
+from social.workflow.core import audit
+from social.workflow.core.authorship import authored_by, with_editor
+from social.workflow.core.locks import locked_account
+from social.workflow.drafts import preflight, review, storage, timing
 from social.workflow.drafts.idempotency import Key
 from social.workflow.drafts.moves import NOT_APPROVED, amend, cannot, changing, move, publish_if_complete
-from social.workflow.locks import locked_account
 
 
 class EditConflict(PostdeskError):
@@ -24,13 +23,6 @@ class EditConflict(PostdeskError):
             f"Someone changed {draft} while you were editing it. Compare the two versions, then save again."
         )
         super().__init__(Code.INVALID_INPUT, message)
-
-
-def checked(account: Account, content: Content) -> Content:
-    """The content as it is stored, hashed and sent."""
-    content = normalise(content)
-    validate(content, account.max_length)
-    return content
 
 
 def create(
@@ -43,10 +35,11 @@ def create(
     idempotency_key: str = "",
 ) -> Draft:
     """If submitting is refused, no draft is left behind."""
-    with audit.recording_errors(actor, "create", account, content):
+    with audit.recording_refusals(actor, "create", account, content):
         actor.require(Right.WRITE, account.pk)
-        content = checked(account, content)
+        content = preflight.checked(account, content)
         key = Key.of(idempotency_key, account.pk, content, "draft", when, submit)
+        found = preflight.check(actor, account, content) if submit else None
         with locked_account(account.pk) as account:
             if earlier := key.earlier_draft(actor, account.pk):
                 return earlier
@@ -54,10 +47,12 @@ def create(
             draft, _ = insert(
                 actor, account, content, due_at=times.get("scheduled_for"), **times, **key.fields()
             )
-            writer = actor.aside() if submit else actor
-            audit.record(writer, "create", draft, parameters=audit.post_parameters(content))
+            audit.record(actor, "create", draft, parameters=audit.post_parameters(content), step=submit)
             if submit:
-                admission.submit(actor, draft, content, "submit")
+                found = preflight.check(
+                    actor, account, content, draft, when=draft.scheduled_for, earlier=found
+                )
+                review.route(actor, draft, found, "submit")
             return draft
 
 
@@ -65,7 +60,7 @@ def insert(actor: Actor, account: Account, content: Content, **fields: Any) -> t
     """Writes the rows of checked content. The caller holds the lock and writes the audit row."""
     fields |= authored_by(actor) | storage.content_fields(account.pk, content)
     draft = Draft.objects.create(account=account, **fields)
-    return draft, storage.add_parts(draft, enumerate(content.parts))
+    return draft, storage.add_parts((draft, index, part) for index, part in enumerate(content.parts))
 
 
 def edit(actor: Actor, draft_id: int, content: Content, *, based_on: str = "", reopen: bool = False) -> Draft:
@@ -75,7 +70,7 @@ def edit(actor: Actor, draft_id: int, content: Content, *, based_on: str = "", r
     unless `reopen` asks for the move to `draft` all the same.
     """
     with changing(actor, draft_id, "edit") as draft:
-        content = checked(draft.account, content)
+        content = preflight.checked(draft.account, content)
         unchanged = approval_hash(draft.account_id, content) == draft.content_hash
         if unchanged and (not reopen or draft.state == State.DRAFT):
             return draft
@@ -112,10 +107,10 @@ def copy(actor: Actor, source: Draft, account: Account | None = None) -> Draft:
 
 def _replace_parts(draft: Draft, content: Content) -> None:
     """A changed part gets a new row, so that an id arriving late for the old text is never taken for it."""
-    before = storage.load(draft)
+    rows, before = storage.load_parts(draft)
     retargeted = (before.reply_to, before.quote_of) != (content.reply_to, content.quote_of)
     kept = set()
-    for row in draft.parts.all():
+    for row in rows:
         index = row.index
         same = index < len(content.parts) and _essence(before.parts[index]) == _essence(content.parts[index])
         if same and not (retargeted and index == 0):
@@ -123,8 +118,7 @@ def _replace_parts(draft: Draft, content: Content) -> None:
         elif row.tweet_id:
             raise invalid(f"Part {index + 1} is already on X. Leave it as it is.", tweet_index=index)
     Part.objects.filter(draft=draft).exclude(index__in=kept).delete()
-    storage.add_parts(draft, ((index, part) for index, part in enumerate(content.parts) if index not in kept))
-    storage.load(draft)
+    storage.add_parts((draft, index, part) for index, part in enumerate(content.parts) if index not in kept)
 
 
 def _essence(part: PartContent) -> PartContent:

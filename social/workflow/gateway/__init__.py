@@ -1,1 +1,1 @@
-"""The one way to X: signing in, limits, the breaker, retries and cost."""
+"""The one way to X: keys, tokens, limits, the breaker, retries and charges."""

@@ -6,7 +6,7 @@ from social.contract.auth import AuthMode
 from social.contract.endpoints import Endpoint
 from social.contract.errors import Code, PostdeskError, forbidden
 from social.models import Account
-from social.workflow.accounts import environment
+from social.workflow.gateway import environment
 
 _MODE_NAMES = {
     AuthMode.OAUTH1: "OAuth 1.0a keys",

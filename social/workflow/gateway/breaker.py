@@ -7,13 +7,12 @@ from django.utils import timezone
 
 from social.contract.faults import Fault, ProviderError
 from social.models import Account, Breaker
-from social.workflow.locks import after, lease_end, locked_account
-from social.workflow.rows import rows_with
+from social.workflow.core.locks import after, lease_end, locked_account
 
 
 def admit(account: Account) -> bool:
     """Refuses while the breaker is open. True means that this call is the one trial."""
-    breaker = next(iter(rows_with(Breaker, "pk", account.pk)), None)
+    breaker = Breaker.objects.filter(account=account).first()
     if breaker is None or breaker.open_until is None:
         return False
     now = timezone.now()

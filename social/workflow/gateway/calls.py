@@ -13,8 +13,9 @@ from social.contract.prices import Item
 from social.kernel.backoff import MAX_TRIES, backoff
 from social.models import Account
 from social.provider.protocols import Provider
-from social.workflow import audit, spend
-from social.workflow.gateway.line import Line
+from social.workflow.core import audit
+from social.workflow.gateway import spend
+from social.workflow.gateway.guard import GuardedCall
 
 T = TypeVar("T")
 
@@ -32,24 +33,25 @@ def call(
     essential: bool = False,
     agent_id: int | None = None,
     note: str = "",
+    step: bool = False,
 ) -> T:
     """Reserves the price of `most` items, and keeps that of the `count` returned.
 
     `price` replaces the endpoint's. An `essential` call is charged but never refused for money.
     `agent_id` names the agent that pays when the worker acts for one.
-    A priced read gets its audit row here, with `note`; whoever makes a change records that change.
+    A priced read gets its audit row here, with `note` and `step`; whoever makes a change records that change.
     """
-    line = Line(account, endpoint)
+    guard = GuardedCall(account, endpoint)
     outages: list[ProviderError] = []
     item = price or endpoint.price
     if item is None:
-        return _with_retries(line, request, tries, outages)
+        return _with_retries(guard, request, tries, outages)
     each = spend.prices()[item]
     payer = agent_id or actor.agent_id
     reservation = spend.reserve(account.pk, payer, endpoint.name, each * most, essential=essential)
     items = 0
     try:
-        result = _with_retries(line, request, tries, outages)
+        result = _with_retries(guard, request, tries, outages)
         items = count(result)
     finally:
         # X may have made, and billed, each change that it did not answer.
@@ -57,24 +59,24 @@ def call(
         reservation.settle(each * (items + unanswered))
     if not endpoint.mutation:
         parameters = {"endpoint": endpoint.name, "items": items}
-        audit.record(actor, "read", account, note=note, cost=each * items, parameters=parameters)
+        audit.record(actor, "read", account, note=note, cost=each * items, parameters=parameters, step=step)
     return result
 
 
 def _with_retries(
-    line: Line, request: Callable[[Provider], T], tries: int, outages: list[ProviderError]
+    guard: GuardedCall, request: Callable[[Provider], T], tries: int, outages: list[ProviderError]
 ) -> T:
     while True:
         try:
-            with line.open() as provider:
+            with guard.open() as provider:
                 return request(provider)
         except ProviderError as error:
-            if line.worth_repeating:
+            if guard.worth_repeating:
                 continue
             if error.fault in OUTAGE_FAULTS:
-                error.retryable |= line.endpoint.safe
+                error.retryable |= guard.endpoint.safe
                 outages.append(error)
-                if line.endpoint.safe and len(outages) < tries:
+                if guard.endpoint.safe and len(outages) < tries:
                     time.sleep(backoff(settings.POSTDESK_RETRY_SECONDS / 8, len(outages)))
                     continue
             if error.fault is Fault.BREAKER_OPEN and outages:

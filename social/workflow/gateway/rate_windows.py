@@ -9,15 +9,14 @@ from social.contract.faults import Fault, ProviderError
 from social.contract.records import Window
 from social.contract.times import iso_local
 from social.models import Account, RateWindow
-from social.workflow.rows import rows_with
 
 # Stands for a 429 whatever its headers said.
 REFUSED = "refused"
 
 
 def check(account: Account, route: str) -> None:
-    windows = (row for row in rows_with(RateWindow, "account", account.pk) if row.route == route)
-    if resets := [row.resets_at for row in windows if row.remaining <= 0 and row.resets_at > timezone.now()]:
+    spent = account.rate_windows.filter(route=route, remaining__lte=0, resets_at__gt=timezone.now())
+    if resets := list(spent.values_list("resets_at", flat=True)):
         raise limited_until(account, max(resets), "X's rate limit for this call is used up.")
 
 

@@ -1,21 +1,19 @@
-"""Fetches a checked plan's media, then writes its drafts in one short transaction."""
+"""Fetches a checked plan's media, then writes its drafts in one transaction."""
 
 from dataclasses import replace
 
 from django.db import IntegrityError, transaction
-from django.db.models import Max
-from django.utils import timezone
 
 from social.contract.actors import Actor
 from social.contract.content import Media, MediaKind, PartContent
 from social.contract.errors import Code, PostdeskError
 from social.contract.plans import DateOrder, RowError
-from social.models import Attachment, AuditLog, Draft, MediaFile, Part
-from social.workflow import audit
-from social.workflow.authorship import authored_by
+from social.models import Draft, MediaFile
+from social.workflow.core import audit
+from social.workflow.core.authorship import authored_by
 from social.workflow.drafts import storage
-from social.workflow.drafts.writing import checked
-from social.workflow.imports.checking import (
+from social.workflow.drafts.preflight import checked
+from social.workflow.imports.preview import (
     Entry,
     Progress,
     Report,
@@ -24,11 +22,11 @@ from social.workflow.imports.checking import (
     mark_existing,
     no_progress,
 )
-from social.workflow.imports.inserts import Inserts
 from social.workflow.media import library
 
 # Past this many, the cause is likely the same for every file, and waiting for the rest helps nobody.
 _MOST_FAILED_DOWNLOADS = 20
+_BATCH = 500
 
 
 def import_file(
@@ -40,7 +38,7 @@ def import_file(
     progress: Progress = no_progress,
 ) -> Report:
     """If the report has errors, no draft was made."""
-    with audit.recording_errors(actor, "import"):
+    with audit.recording_refusals(actor, "import"):
         report = check(actor, data, handle, order, progress, may_ask_x=True)
     if not report.errors:
         _fetch_media(actor, report, progress)
@@ -84,54 +82,22 @@ def _fetch_media(actor: Actor, report: Report, progress: Progress) -> None:
     mark_existing(entries)
 
 
+@transaction.atomic
 def _save(actor: Actor, entries: list[Entry], name: str, progress: Progress) -> None:
-    if not entries:
-        return
-    drafts, parts = Inserts(Draft), Inserts(Part, late="draft_id")
-    attachments, records = Inserts(Attachment, late="part_id"), Inserts(AuditLog, late="object_id")
-    log, now = [], timezone.now()
-    for done, entry in enumerate(entries):
-        progress("Saving drafts", done, len(entries))
-        account_id, at = entry.account.pk, entry.scheduled_for
-        fields = authored_by(actor) | storage.content_fields(account_id, entry.content)
-        fields |= {"scheduled_for": at, "due_at": at, "created_at": now, "updated_at": now}
-        drafts.add(Draft(account_id=account_id, import_key=entry.key, **fields))
-        for index, part in enumerate(entry.content.parts):
-            poll = (
-                {"poll_options": list(part.poll.options), "poll_minutes": part.poll.minutes}
-                if part.poll
-                else {}
-            )
-            parts.add(Part(index=index, text=part.text, **poll))
-            for position, each in enumerate(part.media):
-                attachments.add(
-                    Attachment(position=position, file_id=each.sha256, kind=each.kind, alt_text=each.alt_text)
-                )
-        note = f"Row {entry.rows[0]} of {name}"
-        log.append(audit.unsaved_entry(actor, "import", account_id, note, entry.content))
-        records.add(log[-1])
-
-    with transaction.atomic():
-        newest = Draft.objects.aggregate(pk=Max("pk"))["pk"] or 0
-        drafts.run()
-        added = Draft.objects.filter(pk__gt=newest).values_list("account_id", "import_key", "pk")
-        ids = {(account_id, key): pk for account_id, key, pk in added}
-        made = [(entry, ids[entry.account.pk, entry.key]) for entry in entries]
-        parts.run(pk for entry, pk in made for _ in entry.rows)
-        attachments.run(_part_of_each_attachment(made, newest))
-        records.run(str(pk) for _, pk in made)
-        audit.journal_on_commit(log)
-        for (entry, pk), record in zip(made, log, strict=True):
-            entry.draft_id, record.object_id = pk, str(pk)
+    for start in range(0, len(entries), _BATCH):
+        progress("Saving drafts", start, len(entries))
+        made = [(_draft(actor, entry), entry) for entry in entries[start : start + _BATCH]]
+        Draft.objects.bulk_create(draft for draft, _ in made)
+        storage.add_parts(
+            (draft, index, part) for draft, entry in made for index, part in enumerate(entry.content.parts)
+        )
+        notes = ((draft, entry.content, f"Row {entry.rows[0]} of {name}") for draft, entry in made)
+        audit.record_new_drafts(actor, "import", notes)
+        for draft, entry in made:
+            entry.draft_id = draft.pk
 
 
-def _part_of_each_attachment(made: list[tuple[Entry, int]], newest_before: int) -> list[int]:
-    places = [
-        (pk, index)
-        for entry, pk in made
-        for index, part in enumerate(entry.content.parts)
-        for _ in part.media
-    ]
-    rows = Part.objects.filter(draft__gt=newest_before).values_list("draft_id", "index", "pk")
-    ids = {(draft_id, index): pk for draft_id, index, pk in rows} if places else {}
-    return [ids[place] for place in places]
+def _draft(actor: Actor, entry: Entry) -> Draft:
+    fields = authored_by(actor) | storage.content_fields(entry.account.pk, entry.content)
+    at = entry.scheduled_for
+    return Draft(account=entry.account, import_key=entry.key, scheduled_for=at, due_at=at, **fields)

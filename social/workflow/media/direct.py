@@ -12,9 +12,9 @@ from social.kernel.pricing import upload_price
 from social.kernel.validation import normalise, validate
 from social.models import Account, MediaUpload
 from social.provider.checks import is_id
-from social.workflow import audit, spend
-from social.workflow.accounts.pauses import refuse_if_paused
-from social.workflow.gateway import access
+from social.workflow.core import audit
+from social.workflow.core.pauses import refuse_if_paused
+from social.workflow.gateway import access, spend
 from social.workflow.media import intake, ledger, references, store, uploads
 from social.workflow.media.progress import Progress
 from social.workflow.media.transfer import Job
@@ -49,14 +49,14 @@ def check(actor: Actor, account: Account, source: intake.Source, alt_text: str) 
 
 def upload(actor: Actor, account: Account, source: intake.Source, alt_text: str, progress: Progress) -> Done:
     """Returns once X's processing has ended."""
-    with audit.recording_errors(actor, "upload", account):
+    with audit.recording_refusals(actor, "upload", account):
         actor.require(Right.WRITE, account.pk)
         alt_text = _checked_alt_text(alt_text)
         refuse_if_paused(account)
         access.require(account, UPLOAD_IMAGE)
         with intake.inspected(source, account, scale_to_fit=False) as inspected:
             file = store.keep(inspected, source.name)
-        ready, worked = uploads.complete(Job(actor, account, file, alt_text, progress=progress))
+    ready, worked = uploads.complete(Job(actor, account, file, alt_text, progress=progress, step=False))
     if not worked:
         ledger.record(actor, "reuse_upload", ready)
     return Done(Checked(inspected, alt_text), ready, cached=not worked)
@@ -70,9 +70,9 @@ def look_up(actor: Actor, account: Account, media_id: str) -> MediaUpload:
     found = rows.last() if is_id(media_id) else None
     if found is None:
         raise references.unknown_id(account, media_id)
-    if ledger.standing(found) == ledger.PROCESSING and not account.paused_at:
+    if ledger.detailed_status(found) == ledger.PROCESSING and not account.paused_at:
         try:
-            uploads.advance(Job(actor.aside(), account, found.file, found.alt_text))
+            uploads.advance(Job(actor, account, found.file, found.alt_text))
         except PostdeskError:
             if not rows.filter(status=ledger.Status.FAILED).exists():  # X's verdict is the answer
                 raise

@@ -1,8 +1,11 @@
 """Where a file comes from, and its inspection on the way in."""
 
+import shutil
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import datetime
 from functools import partial
 from pathlib import Path, PurePath
 from urllib.parse import unquote, urlsplit
@@ -10,10 +13,10 @@ from urllib.parse import unquote, urlsplit
 from django.conf import settings
 
 from social.contract.media import MAX_PHOTO_SOURCE_BYTES, Inspected
+from social.contract.scratch import not_saved
 from social.kernel.media import inspect_media
 from social.models import Account
 from social.provider import sources
-from social.workflow.media import scratch
 from social.workflow.media.limits import video_limits
 from social.workflow.media.progress import Progress, Stage
 
@@ -57,7 +60,7 @@ def from_url(url: str, progress: Progress) -> Source:
 def inspected(source: Source, account: Account, *, scale_to_fit: bool) -> Iterator[Inspected]:
     """Its path is good until the block ends. The account may be unsaved."""
     limits = video_limits(account)
-    with scratch.folder() as folder:
+    with scratch_folder() as folder:
         path = source.fetch(folder, max_bytes=max(limits.max_bytes, MAX_PHOTO_SOURCE_BYTES))
         yield inspect_media(path, folder, video_limits=limits, scale_to_fit=scale_to_fit)
 
@@ -68,3 +71,29 @@ def _name_in(url: str) -> str:
         return unquote(urlsplit(url.strip()).path.rpartition("/")[2])
     except ValueError:  # the download says what is wrong with it
         return ""
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """Inspection needs a real path, which storage may not have. It is removed on the way out."""
+    try:
+        _scratch_root().mkdir(mode=0o700, exist_ok=True)
+        path = Path(tempfile.mkdtemp(dir=_scratch_root()))
+    except OSError as error:
+        raise not_saved(error) from error
+    try:
+        yield path
+    finally:
+        shutil.rmtree(path, ignore_errors=True)
+
+
+def remove_stray_folders(before: datetime) -> None:
+    """Removes the folders that killed processes left."""
+    for path in _scratch_root().glob("*"):
+        with suppress(FileNotFoundError):
+            if path.stat().st_mtime < before.timestamp():
+                shutil.rmtree(path, ignore_errors=True)
+
+
+def _scratch_root() -> Path:
+    return settings.POSTDESK_DATA_DIR / "scratch"

@@ -14,9 +14,10 @@ from social.contract.content import Media, MediaKind
 from social.contract.errors import Code, PostdeskError
 from social.kernel.pricing import upload_price
 from social.models import Account, MediaFile, MediaUpload
-from social.workflow import audit, spend
-from social.workflow.locks import lease_end, locked_account
-from social.workflow.media.plan import Plan
+from social.workflow.core import audit
+from social.workflow.core.locks import lease_end, locked_account
+from social.workflow.gateway import spend
+from social.workflow.media.limits import Plan
 
 Status = MediaUpload.Status
 UNFINISHED = (Status.PENDING, Status.UPLOADING)
@@ -44,7 +45,7 @@ def take(
         if ready := same.filter(status=Status.READY, expires_at__gt=good_until).order_by("pk").last():
             return ready, False
         if upload and is_abandoned(upload):
-            fail(actor.aside(), upload, PostdeskError(Code.MEDIA_UPLOAD_ERROR, BROKEN_OFF))
+            fail(actor, upload, PostdeskError(Code.MEDIA_UPLOAD_ERROR, BROKEN_OFF), step=True)
         elif upload:
             if _is_leased(upload) or (upload.check_at and upload.check_at > now):
                 return upload, False
@@ -58,24 +59,22 @@ def renew(upload: MediaUpload, **changes: Any) -> None:
     _change(upload, lease_until=lease_end(), **changes)
 
 
-def set_aside(upload: MediaUpload, **changes: Any) -> None:
+def release(upload: MediaUpload, **changes: Any) -> None:
     """X has all the bytes, so any process may carry on from `check_at`."""
     _change(upload, lease_until=None, **changes)
 
 
 @transaction.atomic
-def finish(actor: Actor, upload: MediaUpload) -> None:
+def finish(actor: Actor, upload: MediaUpload, *, step: bool = False) -> None:
     _change(upload, status=Status.READY, lease_until=None, check_at=None, progress_percent=100)
-    record(actor, "upload", upload, cost=_price(upload, upload.alt_text))
+    record(actor, "upload", upload, cost=_price(upload, upload.alt_text), step=step)
 
 
 @transaction.atomic
-def fail(actor: Actor, upload: MediaUpload, error: PostdeskError) -> None:
+def fail(actor: Actor, upload: MediaUpload, error: PostdeskError, *, step: bool = False) -> None:
     _change(upload, status=Status.FAILED, lease_until=None, error=audit.storable(error.message))
     cost = _price(upload, alt_text="") if upload.media_id else Decimal(0)
-    record(actor, "upload", upload, cost=cost, note=error.message, error_code=error.code)
-    # In a step on the way to a post, the error goes on to become that post's, with a row of its own.
-    error.audited = bool(actor.tool)
+    record(actor, "upload", upload, cost=cost, note=error.message, error_code=error.code, step=step)
 
 
 def record(actor: Actor, verb: str, upload: MediaUpload, **details: Any) -> None:
@@ -93,7 +92,7 @@ def seconds_left(upload: MediaUpload) -> int:
     return max(0, round((upload.expires_at - timezone.now()).total_seconds())) if upload.expires_at else 0
 
 
-def standing(upload: MediaUpload) -> str:
+def detailed_status(upload: MediaUpload) -> str:
     """Its status, told more finely. An abandoned upload has failed."""
     if is_abandoned(upload):
         return Status.FAILED.value

@@ -14,8 +14,8 @@ from social.contract.errors import invalid
 from social.contract.scratch import write_scratch_file
 from social.kernel.media import make_thumbnail
 from social.models import Account, MediaFile
-from social.workflow import audit
-from social.workflow.media import intake, scratch, store
+from social.workflow.core import audit
+from social.workflow.media import intake, store
 from social.workflow.media.progress import Progress
 
 # How long a file that nothing refers to is kept after it was last added or picked.
@@ -26,11 +26,11 @@ _SHA256 = re.compile(r"[0-9a-f]{64}")
 
 def add_upload(actor: Actor, account: Account, upload: "UploadedFile[bytes]") -> MediaFile:
     """An oversized photo is scaled to fit. The result's `notes` say what was done to this file."""
-    return _add(actor, account, intake.from_chunks(upload.name or "", upload.chunks()))
+    return add(actor, account, intake.from_chunks(upload.name or "", upload.chunks()))
 
 
 def add_from_url(actor: Actor, account: Account, url: str) -> MediaFile:
-    return _add(actor, account, intake.from_url(url, Progress()))
+    return add(actor, account, intake.from_url(url, Progress()))
 
 
 def find(sha256: str) -> MediaFile | None:
@@ -59,14 +59,14 @@ def thumbnail(file: MediaFile) -> bytes:
     key = f"thumbnail:{file.sha256}"
     small: bytes | None = cache.get(key)
     if small is None:
-        with scratch.folder() as folder:
+        with intake.scratch_folder() as folder:
             small = make_thumbnail(write_scratch_file(store.read_verified(file), folder))
         cache.set(key, small, timeout=None)
     return small
 
 
-def _add(actor: Actor, account: Account, source: intake.Source) -> MediaFile:
-    with audit.recording_errors(actor, "add_media", account if account.pk else None):
+def add(actor: Actor, account: Account, source: intake.Source) -> MediaFile:
+    with audit.recording_refusals(actor, "add_media", account if account.pk else None):
         actor.require(Right.WRITE, account.pk)
         with intake.inspected(source, account, scale_to_fit=True) as inspected:
             file = store.keep(inspected, source.name)

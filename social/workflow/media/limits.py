@@ -1,18 +1,39 @@
-"""An account's limits on video. The library is shared, so a file may have come in under wider ones."""
+"""How a file goes to X, and an account's limits on video."""
+
+import math
+from dataclasses import dataclass
 
 from social.contract.content import Content, MediaKind
 from social.contract.errors import MediaTooLarge
 from social.contract.media import MB, VideoLimits
 from social.models import Account, MediaFile
-from social.workflow.media import plan
+
+SIMPLE, CHUNKED = "simple", "chunked"
+# X has been seen to refuse segments of 5 MB, and takes at most 1,000 of them.
+SEGMENT_BYTES = 4 * MB
+MAX_BYTES = 1000 * SEGMENT_BYTES
 
 
 def video_limits(account: Account) -> VideoLimits:
-    return VideoLimits(min(account.max_video_megabytes * MB, plan.MAX_BYTES), account.max_video_seconds)
+    return VideoLimits(min(account.max_video_megabytes * MB, MAX_BYTES), account.max_video_seconds)
 
 
 def check_videos(account: Account, content: Content) -> None:
+    """The library is shared, so a file may have come in under wider limits."""
     videos = {each.sha256 for part in content.parts for each in part.media if each.kind == MediaKind.VIDEO}
     for file in MediaFile.objects.filter(pk__in=videos) if videos else ():
         if excess := video_limits(account).excess(file.size, file.duration_seconds or 0):
             raise MediaTooLarge(f"{account} cannot post “{file}”. {excess}")
+
+
+@dataclass(frozen=True)
+class Plan:
+    strategy: str
+    segments: int
+    processing_required: bool
+
+    @classmethod
+    def of(cls, kind: str, size: int) -> "Plan":
+        if kind == MediaKind.IMAGE:
+            return cls(SIMPLE, 1, processing_required=False)
+        return cls(CHUNKED, math.ceil(size / SEGMENT_BYTES), processing_required=True)

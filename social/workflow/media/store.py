@@ -15,7 +15,7 @@ from social.contract.errors import Code, PostdeskError
 from social.contract.media import MB, Inspected
 from social.contract.scratch import not_saved, reason_of
 from social.models import MediaFile
-from social.workflow.audit import storable
+from social.workflow.core.audit import storable
 
 _OUR_FOLDER = re.compile(r"[0-9a-f]{2}")
 _OUR_NAME = re.compile(r"[0-9a-f]{64}-[0-9a-f]{8}\.\w+")

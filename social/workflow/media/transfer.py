@@ -17,9 +17,9 @@ from social.contract.faults import Fault, ProviderError
 from social.contract.records import Processing, Uploaded
 from social.models import Account, MediaFile, MediaUpload
 from social.provider.protocols import Provider
+from social.workflow.core.locks import after
 from social.workflow.gateway import calls
-from social.workflow.locks import after
-from social.workflow.media import ledger, plan, store
+from social.workflow.media import ledger, limits, store
 from social.workflow.media.progress import Progress, Stage
 
 T = TypeVar("T")
@@ -50,10 +50,11 @@ class Job:
     agent_id: int | None = None  # who pays, if the worker acts for an agent
     keep_alive: Callable[[], None] = lambda: None
     progress: Progress = field(default_factory=Progress)
+    step: bool = True  # in the audit log; false where the upload is all that the caller asked for
 
 
 def work_on(job: Job, upload: MediaUpload) -> None:
-    """Leaves the upload ready, failed or set aside, and never leased."""
+    """Leaves the upload ready, failed or waiting for X, and never leased."""
     try:
         _Turn(job, upload).run()
     except ledger.Overtaken:
@@ -61,11 +62,11 @@ def work_on(job: Job, upload: MediaUpload) -> None:
     except BaseException as error:
         with suppress(ledger.Overtaken):
             if upload.check_at and not isinstance(error, _Refused):
-                ledger.set_aside(upload)  # the bytes are paid for, so the next try starts from here
+                ledger.release(upload)  # the bytes are paid for, so the next try starts from here
             elif isinstance(error, PostdeskError):
-                ledger.fail(job.actor, upload, error)
+                ledger.fail(job.actor, upload, error, step=job.step)
             else:
-                ledger.fail(job.actor, upload, _Refused(ledger.BROKEN_OFF))
+                ledger.fail(job.actor, upload, _Refused(ledger.BROKEN_OFF), step=job.step)
         raise
 
 
@@ -80,7 +81,7 @@ class _Turn:
         if upload.check_at is None:
             store.require_present(self.file)
             ledger.renew(upload, status=ledger.Status.UPLOADING)
-            answer = self._send_whole() if upload.strategy == plan.SIMPLE else self._send_segments()
+            answer = self._send_whole() if upload.strategy == limits.SIMPLE else self._send_segments()
             processed = self._is_processed(answer)
         elif upload.processing_required:
             answer = self._call(endpoints.UPLOAD_STATUS, lambda x: x.upload_status(upload.media_id))
@@ -90,7 +91,7 @@ class _Turn:
         if processed:
             if upload.alt_text:
                 self._call(endpoints.SET_ALT_TEXT, lambda x: x.set_alt_text(upload.media_id, upload.alt_text))
-            ledger.finish(self.job.actor, upload)
+            ledger.finish(self.job.actor, upload, step=self.job.step)
 
     def _send_whole(self) -> Uploaded:
         data = b"".join(store.read_verified(self.file))
@@ -98,7 +99,7 @@ class _Turn:
 
     def _send_segments(self) -> Uploaded:
         file, upload = self.file, self.upload
-        with closing(store.read_verified(file, plan.SEGMENT_BYTES)) as segments:
+        with closing(store.read_verified(file, limits.SEGMENT_BYTES)) as segments:
             for index, segment in enumerate(segments):
                 if not index:  # this is the call that costs, so it waits until the storage has answered
                     self._begin()
@@ -115,7 +116,7 @@ class _Turn:
         self._call(endpoints.APPEND_SEGMENT, lambda x: x.append_segment(self.upload.media_id, index, segment))
 
     def _is_processed(self, answer: Uploaded) -> bool:
-        """Notes what X said of a file that it has whole. If X needs longer, the upload is set aside."""
+        """Notes what X said of a file that it has whole. If X needs longer, its lease is released."""
         upload, now = self.upload, timezone.now()
         learned: dict[str, Any] = {"media_id": answer.media_id, "check_at": now}
         if answer.expires_after_secs is not None:
@@ -140,7 +141,7 @@ class _Turn:
                 "Try again later, or use a shorter file."
             )
         gap = min(answer.check_after_secs, _LONGEST_GAP_SECONDS) or settings.POSTDESK_RETRY_SECONDS / 2
-        ledger.set_aside(upload, check_at=after(gap))
+        ledger.release(upload, check_at=after(gap))
         return False
 
     def _call(self, endpoint: endpoints.Endpoint, request: Callable[[Provider], T]) -> T:
@@ -153,7 +154,7 @@ class _Turn:
             return request(provider)
 
         try:
-            return calls.call(job.actor.aside(), job.account, endpoint, under_lease, agent_id=job.agent_id)
+            return calls.call(job.actor, job.account, endpoint, under_lease, agent_id=job.agent_id, step=True)
         except ProviderError as error:
             if error.fault in _FILE_FAULTS:
                 raise _Refused(f"The upload of “{self.file}” failed. {error.message}") from error

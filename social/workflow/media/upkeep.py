@@ -10,8 +10,8 @@ from django.utils import timezone
 
 from social.contract.actors import system
 from social.models import Attachment, AuditLog, MediaFile, MediaUpload
-from social.workflow import audit
-from social.workflow.media import library, scratch, store
+from social.workflow.core import audit
+from social.workflow.media import intake, library, store
 
 KEEP_UPLOADS = timedelta(days=30)
 # No download takes this long, so anything older was left by a process that died.
@@ -24,7 +24,7 @@ def remove_unused() -> None:
     now = timezone.now()
     _remove_uploads(now)
     _remove_files(now - library.GRACE)
-    scratch.remove_strays(now - _STRAY_AFTER)
+    intake.remove_stray_folders(now - _STRAY_AFTER)
     _remove_unrecorded(now - _KEEP_UNRECORDED)  # last, since it alone fails if the storage is out of reach
 
 

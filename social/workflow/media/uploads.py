@@ -7,16 +7,10 @@ from datetime import datetime
 from django.conf import settings
 from django.utils import timezone
 
-from social.contract.actors import Actor, system
+from social.contract.actors import Actor
 from social.contract.content import Media
 from social.contract.errors import Code, PostdeskError
-from social.contract.states import WAITING_TO_GO, State
-from social.models import Account, Draft, MediaFile, MediaUpload
-from social.workflow import alerts, audit
-from social.workflow.drafts import storage, timing
-from social.workflow.drafts.moves import Moved, amend, locked_draft
-from social.workflow.gateway import access
-from social.workflow.locks import after
+from social.models import Account, MediaFile, MediaUpload
 from social.workflow.media import ledger, transfer
 from social.workflow.media.progress import Stage
 from social.workflow.media.transfer import Job
@@ -25,8 +19,6 @@ from social.workflow.media.transfer import Job
 _WATCH_SECONDS = 0.2
 _RETURN_SECONDS = 5
 _LONGEST_NAP_SECONDS = 5
-_PREPARE_AGAIN_SECONDS = 120
-_ON_ITS_WAY = (*WAITING_TO_GO, State.SENDING)
 
 
 def ready_id(
@@ -47,7 +39,7 @@ def ready_id(
             Code.MEDIA_UPLOAD_ERROR,
             f"X is still processing “{file}”." if upload.check_at else f"“{file}” is still being uploaded.",
             retryable=True,
-            retry_after_ms=round(_seconds_to_wait(upload, _RETURN_SECONDS) * 1000),
+            retry_after_ms=round(seconds_to_wait(upload) * 1000),
         )
     return upload.media_id
 
@@ -78,7 +70,7 @@ def complete(job: Job) -> tuple[MediaUpload, bool]:
         )
         job.keep_alive()
         longest = min(_LONGEST_NAP_SECONDS, settings.POSTDESK_X_TIMEOUT / 2)
-        time.sleep(min(_seconds_to_wait(upload, _WATCH_SECONDS), longest))
+        time.sleep(min(seconds_to_wait(upload, _WATCH_SECONDS), longest))
         upload.refresh_from_db()
         if upload.status == ledger.Status.FAILED and upload.check_at and upload.error != ledger.BROKEN_OFF:
             # Another process heard X's verdict on the file. Sending it again would only cost more.
@@ -89,73 +81,7 @@ def complete(job: Job) -> tuple[MediaUpload, bool]:
     return upload, worked
 
 
-def prepare(draft_id: int) -> None:
-    """Uploads a scheduled draft's media ahead of its time, and sets when to come back."""
-    draft = Draft.objects.select_related("account").filter(pk=draft_id).first()
-    if draft is None or draft.prepare_at is None or not access.has_keys(draft.account):
-        return
-    # The task may be late or repeated, and the draft moved to another day meanwhile.
-    if (
-        draft.state == State.SCHEDULED
-        and draft.due_at
-        and draft.due_at > timezone.now() + timing.UPLOAD_AHEAD
-    ):
-        return
-    again_at = None
-    if draft.state == State.SCHEDULED:
-        # A pause may be lifted before the draft's time.
-        again_at = after(_PREPARE_AGAIN_SECONDS) if draft.account.paused_at else _upload_ahead(draft)
-    # The sweep may have pushed `prepare_at` on again during a long upload; a reschedule changes `due_at`.
-    unmoved = Draft.objects.filter(pk=draft.pk, due_at=draft.due_at, content_hash=draft.content_hash)
-    unmoved.filter(prepare_at__isnull=False).update(prepare_at=again_at)
-
-
-def _upload_ahead(draft: Draft) -> datetime | None:
-    def still_wanted() -> None:
-        waiting = Draft.objects.filter(pk=draft.pk, state__in=_ON_ITS_WAY, content_hash=draft.content_hash)
-        if not waiting.filter(account__paused_at=None).exists():
-            raise Moved
-
-    storage.load(draft)
-    attachments = [each for part in draft.parts.all() if not part.tweet_id for each in part.attachments.all()]
-    waits = []
-    try:
-        for each in attachments:
-            job = Job(
-                system("worker"), draft.account, each.file, each.alt_text, draft.author_agent_id, still_wanted
-            )
-            upload, _ = advance(job, draft.due_at)
-            if upload.status != ledger.Status.READY:
-                waits.append(_seconds_to_wait(upload, _RETURN_SECONDS))
-    except Moved:
-        return None
-    except PostdeskError as error:
-        if error.retry_after_ms is not None:
-            return after(error.retry_after_ms / 1000)
-        if error.code is Code.X_UNAVAILABLE:
-            return after(_PREPARE_AGAIN_SECONDS)
-        _warn(draft, error)
-        return None
-    return after(min(waits)) if waits else None
-
-
-def _warn(seen: Draft, error: PostdeskError) -> None:
-    """Staff have until the draft's time to mend it. A pause has had its own alert."""
-    with locked_draft(seen.account_id, seen.pk) as draft:
-        if (
-            draft.state == State.SCHEDULED
-            and draft.content_hash == seen.content_hash
-            and not draft.account.paused_at
-        ):
-            reason = (
-                f"Its media could not be uploaded ahead of its time. {error.message} "
-                "One more try is made at its time; it does not go out without its media."
-            )
-            amend(draft, reason=audit.storable(reason), error_code=error.code)
-            alerts.about(alerts.Kind.FAILED, draft, "may fail: its media could not be uploaded")
-
-
-def _seconds_to_wait(upload: MediaUpload, if_busy: float) -> float:
+def seconds_to_wait(upload: MediaUpload, if_busy: float = _RETURN_SECONDS) -> float:
     if upload.lease_until or upload.check_at is None:
         return if_busy
     return max(0, (upload.check_at - timezone.now()).total_seconds())

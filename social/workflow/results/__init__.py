@@ -1,5 +1,1 @@
-"""How published posts did: `fetching` pays X for the figures, and `summary` adds up what is stored."""
-
-from social.workflow.results.fetching import refresh_due
-
-__all__ = ["refresh_due"]
+"""Reports: how published posts did, and where the money went."""

@@ -18,8 +18,9 @@ from social.contract.records import Page, Post
 from social.contract.states import STOPPED, UNDER_WAY
 from social.kernel.pricing import estimate
 from social.models import Account, Part, Result
-from social.workflow import audit, spend
-from social.workflow.gateway import access, calls
+from social.workflow.core import audit
+from social.workflow.drafts.moves import mark_deleted
+from social.workflow.gateway import access, calls, spend
 
 log = logging.getLogger(__name__)
 
@@ -71,7 +72,7 @@ def quote(account: Account, since: datetime) -> Quote:
 def fetch_now(actor: Actor, account: Account, since: datetime, agreed_usd: Decimal) -> Fetched:
     """`agreed_usd` is the price that was shown. A higher one is refused."""
     turn = _TURNS.setdefault(account.pk, threading.Lock())
-    with turn, audit.recording_errors(actor, "fetch_results", account):
+    with turn, audit.recording_refusals(actor, "fetch_results", account):
         actor.require(Right.READ_PRIVATE, account.pk)
         access.require(account, POSTS_LOOKUP)
         oldest_first = F("result__fetched_at").asc(nulls_first=True)
@@ -92,7 +93,7 @@ def refresh_due() -> None:
         if access.obstacle_here(account, POSTS_LOOKUP):
             continue
         try:
-            with audit.recording_errors(actor, "fetch_results", account):
+            with audit.recording_refusals(actor, "fetch_results", account):
                 if due := list(_due(account)[:MOST_AT_ONCE]):
                     _fetch(actor, account, due[: _affordable(account)])
         except PostdeskError as error:
@@ -173,7 +174,7 @@ def _store(actor: Actor, parts: list[Part], page: Page[Post], fetched: Fetched) 
         elif part.tweet_id in gone and now - published_at > _SETTLING_IN:
             fetched.deleted += 1
             result.next_fetch_at = None
-            _mark_deleted(actor, part)
+            mark_deleted(actor, part, f"X says that part {part.index + 1} no longer exists.")
         else:
             fetched.unavailable += 1
         results.append(result)
@@ -183,9 +184,3 @@ def _store(actor: Actor, parts: list[Part], page: Page[Post], fetched: Fetched) 
         unique_fields=["part"],
         update_fields=[*_METRICS, "fetched_at", "next_fetch_at"],
     )
-
-
-def _mark_deleted(actor: Actor, part: Part) -> None:
-    if Part.objects.filter(pk=part.pk, deleted_at=None).update(deleted_at=timezone.now()):
-        note = f"X says that part {part.index + 1} no longer exists."
-        audit.record(actor, "part_deleted", part.draft, note=note, tweet_id=part.tweet_id)

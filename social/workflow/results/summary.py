@@ -15,7 +15,7 @@ from social.contract.errors import invalid
 from social.contract.results import DEFAULT_DAYS, MAX_DAYS, METRICS
 from social.contract.times import iso_utc
 from social.models import Account, Part
-from social.workflow.addresses import tweet_url
+from social.workflow.core.addresses import tweet_url
 from social.workflow.results.fetching import published_since
 
 BEST = 10

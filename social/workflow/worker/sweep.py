@@ -5,29 +5,25 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from django.db import InterfaceError, OperationalError, connection
+from django.db import InterfaceError, OperationalError
 from django.db.models import Count, Min
 from django.utils import timezone
 from django_q.tasks import async_task
 
+from social.contract.actors import system
 from social.contract.auth import AuthMode
 from social.contract.states import WAITING_TO_GO, RequestState, State
 from social.models import Account, ActionRequest, Alert, Draft
-from social.workflow.accounts import environment
-from social.workflow.changes import performing
-from social.workflow.delivery import holds, immediate, settling
+from social.workflow.action_requests import performing
+from social.workflow.core import alert_delivery, heartbeat
+from social.workflow.core.locks import after, lease_end, locked_account
+from social.workflow.delivery import claims, holds, settling
 from social.workflow.drafts.moves import Moved, move
-from social.workflow.locks import after, lease_end, locked_account
-from social.workflow.worker import alert_delivery, health, tasks
+from social.workflow.gateway import environment
+from social.workflow.worker import tasks
 
 log = logging.getLogger(__name__)
 
-_CLOCKS = (
-    (Draft, "wake_at"),
-    (Draft, "prepare_at"),
-    (ActionRequest, "wake_at"),
-    (Alert, "wake_at"),
-)
 _BATCH = 100
 _PREPARE_LEASE_SECONDS = 300
 
@@ -37,13 +33,15 @@ def task_name(task: Callable[..., None]) -> str:
 
 
 def anything_due() -> bool:
-    """Runs ten times a second, so it is one statement over indexes, without the ORM's overhead."""
-    quote = connection.ops.quote_name
-    tests = (f"EXISTS (SELECT 1 FROM {quote(m._meta.db_table)} WHERE {quote(c)} <= %s)" for m, c in _CLOCKS)
-    now = connection.ops.adapt_datetimefield_value(timezone.now())
-    with connection.cursor() as cursor:
-        cursor.execute(f"SELECT {' OR '.join(tests)}", [now] * len(_CLOCKS))
-        return bool(cursor.fetchone()[0])
+    """Runs ten times a second, so it is one statement over indexes."""
+    now = timezone.now()
+    drafts = Draft.objects.filter(wake_at__lte=now).values("pk")
+    others = (
+        Draft.objects.filter(prepare_at__lte=now),
+        ActionRequest.objects.filter(wake_at__lte=now),
+        Alert.objects.filter(wake_at__lte=now),
+    )
+    return drafts.union(*(rows.values("pk") for rows in others), all=True).exists()
 
 
 def sweep(broker: Any = None, most_sends: int = _BATCH) -> None:
@@ -90,11 +88,13 @@ class _Sweep:
 
     def _wake(self, draft: Draft) -> None:
         if draft.state == State.SENDING:
-            immediate.reap_if_expired(draft)
+            claims.reap_if_expired(draft)
+        elif draft.state == State.HELD:  # the pause that held it has been lifted
+            holds.release(system("worker"), draft.account_id)
         elif draft.state == State.QUEUED:  # its task was lost, or is far back in the queue
             move(draft, State.SCHEDULED, draft.reason)
         elif not self._can_sign_for(draft.account):
-            if draft.wake_at and draft.wake_at < self.now - health.stale_after():
+            if draft.wake_at and draft.wake_at < self.now - heartbeat.stale_after():
                 settling.put_off(draft)
         elif settling.take_turn(draft):
             self._enqueue(tasks.settle, draft.pk, draft.looks)

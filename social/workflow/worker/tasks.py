@@ -2,21 +2,25 @@
 
 from contextlib import suppress
 
+from django.conf import settings
+from django.utils import timezone
+
 from social.contract.actors import system
 from social.contract.errors import PostdeskError
+from social.models import Heartbeat
 from social.workflow.accounts import identity
-from social.workflow.changes import performing
-from social.workflow.delivery import sending, settling
-from social.workflow.media import uploads
-from social.workflow.recovery import checking
-from social.workflow.worker import alert_delivery, health
+from social.workflow.action_requests import performing
+from social.workflow.core import alert_delivery
+from social.workflow.delivery import sending, settling, upload_ahead
+from social.workflow.gateway import environment
+from social.workflow.restore import timeline_check
 
 
 def beat() -> None:
-    health.beat()
+    write_heartbeat()
     with suppress(PostdeskError):  # the admin and `doctor` show why new keys could not be checked
         identity.bind_new_keys()
-    checking.check_due()
+    timeline_check.check_due()
 
 
 def send(account_id: int, draft_id: int) -> None:
@@ -28,7 +32,7 @@ def settle(draft_id: int, looks_so_far: int) -> None:
 
 
 def prepare_media(draft_id: int) -> None:
-    uploads.prepare(draft_id)
+    upload_ahead.prepare(draft_id)
 
 
 def perform_request(account_id: int, request_id: int) -> None:
@@ -37,3 +41,10 @@ def perform_request(account_id: int, request_id: int) -> None:
 
 def deliver_alerts(*alert_ids: int) -> None:
     alert_delivery.deliver(alert_ids)
+
+
+def write_heartbeat() -> None:
+    row = Heartbeat(settings.POSTDESK_PROCESS_NAME, timezone.now(), environment.fingerprint())
+    Heartbeat.objects.bulk_create(
+        [row], update_conflicts=True, unique_fields=["worker"], update_fields=["seen_at", "key_fingerprint"]
+    )

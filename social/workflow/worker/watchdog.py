@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from social.contract.states import RequestState, State
 from social.models import ActionRequest, Draft, Heartbeat, MediaUpload
-from social.workflow.worker import health
+from social.workflow.core import heartbeat
 
 
 class Watchdog:
@@ -23,7 +23,7 @@ class Watchdog:
         try:
             if (seen := self._beat.first()) == self._seen:
                 silence = time.monotonic() - self._quiet_since
-                return silence > health.stale_after().total_seconds() and not _anything_in_flight()
+                return silence > heartbeat.stale_after().total_seconds() and not _anything_in_flight()
             self._seen = seen
         except Error:
             connection.close()

@@ -4,8 +4,8 @@ import pytest
 
 from social.contract.content import Content
 from social.models import Account, Draft
-from social.workflow.accounts import pauses
-from social.workflow.changes import deleting
+from social.workflow.action_requests import deleting
+from social.workflow.delivery import holds
 from social.workflow.drafts import writing
 from tests.admin.editorial.pages import DRAFTS, do, offered, page_of, press
 from tests.support.fake_x import Answer
@@ -122,7 +122,7 @@ def test_half_a_thread_is_resumed(desk, sent, x):
 
 
 def test_nothing_offers_to_send_from_a_paused_account(desk, reviewer, account, sent):
-    pauses.pause(reviewer, account.pk)
+    holds.pause(reviewer, account.pk)
     assert offered(desk.get(page_of(sent("Held")))) == {"schedule", "cancel"}
 
 

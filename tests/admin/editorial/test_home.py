@@ -3,7 +3,7 @@ from django.contrib.auth.models import User
 from social.contract.content import Content
 from social.models import Account
 from social.workflow.drafts import writing
-from social.workflow.worker import health
+from social.workflow.worker import tasks
 from tests.admin.editorial.pages import DRAFTS, Parsed
 from tests.support.fake_x import Answer
 from tests.support.staff import client_of
@@ -63,7 +63,7 @@ def test_one_click_pauses_and_the_banner_resumes_from_any_page(desk, account):
 
 def test_the_banner_tells_of_a_missing_worker(desk):
     assert "No worker has run yet" in desk.get(DRAFTS).text
-    health.beat()
+    tasks.write_heartbeat()
     assert "No worker" not in desk.get(DRAFTS).text
 
 

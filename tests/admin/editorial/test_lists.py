@@ -3,7 +3,7 @@ from django.utils import timezone
 
 from social.contract.content import Content
 from social.models import AuditLog
-from social.workflow.changes import deleting
+from social.workflow.action_requests import deleting
 from social.workflow.drafts import review, writing
 from tests.admin.editorial.pages import DRAFTS, REVIEW, page_of
 

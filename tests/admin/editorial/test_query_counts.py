@@ -5,8 +5,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from social.models import ActionRequest, Draft
-from social.workflow.changes import deleting
-from social.workflow.worker import health
+from social.workflow.action_requests import deleting
+from social.workflow.worker import tasks
 from tests.admin.editorial.pages import DRAFTS, REVIEW, page_of
 
 
@@ -17,7 +17,7 @@ def test_queries_do_not_grow_with_rows_and_none_counts_a_whole_table(desk, waiti
         deleting.delete_post(waiting.agent, account, x.posts[-1].id)
 
     def queries(path):
-        health.beat()  # the banner asks more of a live worker
+        tasks.write_heartbeat()  # the banner asks more of a live worker
         with CaptureQueriesContext(connection) as captured:
             assert desk.get(path).status_code == 200
         for query in captured:

@@ -2,7 +2,7 @@ import pytest
 
 from social.contract.content import Content
 from social.models import Draft
-from social.workflow.changes import deleting
+from social.workflow.action_requests import deleting
 from social.workflow.drafts import review, writing
 from tests.admin.editorial.pages import REVIEW, offered, press
 

@@ -4,8 +4,8 @@ import pytest
 from django.test import Client
 
 from social.contract.content import Content
+from social.workflow.core.locks import after
 from social.workflow.drafts import writing
-from social.workflow.locks import after
 from tests.support.staff import client_of
 
 

@@ -4,7 +4,8 @@ import pytest
 from django.urls import reverse
 
 from social.models import Account, AuditLog, Charge
-from social.workflow.accounts import creation, pauses
+from social.workflow.accounts import creation
+from social.workflow.delivery import holds
 from tests.support.fake_x import answers
 
 
@@ -29,7 +30,7 @@ def test_saving_without_a_change_writes_no_audit_row(owner, account):
 
 def test_a_page_opened_earlier_undoes_nothing_done_since(owner, account, reviewer):
     opened = owner.form(page_of(account))
-    pauses.pause(reviewer, account.pk)
+    holds.pause(reviewer, account.pk)
     Account.objects.update(review_mode="all", second_person=True)
     owner.submit(page_of(account), opened, daily_limit="7")
     account.refresh_from_db()

@@ -6,7 +6,7 @@ import pytest
 from django.urls import reverse
 
 from social.models import Agent, AuditLog
-from social.workflow import agents
+from social.workflow.accounts import agents
 from tests.support.mcp import McpAgent
 
 

@@ -7,8 +7,10 @@ from mcp_bridge import registry
 from social.contract.content import Content
 from social.contract.features import FEATURES, scopes_for
 from social.models import Account, AuditLog, Credential, KeyBinding
-from social.workflow.accounts import creation, pauses, tokens
+from social.workflow.accounts import creation
+from social.workflow.delivery import holds
 from social.workflow.drafts import writing
+from social.workflow.gateway import tokens
 from tests.support.fake_x import DEFAULT_SCOPES, answers
 from tests.support.oauth import connect
 from tests.support.worker import work
@@ -149,7 +151,7 @@ def test_reconnecting_adds_scopes_and_releases_what_a_dead_token_held(owner, x, 
 
 def test_reconnecting_leaves_a_pause_by_staff(owner, x, reviewer):
     account = connect(x)
-    pauses.pause(reviewer, account.pk)
+    holds.pause(reviewer, account.pk)
     go_through(owner, x, account)
     assert Account.objects.get().pause_cause == "staff"
 

@@ -2,7 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from social.models import Account, Draft
-from social.workflow import addresses, agents
+from social.workflow.accounts import agents
+from social.workflow.core import addresses
 from social.workflow.drafts import review
 from tests.support.mcp import McpAgent
 from tests.support.worker import work

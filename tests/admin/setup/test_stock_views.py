@@ -8,7 +8,7 @@ from django.db import connection
 from django.urls import reverse
 
 from social.models import SensitiveTerm
-from social.workflow import configuration
+from social.workflow.manage import configuration
 from tests.support.staff import client_of
 
 

@@ -10,7 +10,7 @@ from social.contract.records import Call, NewPost
 from social.contract.states import RequestState, State
 from social.models import ActionRequest, Attempt, Draft, MediaUpload
 from social.workflow.drafts import writing
-from social.workflow.gateway import signing
+from social.workflow.gateway import providers
 from tests.support import media_files
 from tests.support.fake_x import Answer
 
@@ -66,7 +66,7 @@ class Rehearsal:
 
     def _own_post(self, text):
         if self.in_sandbox:
-            return signing.sandbox_provider(self.account).create_post(NewPost(text))
+            return providers.sandbox_provider(self.account).create_post(NewPost(text))
         return self.x.add_post(self.x.user, text).id
 
     def _draft(self, text, state):

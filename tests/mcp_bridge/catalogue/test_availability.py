@@ -7,7 +7,7 @@ import pytest
 from mcp_bridge import registry
 from social.contract.states import RequestState
 from social.models import Account, ActionRequest
-from social.workflow.changes import requesting
+from social.workflow.action_requests import requesting
 from tests.mcp_bridge.catalogue.rehearsal import NEEDS_A_RECORD, Rehearsal
 from tests.support.fake_x import DEFAULT_SCOPES
 from tests.support.mcp import failed

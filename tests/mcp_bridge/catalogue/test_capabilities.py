@@ -4,9 +4,11 @@ import pytest
 
 from social.contract.actors import system
 from social.models import Account, Charge
-from social.workflow.accounts import creation, pauses
+from social.workflow.accounts import creation
 from social.workflow.capabilities.guidance import ALL_WELL
-from social.workflow.worker import health
+from social.workflow.core import heartbeat
+from social.workflow.delivery import holds
+from social.workflow.worker import tasks
 from tests.support.fake_x import answers
 from tests.support.mcp import McpAgent
 from tests.support.oauth import connect
@@ -36,7 +38,7 @@ def writer(db):
 def healthy(db, x):
     account = connect(x)
     Account.objects.update(tier="Pay-per-use")
-    health.beat()
+    tasks.write_heartbeat()
     return account
 
 
@@ -91,7 +93,7 @@ def test_missing_scopes_are_named_with_what_they_switch_off(x, healthy, writer):
 
 def test_keys_that_were_never_used_leave_much_unknown(db, x, keys, writer):
     creation.create_accounts_for_environment()
-    health.beat()
+    tasks.write_heartbeat()
     data = writer.data("get_capabilities")
     topics = ("user id is unknown", "scopes are unknown", "OAuth 1.0a", "tier with X is unknown")
     assert all(topic in line for topic, line in zip(topics, data["guidance"], strict=True))
@@ -126,7 +128,7 @@ def test_plan_limits_are_told_before_the_plan_is_known(connected, bot):
 
 
 def test_a_pause_stops_posts_and_not_reads(healthy, writer):
-    pauses.pause(system("tests"), healthy.pk, reason="A crisis.")
+    holds.pause(system("tests"), healthy.pk, reason="A crisis.")
     data = writer.data("get_capabilities")
     assert (data["can_post_tweets"], data["can_search"]) == (False, True)
     assert "A crisis." in data["guidance"][0]
@@ -177,7 +179,7 @@ def test_a_worker_that_never_ran_is_shown(sandbox, writer):
 
 def test_a_worker_that_sweeps_but_runs_no_task_is_shown(clock, healthy, writer):
     assert writer.data("get_capabilities")["worker"]["alive"]
-    clock.shift(health.stale_after().total_seconds() + 1)
+    clock.shift(heartbeat.stale_after().total_seconds() + 1)
     take_tasks()
     data = writer.data("get_capabilities")
     assert (data["worker"]["alive"], data["worker"]["last_seen"][:10]) == (False, "2027-06-07")
@@ -186,7 +188,7 @@ def test_a_worker_that_sweeps_but_runs_no_task_is_shown(clock, healthy, writer):
 
 def test_with_several_accounts_it_answers_for_one_and_hides_those_not_allowed(x, healthy, writer):
     other = connect(x, ["tweet.read", "users.read"], x.add_user("other"))
-    pauses.pause(system("tests"), other.pk)
+    holds.pause(system("tests"), other.pk)
     data = writer.data("get_capabilities")
     assert (data["account"], data["accounts"], data["guidance"]) == (
         "example",

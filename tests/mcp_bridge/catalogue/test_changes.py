@@ -7,7 +7,7 @@ from social.contract.errors import Code, PostdeskError
 from social.contract.policy import Action
 from social.contract.prices import LIST_PRICES
 from social.models import Account, ActionRequest, Charge, PolicyRule
-from social.workflow.changes import requesting
+from social.workflow.action_requests import requesting
 from tests.support.fake_x import Drop
 from tests.support.mcp import McpAgent
 from tests.support.openapi import assert_valid_request

@@ -4,8 +4,8 @@ import pytest
 
 from social.contract.errors import PostdeskError
 from social.models import Account, ActionRequest, AuditLog, Charge, Part, PolicyRule
-from social.workflow import reading
-from social.workflow.changes import building, requesting
+from social.workflow.action_requests import building, requesting
+from social.workflow.reads import queries
 from tests.support.fake_x import Answer, Drop
 from tests.support.mcp import McpAgent
 from tests.support.oauth import connect
@@ -43,7 +43,7 @@ def test_raw_is_for_the_admin_profile_alone(x, connected, agent):
     assert {"x_get", "x_post", "x_put", "x_delete"}.isdisjoint(writer.tool_names())
     assert writer.error("x_get", path="/2/users/me")["code"] == "permission_denied"
     with pytest.raises(PostdeskError, match="may not"):
-        reading.read_raw(agent, connected, "/2/users/me", {})
+        queries.read_raw(agent, connected, "/2/users/me", {})
     with pytest.raises(PostdeskError, match="may not"):
         building.raw_change(agent, connected, "POST", "/2/lists", {}, {"name": "A"})
 

@@ -2,13 +2,15 @@ from decimal import Decimal
 
 import pytest
 
+from social.contract.actors import system
 from social.contract.catalogue.reads import READS
 from social.contract.catalogue.rows import Shape
 from social.contract.content import Content, PartContent
 from social.contract.policy import Effect
 from social.contract.prices import LIST_PRICES
 from social.models import Account, AuditLog, Charge, SeenPost
-from social.workflow import reading, verdicts
+from social.workflow.drafts import preflight
+from social.workflow.reads import queries, seen_posts
 from tests.support.fake_x import Answer, answers
 from tests.support.mcp import McpAgent
 from tests.support.openapi import assert_valid_request
@@ -203,7 +205,7 @@ def test_the_read_toolset_works_in_the_sandbox_and_says_so(sandbox, bot):
 
 def effect_of_replying(account, post_id):
     content = Content((PartContent("More"),), reply_to=post_id)
-    return verdicts.on_post(verdicts.Source(None, False), account, content, None).effect
+    return preflight.check(system("tests"), account, content).verdict.effect
 
 
 def test_a_read_confirms_which_posts_are_the_accounts_own(x, scene, connected, bot):
@@ -221,7 +223,7 @@ def test_the_flat_read_of_own_posts_confirms_them_too(scene, connected, bot):
 
 
 def test_a_reviewer_can_fetch_a_post_and_a_later_read_keeps_its_handle(scene, connected, reviewer, bot):
-    seen = reading.fetch_post(reviewer, connected, scene.reply.id)
+    seen = queries.fetch_post(reviewer, connected, scene.reply.id)
     assert (seen.author_handle, seen.text) == ("ann", "@example Great launch")
     bot.data("x_v2_tweets_lookup", ids=[scene.reply.id])
     assert SeenPost.objects.get().author_handle == "ann"
@@ -230,7 +232,7 @@ def test_a_reviewer_can_fetch_a_post_and_a_later_read_keeps_its_handle(scene, co
 def test_other_peoples_posts_are_forgotten_after_a_day(clock, scene, connected, bot):
     bot.data("x_search_tweets", query="launch")
     clock.shift(23 * 3600)
-    assert reading.forget_old_posts() == 0
+    assert seen_posts.forget_old_posts() == 0
     clock.shift(2 * 3600)
-    assert reading.forget_old_posts() == 1
+    assert seen_posts.forget_old_posts() == 1
     assert SeenPost.objects.get().post_id == scene.own_post.id

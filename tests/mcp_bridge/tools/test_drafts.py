@@ -6,7 +6,7 @@ import pytest
 from social.contract.content import Content
 from social.models import Account, Draft
 from social.workflow.drafts import storage, writing
-from social.workflow.worker import health
+from social.workflow.worker import tasks
 from tests.support import media_files
 from tests.support.mcp import McpAgent
 from tests.support.worker import work
@@ -50,7 +50,7 @@ def test_a_submitted_draft_goes_out_with_its_options_and_says_if_no_worker_runs(
     draft = bot.data("create_draft", text="Hello", submit=True, **options)
     assert draft["state"] == "scheduled"
     assert "No worker" in draft["warnings"][-1]
-    health.beat()
+    tasks.write_heartbeat()
     assert bot.data("get_draft", draft_id=draft["id"])["warnings"] == []
     work()
     assert x.posts[0].body == {"text": "Hello", **options}

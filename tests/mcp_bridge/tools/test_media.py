@@ -14,7 +14,7 @@ from mcp_bridge.tools.media import TOOLS
 from social.contract.errors import PostdeskError
 from social.contract.media import MB
 from social.models import AuditLog, MediaFile, MediaUpload
-from social.workflow.accounts import pauses
+from social.workflow.delivery import holds
 from social.workflow.media import uploads
 from tests.support import media_files as files
 from tests.support.fake_x import answers
@@ -234,7 +234,7 @@ def test_a_pause_a_spent_budget_or_a_missing_scope_stops_it_before_any_call(bot,
     account.monthly_budget = "0.01"
     account.save()
     assert code() == "budget_exceeded"
-    pauses.pause(reviewer, account.pk)
+    holds.pause(reviewer, account.pk)
     assert code() == "policy_error"
     connect(x, ("tweet.read", "users.read"), x.add_user("second"))
     assert (code(account="second"), x.requests) == ("permission_denied", [])

@@ -2,9 +2,11 @@ import pytest
 
 from social.contract.content import Content
 from social.models import Account
-from social.workflow.accounts import creation, environment, lookup
+from social.workflow.accounts import creation, lookup
+from social.workflow.core import heartbeat
 from social.workflow.delivery import immediate
-from social.workflow.worker import health, tasks
+from social.workflow.gateway import environment
+from social.workflow.worker import tasks
 from tests.support.drafts import CREATE, fresh, refused, run_for, submitted, texts_on
 from tests.support.worker import work
 
@@ -51,7 +53,7 @@ def test_another_users_keys_never_send_the_first_users_drafts(agent, x, restart_
     draft = submitted(agent, first, "For the first account")
     restart_with(**x.env(x.add_user("second")))
     tasks.beat()
-    assert health.accounts_without_keys(health.worker_health()) == [first]
+    assert heartbeat.accounts_without_keys(heartbeat.worker_health()) == [first]
     run_for(clock, 4000)
     assert (x.calls(*CREATE), fresh(draft).state) == ([], "held")
     with refused("invalid_input", "second"):

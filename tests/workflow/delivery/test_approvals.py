@@ -5,10 +5,9 @@ import pytest
 from social.contract.actors import Profile, system
 from social.contract.content import Content
 from social.models import Agent, Part, PolicyRule
-from social.workflow import configuration
-from social.workflow.accounts import pauses
 from social.workflow.delivery import claims, immediate, sending
 from social.workflow.drafts import review, scheduling, writing
+from social.workflow.manage import configuration, pausing
 from social.workflow.worker import tasks
 from tests.support.drafts import (
     CREATE,
@@ -32,7 +31,7 @@ def test_a_pause_by_staff_outlasts_new_keys(agent, reviewer, account, x, setting
     submitted(agent, account, "Hello")
     work()
     assert fresh(account).pause_cause == "credentials"
-    pauses.pause_all(reviewer)
+    pausing.pause_all(reviewer)
     for name, value in x.env().items():
         setattr(settings, name, value)
     tasks.beat()

@@ -6,10 +6,10 @@ from social.contract.actors import system
 from social.contract.content import Content
 from social.contract.endpoints import ME
 from social.models import Charge, Draft
-from social.workflow.accounts import pauses
 from social.workflow.delivery import claims, immediate, sending
 from social.workflow.drafts import review, scheduling
 from social.workflow.gateway import calls
+from social.workflow.manage import pausing
 from tests.support.drafts import (
     CREATE,
     configure,
@@ -72,7 +72,7 @@ def test_a_billing_stop_is_final_even_once_the_account_is_resumed(post, account,
         post("Hello")
     with refused("policy_error", "is paused"):
         post("Again")
-    pauses.resume(reviewer, account.pk)
+    pausing.resume(reviewer, account.pk)
     work()
     assert len(x.requests) == 1
 

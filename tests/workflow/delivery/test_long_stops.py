@@ -10,8 +10,8 @@ from django.core import mail
 from social.contract.actors import system
 from social.contract.content import Content
 from social.models import Alert, Draft
+from social.workflow.core import alert_delivery
 from social.workflow.delivery import claims, holds, immediate, sending, settling
-from social.workflow.worker import alert_delivery
 from tests.support.drafts import (
     CREATE,
     alert_kinds,

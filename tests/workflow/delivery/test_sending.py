@@ -6,10 +6,10 @@ from django.db import OperationalError
 from social.contract.content import Content, PartContent, Poll
 from social.contract.times import iso_local
 from social.models import Alert, Attempt, Charge, Draft
-from social.workflow import audit, journal
-from social.workflow.accounts import pauses
-from social.workflow.delivery import attempts, sending
+from social.workflow.core import audit, journal
+from social.workflow.delivery import attempts, holds, sending
 from social.workflow.drafts import writing
+from social.workflow.manage import pausing
 from tests.support.drafts import (
     CREATE,
     alert_kinds,
@@ -182,7 +182,7 @@ def test_a_stop_that_only_the_owner_can_mend_pauses_the_account(agent, reviewer,
     assert (len(x.requests), states(), alert_kinds()) == (1, ["held"] * 5, ["paused"])
     assert words in fresh(account).pause_reason
     assert not Charge.objects.exists()
-    assert pauses.resume(reviewer, account.pk) == 5
+    assert pausing.resume(reviewer, account.pk) == 5
     work()
     assert texts_on(x) == [f"Post {number}" for number in range(5)]
 
@@ -190,13 +190,13 @@ def test_a_stop_that_only_the_owner_can_mend_pauses_the_account(agent, reviewer,
 def test_lifting_a_pause_releases_only_what_is_neither_late_nor_written_anew(
     agent, reviewer, account, x, clock
 ):
-    pauses.pause_all(reviewer)
+    pausing.pause_all(reviewer)
     submitted(agent, account, "Too late")
     for text in ("In time", "Written anew"):
         submitted(agent, account, text, when=later(minutes=90))
     run_for(clock, 100 * 60)
     submitted(agent, account, "Written anew", when=later(hours=1))
-    assert pauses.resume_all(reviewer) == 1
+    assert pausing.resume_all(reviewer) == 1
     work()
     assert (texts_on(x), states()) == (["In time"], ["held", "published", "held", "scheduled"])
 
@@ -204,7 +204,7 @@ def test_lifting_a_pause_releases_only_what_is_neither_late_nor_written_anew(
 def test_a_pause_stops_a_thread_between_its_parts(agent, reviewer, account, x, monkeypatch):
     real = attempts.record_post
     monkeypatch.setattr(
-        attempts, "record_post", lambda *a, **k: (real(*a, **k), pauses.pause(reviewer, account.pk))
+        attempts, "record_post", lambda *a, **k: (real(*a, **k), holds.pause(reviewer, account.pk))
     )
     submitted(agent, account, "One", "Two")
     work()

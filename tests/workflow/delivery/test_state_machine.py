@@ -23,9 +23,9 @@ from social.contract.content import Content
 from social.contract.errors import PostdeskError
 from social.contract.states import State
 from social.models import Draft
-from social.workflow.accounts import pauses
 from social.workflow.delivery import attempts, sending, settling
 from social.workflow.drafts import review, scheduling, writing
+from social.workflow.manage import pausing
 from tests.support.drafts import CREATE, TIMELINE, configure, fresh, later, run_for
 from tests.support.fake_x import Drop, Late, answers
 from tests.support.worker import take_tasks
@@ -124,7 +124,7 @@ class Desk(RuleBasedStateMachine):
 
     @rule(number=any_draft)
     def resume(self, number):
-        pauses.resume(self.reviewer, self.account.pk)
+        pausing.resume(self.reviewer, self.account.pk)
         with suppress(PostdeskError):
             scheduling.resume(self.reviewer, self.pick(number))
 

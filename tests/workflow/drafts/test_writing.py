@@ -5,8 +5,9 @@ from django.test.utils import CaptureQueriesContext
 from social.contract.auth import AuthMode
 from social.contract.content import Content, PartContent, Poll
 from social.models import Account, Draft, PolicyRule
-from social.workflow.accounts import lookup, pauses
-from social.workflow.drafts import describing, previews, review, writing
+from social.workflow.accounts import lookup
+from social.workflow.delivery import holds
+from social.workflow.drafts import describing, forecasts, review, writing
 from tests.support.drafts import configure, fresh, later, refused, submitted, texts_on, together
 from tests.support.worker import work
 
@@ -107,29 +108,29 @@ def test_a_thread_that_can_never_fit_the_daily_limit_is_refused_at_once(agent, a
 
 def test_a_dry_run_needs_no_account_and_writes_nothing(agent):
     with CaptureQueriesContext(connection) as queries:
-        preview = previews.preview(agent, lookup.for_dry_run(agent), Content.of("あ" * 140))
+        preview = forecasts.dry_run(agent, lookup.for_dry_run(agent), Content.of("あ" * 140))
     assert (preview.lengths, preview.would_go_out, preview.can_reach_x) == ([280], True, False)
     assert all(query["sql"].startswith("SELECT") for query in queries)
 
 
 @pytest.mark.parametrize("obstacle", ["rule", "review", "pause", "budget", "limit", "repeat"])
 def test_a_dry_run_foresees_what_would_stop_the_real_call(agent, reviewer, account, obstacle):
-    assert previews.preview(agent, account, Content.of("Hello")).would_go_out
+    assert forecasts.dry_run(agent, account, Content.of("Hello")).would_go_out
     {
         "rule": lambda: PolicyRule.objects.create(name="No", effect="deny"),
         "review": lambda: configure(account, review_mode="all"),
-        "pause": lambda: pauses.pause(reviewer, account.pk),
+        "pause": lambda: holds.pause(reviewer, account.pk),
         "budget": lambda: configure(account, monthly_budget="0.01"),
         "limit": lambda: (configure(account, daily_limit=1), submitted(agent, account, "Other"), work()),
         "repeat": lambda: submitted(agent, account, "Hello"),
     }[obstacle]()
-    preview = previews.preview(agent, fresh(account), Content.of("Hello"))
+    preview = forecasts.dry_run(agent, fresh(account), Content.of("Hello"))
     assert (preview.would_go_out, len(preview.warnings)) == (False, 1)
 
 
 def test_warnings_name_uninvited_replies_and_the_same_text_on_another_account(agent, account, sandbox):
     def warnings(on, **options):
-        return " ".join(previews.preview(agent, on, Content(Content.of("Hello").parts, **options)).warnings)
+        return " ".join(forecasts.dry_run(agent, on, Content(Content.of("Hello").parts, **options)).warnings)
 
     assert "did not invite it" in warnings(account, reply_to="5")
     submitted(agent, sandbox, "Hello")

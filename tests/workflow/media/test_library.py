@@ -14,7 +14,7 @@ from social.contract.content import Media, MediaKind
 from social.contract.errors import Code, MediaTooLarge, PostdeskError
 from social.contract.media import MAX_IMAGE_BYTES, MB
 from social.models import AuditLog, MediaFile
-from social.workflow.media import library, limits, plan, store, upkeep, uploads
+from social.workflow.media import library, limits, store, upkeep, uploads
 from tests.support import media_files as files
 from tests.support.file_site import serving
 from tests.support.full_disk import full_disk
@@ -63,7 +63,7 @@ def test_video_limits_are_the_accounts(sandbox):
 
 def test_no_limit_allows_more_segments_than_x_takes(sandbox):
     sandbox.max_video_megabytes = 16_000
-    assert plan.Plan.of(MediaKind.VIDEO, limits.video_limits(sandbox).max_bytes).segments == 1000
+    assert limits.Plan.of(MediaKind.VIDEO, limits.video_limits(sandbox).max_bytes).segments == 1000
 
 
 def test_a_link_gives_its_file_name_and_never_its_token(sandbox, author, settings, tmp_path):

@@ -10,9 +10,10 @@ from django.utils import timezone
 from social.contract.content import Content, PartContent
 from social.contract.errors import Code, MediaTooLarge, PostdeskError
 from social.models import Alert, MediaUpload
-from social.workflow.accounts import pauses
+from social.workflow.delivery import holds
 from social.workflow.delivery.immediate import post_now
 from social.workflow.drafts import review, scheduling, writing
+from social.workflow.manage import pausing
 from social.workflow.media import uploads
 from tests.support import media_files as files
 from tests.support.drafts import CREATE, configure, fresh, later, together
@@ -141,11 +142,11 @@ def test_an_outage_ahead_of_time_is_tried_again_and_alerts_nobody(clock, account
 
 def test_nothing_is_uploaded_during_a_pause_but_it_is_afterwards(clock, account, x, reviewer, schedule):
     schedule(stored(account, files.png()), minutes=20)
-    pauses.pause(reviewer, account.pk)
+    holds.pause(reviewer, account.pk)
     work()
     assert x.requests == []
 
-    pauses.resume(reviewer, account.pk)
+    pausing.resume(reviewer, account.pk)
     clock.shift(121)
     work()
     assert len(x.media) == 1

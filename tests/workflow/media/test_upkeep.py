@@ -3,8 +3,8 @@ import time
 
 from social.contract.content import Content, PartContent
 from social.models import AuditLog, MediaFile, MediaUpload
+from social.workflow.core.locks import after
 from social.workflow.drafts import writing
-from social.workflow.locks import after
 from social.workflow.media import library, upkeep
 from tests.support import media_files as files
 from tests.support.media import add, files_on_disk, stored

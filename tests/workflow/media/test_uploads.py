@@ -9,7 +9,7 @@ from social.contract.errors import Code, PostdeskError
 from social.contract.media import MB
 from social.models import AuditLog, MediaFile, MediaUpload
 from social.workflow.drafts.moves import Moved
-from social.workflow.media import ledger, plan, uploads
+from social.workflow.media import ledger, limits, uploads
 from tests.support import media_files as files
 from tests.support.drafts import in_thread, together
 from tests.support.fake_x import Drop, Gate, answers
@@ -181,7 +181,7 @@ def test_a_missing_copy_costs_nothing(account, x, ready):
 
 
 def test_a_lost_claim_stops_the_upload_and_frees_it(account, x, ready):
-    media = stored(account, files.mp4(data_bytes=plan.SEGMENT_BYTES))
+    media = stored(account, files.mp4(data_bytes=limits.SEGMENT_BYTES))
 
     def lose_after_a_segment():
         if x.calls(*APPEND):

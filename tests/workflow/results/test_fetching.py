@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from social.contract.errors import Code
 from social.models import AuditLog, Result
-from social.workflow import results, spend
+from social.workflow.gateway import spend
 from social.workflow.results import fetching
 from tests.support.drafts import configure, fresh, later, refused, submitted, together
 from tests.support.fake_x import Answer, answers
@@ -78,7 +78,7 @@ def test_a_post_that_is_only_unavailable_is_not_deleted_nor_asked_for_hourly(pos
     part, _ = post()
     x.fail(*LOOKUP, Answer(200, {"errors": [answers.miss(part.tweet_id, slug=slug)]}))
     for _ in range(2):
-        results.refresh_due()
+        fetching.refresh_due()
         clock.shift(3600)
     assert (fresh(part).deleted_at, fresh(part).result.fetched_at, len(x.requests)) == (None, None, 1)
 
@@ -96,7 +96,7 @@ def test_automatic_fetching_thins_out_and_stops(post, account, x, clock):
     for hours in (0.5, 1, 2, 23, 24, 48, 72, 100, 168, 400, 720, 730, 2000):
         clock.move_to(part.published_at + timedelta(hours=hours, minutes=1))
         x.requests.clear()
-        results.refresh_due()
+        fetching.refresh_due()
         read_at += [hours] * len(x.requests)
     assert read_at == [1, 24, 72, 168, 720]
 
@@ -107,7 +107,7 @@ def test_automatic_fetching_thins_out_and_stops(post, account, x, clock):
 def test_nothing_is_fetched_unasked_or_while_paused(post, account, x, state):
     post()
     configure(account, **{"fetch_results": True} | state)
-    results.refresh_due()
+    fetching.refresh_due()
     assert x.requests == []
 
 
@@ -116,8 +116,8 @@ def test_automatic_fetching_leaves_room_for_posting(post, author, account):
     submitted(author, account, "A link costs 20 cents: https://example.com", when=later(days=1))
     for number in range(6):
         post(f"Post {number}")
-    results.refresh_due()
-    results.refresh_due()
+    fetching.refresh_due()
+    fetching.refresh_due()
     assert (Result.objects.count(), spend.account_budget(account).spent) == (4, Decimal("0.02"))
 
 
@@ -125,7 +125,7 @@ def test_a_refusal_from_x_is_recorded_and_the_post_stays_due(post, account, x):
     configure(account, fetch_results=True)
     part, _ = post()
     x.fail(*LOOKUP, answers.NOT_FOUND)
-    results.refresh_due()
+    fetching.refresh_due()
     assert (AuditLog.objects.get(verb="fetch_results").status, fresh(part).deleted_at) == ("error", None)
-    results.refresh_due()
+    fetching.refresh_due()
     assert Result.objects.get().fetched_at is not None

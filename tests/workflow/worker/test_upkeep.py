@@ -3,7 +3,7 @@ from django.utils.module_loading import import_string
 from django_q.models import Schedule, Task
 
 from social.models import Alert, Heartbeat
-from social.workflow import installation
+from social.workflow.install import installation
 from social.workflow.worker import upkeep
 from tests.support.drafts import later
 

@@ -4,8 +4,9 @@ import pytest
 from django.db import OperationalError
 
 from social.models import Draft, Heartbeat
+from social.workflow.core import heartbeat
 from social.workflow.delivery import claims
-from social.workflow.worker import health, watchdog
+from social.workflow.worker import watchdog
 from tests.support.drafts import later, submitted
 
 
@@ -16,7 +17,7 @@ def wait(db, monkeypatch):
     monkeypatch.setattr(watchdog, "time", own_clock)
 
     def wait():
-        own_clock.now += health.stale_after().total_seconds() + 1
+        own_clock.now += heartbeat.stale_after().total_seconds() + 1
 
     return wait
 

@@ -1,0 +1,105 @@
+"""Agents' rows: who may connect, their HTTP tokens, and when they were last seen."""
+
+import hashlib
+import re
+import secrets
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from social.contract.actors import Actor, Profile, Right, system
+from social.contract.errors import forbidden, invalid
+from social.contract.ids import quoted
+from social.contract.toolsets import ALL, DEFAULT_TOOLSETS, TOOLSETS
+from social.models import Agent
+from social.models.governance import AGENT_NAME
+from social.workflow.core import audit
+
+TOKEN_PREFIX = "pdk_"
+SEEN_EVERY = timedelta(minutes=1)
+
+
+def admit(name: str) -> Agent:
+    """The agent that a stdio connection names. A new name gets a row, if POSTDESK_OPEN_AGENTS allows."""
+    _check_name(name)
+    if agent := Agent.objects.filter(name=name).first():
+        return agent
+    if not settings.POSTDESK_OPEN_AGENTS:
+        raise forbidden(
+            f"There is no agent {quoted(name)}, and POSTDESK_OPEN_AGENTS is false. "
+            "Add it under Agents in the admin, or pass an existing name to --agent."
+        )
+    with transaction.atomic():
+        return _get_or_create(system("run_mcp"), name)
+
+
+@transaction.atomic
+def issue_token(actor: Actor, name: str, profile: Profile | str | None = None) -> str:
+    """Creates the agent if need be, and ends its earlier token. Only the hash is kept."""
+    actor.require(Right.MANAGE)
+    _check_name(name)
+    profile = profile and parse_profile(profile)
+    agent = _get_or_create(actor, name, Profile.WRITE)
+    note = f"{'Rotated' if agent.token_hash else 'Issued'} the token of {name}."
+    token = TOKEN_PREFIX + secrets.token_urlsafe(32)
+    changes = {"token_hash": _digest(token)}
+    if profile:
+        changes["profile"] = str(profile)
+        note += f" Its profile is {profile}."
+    Agent.objects.filter(pk=agent.pk).update(**changes)
+    audit.record(actor, "issue_token", agent, note=note)
+    return token
+
+
+def parse_profile(name: str) -> Profile:
+    if name not in list(Profile):
+        raise invalid(f"There is no profile {quoted(name)}. Choose from: {', '.join(Profile)}.")
+    return Profile(name)
+
+
+def holder_of(token: str) -> Agent | None:
+    return Agent.objects.filter(token_hash=_digest(token)).first()
+
+
+def current(agent_id: int) -> Agent:
+    """Read afresh, so that what staff change binds a connection that is already open."""
+    try:
+        return Agent.objects.get(pk=agent_id)
+    except Agent.DoesNotExist:
+        raise forbidden("This agent was removed. Ask an administrator for access.") from None
+
+
+def effective_toolsets(agent: Agent, asked: tuple[str, ...]) -> tuple[str, ...]:
+    """What staff set on an agent caps what it asks for, and is what it gets if it asks for nothing."""
+    granted = TOOLSETS if ALL in agent.toolsets else tuple(agent.toolsets)
+    if asked and granted:
+        return tuple(name for name in asked if name in granted)
+    return asked or granted or DEFAULT_TOOLSETS
+
+
+def note_seen(agent: Agent) -> None:
+    now = timezone.now()
+    if agent.last_seen is None or now - agent.last_seen >= SEEN_EVERY:
+        Agent.objects.filter(pk=agent.pk).update(last_seen=now)
+
+
+def _get_or_create(actor: Actor, name: str, profile: str = "") -> Agent:
+    agent, created = Agent.objects.get_or_create(name=name, defaults={"profile": str(profile)})
+    if created:
+        audit.record(actor, "create_agent", agent, note=name)
+    return agent
+
+
+def _check_name(name: str) -> None:
+    if not re.match(AGENT_NAME, name):
+        raise invalid(
+            f"{quoted(name)} cannot name an agent. Use up to 64 letters, digits, dots, dashes and "
+            "underscores, starting with a letter or a digit."
+        )
+
+
+def _digest(token: str) -> str:
+    """A fast hash is enough: the token is 256 random bits, so there is nothing to guess from."""
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()

@@ -1,0 +1,42 @@
+"""The one function that changes a request's state."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.utils import timezone
+
+from social.contract.actors import Actor, Right
+from social.contract.errors import Code, PostdeskError, invalid
+from social.contract.states import REQUEST_MOVES, RequestState
+from social.models import ActionRequest
+from social.workflow.core.audit import storable
+from social.workflow.core.locks import locked_account
+
+
+def move(request: ActionRequest, to: RequestState, reason: str = "", **changes: Any) -> None:
+    """Hold the lock of `locked_request`."""
+    changes = {"state": to, "reason": storable(reason), "error_code": "", "wake_at": None} | changes
+    changes["updated_at"] = timezone.now()
+    row = ActionRequest.objects.filter(pk=request.pk, state=request.state)
+    if to not in REQUEST_MOVES[request.state] or not row.update(**changes):
+        raise invalid(f"{request} is {request.state}, so it cannot become {to}.")
+    vars(request).update(changes)
+
+
+@contextmanager
+def locked_request(account_id: int, request_id: int) -> Iterator[ActionRequest]:
+    with locked_account(account_id) as account:
+        request = ActionRequest.objects.select_for_update(no_key=True).get(pk=request_id)
+        request.account = account
+        yield request
+
+
+def visible_request(actor: Actor, request_id: int) -> ActionRequest:
+    actor.require(Right.READ_PRIVATE)
+    request = ActionRequest.objects.select_related("account").filter(pk=request_id).first()
+    if request is None:
+        message = f"There is no request {request_id}. Call get_request without an id to list those waiting."
+        raise PostdeskError(Code.NOT_FOUND, message)
+    actor.require(Right.READ_PRIVATE, request.account_id)
+    return request

@@ -1,0 +1,206 @@
+"""Asking for a change, and reviewing it."""
+
+from dataclasses import asdict, dataclass
+
+from django.utils import timezone
+
+from social.contract.actors import Actor, Right
+from social.contract.catalogue.raw import action_behind
+from social.contract.content import Content
+from social.contract.endpoints import Endpoint
+from social.contract.errors import Code, PostdeskError, forbidden, invalid
+from social.contract.policy import Action, Effect, Verdict
+from social.contract.records import Call
+from social.contract.states import Approval, RequestState
+from social.kernel.arguments import words_in
+from social.models import Account, ActionRequest
+from social.workflow.action_requests import performing
+from social.workflow.action_requests.moves import locked_request, move, visible_request
+from social.workflow.core import alerts, audit
+from social.workflow.core.actors import check_hourly_limit
+from social.workflow.core.authorship import (
+    authored_by,
+    clean_note,
+    is_author,
+    require_approver,
+    why_not_approve,
+)
+from social.workflow.core.locks import lease_end, locked_account
+from social.workflow.core.pauses import refuse_if_paused
+from social.workflow.drafts import verdicts
+from social.workflow.drafts.review import POLICY
+from social.workflow.gateway import access
+
+_OPEN = (RequestState.PENDING, RequestState.APPROVED, RequestState.SENDING)
+
+
+@dataclass(frozen=True)
+class Change:
+    action: Action
+    endpoint: Endpoint
+    call: Call
+    summary: str  # in plain words, for the reviewer
+    target_post_id: str = ""
+    deletes_own_work: bool = False
+
+
+def request(actor: Actor, account: Account, change: Change) -> ActionRequest:
+    """Returns the request, done or on its way through review. Anything else is an error.
+
+    Asking again for a change that is still open returns that request.
+    """
+    with audit.recording_refusals(actor, "request", account):
+        actor.require(Right.WRITE, account.pk)
+        found, ours_to_run = _open(actor, account.pk, change)
+    if ours_to_run:
+        performing.perform(actor, account.pk, found.pk)
+        found.refresh_from_db()
+    _raise_unless_on_its_way(found)
+    return found
+
+
+def approve(actor: Actor, request_id: int, note: str = "") -> ActionRequest:
+    """The worker then makes exactly the stored call."""
+    seen = visible_request(actor, request_id)
+    with (
+        audit.recording_refusals(actor, "approve_request", seen),
+        locked_request(seen.account_id, seen.pk) as found,
+    ):
+        require_approver(actor, found.account, found)
+        if found.action == Action.RAW and not actor.is_staff:
+            raise forbidden("Only staff may approve a raw request.")
+        if found.state != RequestState.PENDING:
+            raise invalid(f"{found} is {found.state}, not waiting for review.")
+        _judge(verdicts.Source.of(actor, found), found.account, Action(found.action), found.call())
+        move(
+            found,
+            RequestState.APPROVED,
+            f"Approved by {actor.name}.",
+            approved_hash=found.call_hash,
+            approved_by=actor.label,
+            reviewed=True,
+            review_note=clean_note(note),
+            wake_at=timezone.now(),
+        )
+        audit.record(actor, "approve_request", found, note=found.review_note)
+        return found
+
+
+def reject(actor: Actor, request_id: int, note: str = "") -> ActionRequest:
+    seen = visible_request(actor, request_id)
+    with (
+        audit.recording_refusals(actor, "reject_request", seen),
+        locked_request(seen.account_id, seen.pk) as found,
+    ):
+        actor.require(Right.WRITE if is_author(actor, found) else Right.REVIEW)
+        note = clean_note(note)
+        reason = f"Rejected by {actor.name}: {note}" if note else f"Rejected by {actor.name}."
+        move(found, RequestState.REJECTED, reason, review_note=note)
+        audit.record(actor, "reject_request", found, note=note, approval=Approval.REJECTED)
+        return found
+
+
+def _judge(
+    source: verdicts.Source,
+    account: Account,
+    action: Action,
+    call: Call,
+    *,
+    deletes_own_work: bool = False,
+    turned_down: bool = False,
+) -> Verdict:
+    """Refuses what a rule denies. A rule against likes also stops a raw request that likes."""
+
+    def verdict_on(action: Action) -> Verdict:
+        facts = verdicts.Facts.of(
+            [source],
+            account,
+            None,
+            actions=frozenset({action}),
+            deletes_own_work=deletes_own_work,
+            turned_down=turned_down,
+        )
+        verdict = facts.decide(Content.of(*words_in(call)))
+        verdicts.refuse_if_denied(verdict)
+        return verdict
+
+    if action is Action.RAW and (behind := action_behind(call)):
+        verdict_on(behind)
+    return verdict_on(action)
+
+
+def _open(actor: Actor, account_id: int, change: Change) -> tuple[ActionRequest, bool]:
+    digest = change.call.digest(account_id)
+    with locked_account(account_id) as account:
+        if error := access.obstacle(account, change.endpoint):
+            raise error
+        earlier = list(ActionRequest.objects.filter(call_hash=digest).order_by("-pk")[:20])
+        for twin in earlier:
+            performing.reap_if_expired(twin)
+        if twin_open := next((twin for twin in earlier if twin.state in _OPEN), None):
+            return twin_open, False
+        # A reviewer must decide whether a change that may have been made is made again.
+        in_doubt = bool(earlier) and earlier[0].state == RequestState.UNCONFIRMED and not change.endpoint.safe
+        verdict = _judge(
+            verdicts.Source.of(actor),
+            account,
+            change.action,
+            change.call,
+            deletes_own_work=change.deletes_own_work,
+            turned_down=any(twin.state == RequestState.REJECTED for twin in earlier),
+        )
+        if in_doubt:
+            verdict = Verdict(
+                Effect.REVIEW, "at most once", f"{earlier[0]} may already have made this change"
+            )
+        check_hourly_limit(actor)
+        found = ActionRequest(
+            account=account,
+            state=RequestState.PENDING,
+            reason=verdict.reason,
+            action=change.action,
+            endpoint=change.endpoint.name,
+            summary=audit.storable(change.summary),
+            target_post_id=change.target_post_id,
+            call_hash=digest,
+            **asdict(change.call),
+            **authored_by(actor),
+        )
+        by_reviewer = actor.is_staff and not why_not_approve(actor, account, found)
+        if verdict.effect is Effect.REVIEW and not by_reviewer:
+            found.save()
+            audit.record(
+                actor,
+                "request",
+                found,
+                note=found.reason,
+                status=audit.Status.PENDING,
+                approval=Approval.PENDING,
+            )
+            alerts.about(alerts.Kind.REVIEW, found, "is waiting for review")
+            return found, False
+        refuse_if_paused(account)
+        access.require(account, change.endpoint)
+        found.state, found.immediate, found.wake_at = RequestState.APPROVED, True, lease_end()
+        found.approved_hash, found.reviewed = digest, by_reviewer
+        found.approved_by = actor.label if by_reviewer else POLICY
+        found.save()
+        audit.record(actor, "request", found, note=found.summary, step=True)
+        return found, True
+
+
+def _raise_unless_on_its_way(found: ActionRequest) -> None:
+    if found.state == RequestState.FAILED:
+        code = Code(found.error_code)
+        error = PostdeskError(code, found.reason, retryable=code in (Code.RATE_LIMITED, Code.X_UNAVAILABLE))
+        error.retry_after_ms = (found.result or {}).get("retry_after_ms")
+    elif found.state == RequestState.UNCONFIRMED:
+        error = PostdeskError(Code.OUTCOME_UNKNOWN, found.reason)
+    elif found.immediate and found.state != RequestState.DONE:
+        error = PostdeskError(
+            Code.OUTCOME_UNKNOWN, f"{found} is making this change. Follow it with get_request."
+        )
+    else:
+        return
+    error.data = {"request_id": found.pk}
+    raise error

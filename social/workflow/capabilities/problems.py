@@ -1,0 +1,94 @@
+"""What is keeping posts from going out right now. It takes a few small queries, so every page may ask."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from django.conf import settings
+from django.utils.timesince import timesince
+
+from social.contract.auth import AuthMode
+from social.models import Account, KeyBinding
+from social.workflow.core import heartbeat
+from social.workflow.core.addresses import admin_path
+from social.workflow.gateway import environment, providers, vault
+
+
+class Severity(StrEnum):
+    WARNING = "warning"
+    ERROR = "error"
+
+
+class Topic(StrEnum):
+    WORKER = "worker"
+    KEYS = "keys"
+    ENCRYPTION = "encryption"
+    PAUSE = "pause"
+    CONNECTION = "connection"
+
+
+@dataclass(frozen=True)
+class Problem:
+    topic: Topic
+    text: str  # what is wrong, then its fix
+    path: str = ""  # the admin page that mends it
+    severity: Severity = Severity.ERROR
+    account_id: int | None = None
+
+
+def problems() -> list[Problem]:
+    worker = heartbeat.worker_health()
+    accounts = list(Account.objects.filter(archived=False))
+    found = [*_worker_problems(worker), *key_problems(accounts)]
+    found += filter(None, map(_account_problem, accounts))
+    if any(account.auth_mode == AuthMode.OAUTH1 for account in accounts):
+        found += map(_without_keys, heartbeat.accounts_without_keys(worker))
+    return found
+
+
+def _worker_problems(worker: heartbeat.WorkerHealth) -> list[Problem]:
+    if worker.alive:
+        return []
+    status = "No worker has run yet"
+    if worker.last_seen:
+        status = f"No worker is running (the last was seen {timesince(worker.last_seen, depth=1)} ago)"
+    fix = "Start one with the `serve` or `qcluster` command."
+    return [Problem(Topic.WORKER, f"{status}, so scheduled posts do not go out. {fix}")]
+
+
+def key_problems(accounts: list[Account]) -> list[Problem]:
+    """What is wrong with the keys that this process was started with."""
+    texts = [environment.partial_keys_problem()]
+    if environment.keys():
+        unchecked = KeyBinding.objects.filter(fingerprint=environment.fingerprint(), account=None)
+        texts += unchecked.values_list("error", flat=True)
+    connected = any(account.auth_mode == AuthMode.OAUTH2 for account in accounts)
+    if connected and not settings.TWITTER_CLIENT_ID:
+        texts.append(f"This process cannot renew the tokens of connected accounts. {providers.NO_OAUTH_APP}")
+    found = [Problem(Topic.KEYS, text) for text in texts if text]
+    if connected and (unreadable := [each for each in vault.unreadable_accounts() if each in accounts]):
+        names = ", ".join(map(str, unreadable))
+        found.append(Problem(Topic.ENCRYPTION, f"Nothing goes out for {names}. {vault.WRONG_KEY}"))
+    return found
+
+
+def _account_problem(account: Account) -> Problem | None:
+    if account.auth_mode == AuthMode.NONE:
+        text = f"{account} is disconnected, so its posts are held. Reconnect it, or archive it."
+        return _about(account, Topic.CONNECTION, text, Severity.WARNING)
+    if not account.paused_at:
+        return None
+    text = f"{account} is paused. {account.pause_reason} Nothing goes out until it is resumed."
+    on_purpose = account.pause_cause == Account.PauseCause.STAFF
+    return _about(account, Topic.PAUSE, text, Severity.WARNING if on_purpose else Severity.ERROR)
+
+
+def _without_keys(account: Account) -> Problem:
+    text = (
+        f"No running worker has the keys of {account}, so its scheduled posts do not go out. "
+        "Give a worker the four TWITTER_* keys and restart it, or connect the account."
+    )
+    return _about(account, Topic.KEYS, text, Severity.ERROR)
+
+
+def _about(account: Account, topic: Topic, text: str, severity: Severity) -> Problem:
+    return Problem(topic, text, admin_path("account", account.pk), severity, account.pk)

@@ -1,0 +1,72 @@
+"""Turns a signed-in user or an agent's row into the actor that every verb asks for."""
+
+from datetime import timedelta
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.db import connection
+from django.utils import timezone
+
+from social.contract.actors import Actor, ActorKind, Profile, Right
+from social.contract.errors import Code, PostdeskError, forbidden
+from social.models import Agent, AuditLog
+
+_STAFF_RIGHTS = {
+    Right.READ_PUBLIC: "social.view_draft",
+    Right.READ_PRIVATE: "social.view_draft",
+    Right.WRITE: "social.change_draft",
+    Right.REVIEW: "social.approve_draft",
+    Right.MANAGE: "social.change_account",
+}
+# The audit verbs that count against an agent's hourly limit.
+_SUBMISSIONS = ("submit", "resume", "request")
+
+
+def staff_actor(user: User | AnonymousUser) -> Actor:
+    rights = frozenset(
+        right for right, name in _STAFF_RIGHTS.items() if user.is_staff and user.has_perm(name)
+    )
+    return Actor(ActorKind.STAFF, user.get_username(), rights, user.pk)
+
+
+def effective_profile(agent: Agent, asked: Profile) -> Profile:
+    """What staff set on an agent caps what it asks for."""
+    return min(asked, Profile(agent.profile or asked), key=list(Profile).index)
+
+
+def agent_actor(agent: Agent, asked: Profile, tool: str = "") -> Actor:
+    if agent.disabled:
+        raise forbidden(f"The agent {agent.name} is disabled. Ask an administrator to enable it.")
+    return Actor(
+        ActorKind.AGENT,
+        agent.name,
+        effective_profile(agent, asked).rights,
+        agent.pk,
+        account_ids=None if agent.all_accounts else frozenset(agent.accounts.values_list("pk", flat=True)),
+        always_review=agent.always_review,
+        hourly_limit=agent.hourly_limit,
+        tool=tool,
+    )
+
+
+def hourly_allowance(actor: Actor) -> tuple[int, timedelta]:
+    """How many more submissions the agent's hourly limit allows, and how long until it allows another."""
+    since = timezone.now() - timedelta(hours=1)
+    recent = AuditLog.objects.filter(actor=actor.label, at__gt=since, verb__in=_SUBMISSIONS, error_code="")
+    times = list(recent.order_by("-at").values_list("at", flat=True)[: actor.hourly_limit])
+    return actor.hourly_limit - len(times), times[-1] - since if times else timedelta()
+
+
+def check_hourly_limit(actor: Actor) -> None:
+    if not actor.hourly_limit:
+        return
+    if connection.in_atomic_block:  # its accounts have separate locks
+        Agent.objects.select_for_update(no_key=True).filter(pk=actor.id or 0).first()
+    remaining, wait = hourly_allowance(actor)
+    if remaining <= 0:
+        raise PostdeskError(
+            Code.RATE_LIMITED,
+            f"{actor.name} has reached its limit of {actor.hourly_limit} submissions an hour. "
+            f"Try again in {wait.seconds // 60 + 1} minutes, or ask an administrator to raise the limit.",
+            retryable=True,
+            retry_after_ms=round(wait.total_seconds() * 1000),
+        )

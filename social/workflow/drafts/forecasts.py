@@ -1,0 +1,128 @@
+"""The preflight's findings as a dry run and the composer tell them, and the counting behind both."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from decimal import Decimal
+
+from django.utils import timezone
+
+from social.contract.actors import Actor, Right
+from social.contract.content import Content
+from social.contract.errors import PostdeskError
+from social.contract.policy import Effect, Verdict
+from social.kernel import highlighting, splitting
+from social.kernel.length import weighted_length
+from social.kernel.validation import unify_line_ends
+from social.models import Account, Draft
+from social.workflow.core.authorship import why_not_approve, with_editor
+from social.workflow.drafts import composing, preflight, timing
+
+
+@dataclass(frozen=True)
+class DryRun:
+    content: Content
+    lengths: list[int]
+    verdict: Verdict
+    cost: Decimal
+    warnings: list[str]
+    would_go_out: bool  # at once, if posted now
+    can_reach_x: bool
+
+
+@dataclass
+class Outlook:
+    content: Content  # fit to show, even if it cannot be posted
+    cost: Decimal
+    warnings: list[str]
+    problems: list[str] = field(default_factory=list)  # these stop it from being submitted
+    time_problems: list[str] = field(default_factory=list)
+    at: datetime | None = None
+    verdict: Verdict | None = None  # None while the content is invalid
+    twin: Draft | None = None  # has the same content, and is out or on its way
+    changed: bool = True
+    may_approve: bool = False
+    delayed: bool = False  # it could not go out right now, and the warnings say why
+
+
+def dry_run(
+    actor: Actor,
+    account: Account,
+    content: Content,
+    *,
+    when: datetime | None = None,
+    unknown_media_ids: Sequence[str] = (),
+) -> DryRun:
+    """Invalid content is an error. Whatever else would stop the real call is a warning."""
+    actor.require(Right.READ_PRIVATE, account.pk)
+    found = preflight.check(actor, account, content, when=when)
+    verdict, unreachable = found.verdict or found.require(), found.unreachable
+    stops = [
+        f"Media {media_id} was not uploaded through Postdesk, so it cannot be reviewed or posted."
+        for media_id in unknown_media_ids
+    ]
+    if verdict.effect is not Effect.ALLOW:
+        outcome = "It would be refused" if verdict.effect is Effect.DENY else "It would wait for review"
+        stops.append(f"{outcome}. {verdict.reason}.")
+    stops += [error.message for error in (*found.obstacles, *found.delays)]
+    notes = [*stops, *([unreachable.message] if unreachable else []), *found.warnings]
+    return DryRun(
+        content=found.content,
+        lengths=[weighted_length(part.text) for part in found.content.parts],
+        verdict=verdict,
+        cost=found.cost,
+        warnings=list(dict.fromkeys(notes)),
+        # With no account yet, the question is what a new one would do.
+        would_go_out=not stops and not (unreachable and account.pk),
+        can_reach_x=unreachable is None,
+    )
+
+
+def while_composing(
+    actor: Actor, account: Account, work: composing.Composition, draft: Draft | None = None
+) -> Outlook:
+    """What would become of the composer's content if it were submitted."""
+    actor.require(Right.READ_PRIVATE, account.pk)
+    try:
+        at, time_problems = _moment(account, work, draft), []
+    except PostdeskError as error:
+        at, time_problems = None, [error.message]
+    # The page shows a twin beside the box that allows it, and not among the problems.
+    found = preflight.check(actor, account, work.content, draft, when=at, allow_repeat=True)
+    delays = [] if found.obstacles else [error.message for error in found.delays]
+    changed = draft is None or found.verdict is None or work.changes(draft)
+    saved = draft or Draft()
+    as_saved = Draft(editors=with_editor(saved, actor)) if changed else saved
+    return Outlook(
+        found.content,
+        found.cost,
+        [*found.warnings, *delays],
+        problems=[error.message for error in found.obstacles],
+        time_problems=time_problems,
+        at=at,
+        verdict=found.verdict,
+        twin=found.twin,
+        changed=changed,
+        may_approve=not why_not_approve(actor, account, as_saved),
+        delayed=bool(delays),
+    )
+
+
+def split(account: Account, text: str, *, numbered: bool = False) -> list[str]:
+    return splitting.split_thread(text, account.max_length, numbered)
+
+
+def runs(text: str, limit: int | None) -> list[highlighting.Run]:
+    return highlighting.runs(text, limit)
+
+
+def count(text: str) -> int:
+    return weighted_length(unify_line_ends(text))
+
+
+def _moment(account: Account, work: composing.Composition, draft: Draft | None) -> datetime | None:
+    if work.when == timing.NEXT_SLOT:
+        return timing.next_free_slot(account, draft.pk if draft else None)
+    if draft and draft.scheduled_for and draft.scheduled_for > timezone.now() and work.keeps_time_of(draft):
+        return draft.scheduled_for
+    return composing.typed_moment(account, work.when) if work.when else None

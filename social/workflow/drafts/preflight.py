@@ -1,0 +1,166 @@
+"""Everything that is checked before a post goes on its way. It makes no call to X and writes nothing.
+
+A forecast shows the findings and a verb acts on them, so the two cannot disagree. A verb checks before it
+takes the account's lock, because reading a long thread is slow, and passes those findings as `earlier` to
+a second check under the lock. That one repeats only what another process can have changed.
+"""
+
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from decimal import Decimal
+from functools import cached_property
+
+from social.contract.actors import Actor
+from social.contract.content import Content
+from social.contract.endpoints import CREATE_POST, UPLOAD_IMAGE
+from social.contract.errors import PostdeskError, invalid, noting
+from social.contract.ids import parse_post_id
+from social.contract.policy import Verdict
+from social.kernel.fingerprint import approval_hash, repeat_hash
+from social.kernel.policy import posts_named_by
+from social.kernel.pricing import estimate
+from social.kernel.validation import MAX_TEXT_SIZE, normalise, validate
+from social.models import Account, Draft
+from social.workflow.core.actors import check_hourly_limit
+from social.workflow.drafts import repeats, verdicts
+from social.workflow.drafts.room import Room, room_for
+from social.workflow.drafts.warnings import Context
+from social.workflow.gateway import access, rate_windows, spend
+from social.workflow.media.limits import check_videos
+
+
+@dataclass
+class Findings:
+    """What a verb has no use for, such as the warnings, is worked out only when it is asked for."""
+
+    actor: Actor
+    account: Account
+    draft: Draft | None
+    content: Content  # as it is stored and sent, or as much as can be shown if it is invalid
+    named_posts: list[str] = field(default_factory=list)
+    facts: verdicts.Facts | None = None
+    verdict: Verdict | None = None  # None if the content is invalid
+    obstacles: list[PostdeskError] = field(default_factory=list)  # each stops it from being submitted
+    twin: Draft | None = None  # has the same content, and is out or on its way
+
+    def require(self) -> Verdict:
+        """The verdict on a post that may go on. For any other, raises the refusal."""
+        if self.verdict:
+            verdicts.refuse_if_denied(self.verdict)
+        if self.obstacles or not self.verdict:
+            raise self.obstacles[0]
+        return self.verdict
+
+    @cached_property
+    def room(self) -> Room:
+        draft = self.draft
+        sent = draft.parts.exclude(tweet_id="").count() if draft and draft.begun else 0
+        return room_for(
+            self.account, (draft.author_agent_id if draft else self.actor.agent_id), self.content, sent
+        )
+
+    @cached_property
+    def delays(self) -> list[PostdeskError]:
+        """What would keep it from going out right now. It can be submitted all the same."""
+        found = list(self.room.shortages)
+        if self.account.pk:
+            with noting(found):
+                rate_windows.check(self.account, CREATE_POST.route)
+        return found
+
+    @cached_property
+    def unreachable(self) -> PostdeskError | None:
+        """Why this very process could not send it."""
+        return access.obstacle_here(self.account, CREATE_POST)
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        return self._context.warnings(self.account, self.content)
+
+    @cached_property
+    def cost(self) -> Decimal:
+        return estimate(self.content.parts, self._context.prices)
+
+    @cached_property
+    def _context(self) -> Context:
+        return Context.of([self.content], spend.prices())
+
+
+def check(
+    actor: Actor,
+    account: Account,
+    content: Content,
+    draft: Draft | None = None,
+    *,
+    when: datetime | None = None,
+    allow_repeat: bool = False,
+    approving: bool = False,
+    earlier: Findings | None = None,
+) -> Findings:
+    """What submitting or approving this content would meet, as `draft` or as a new one, to go out `when`."""
+    if (
+        earlier
+        and earlier.verdict
+        and (earlier.content, earlier.account.max_length) == (content, account.max_length)
+    ):
+        found = Findings(actor, account, draft, content, earlier.named_posts, earlier.facts, earlier.verdict)
+    else:
+        try:
+            content = checked(account, content)
+        except PostdeskError as error:
+            return Findings(actor, account, draft, _presentable(content), obstacles=[error])
+        found = Findings(actor, account, draft, content, posts_named_by(content))
+    facts = verdicts.facts_of_post(actor, account, content, found.named_posts, draft, when)
+    if facts != found.facts:
+        found.facts, found.verdict = facts, facts.decide(content)
+    if account.pk:  # a dry run needs no account
+        _find_obstacles(found, allow_repeat=allow_repeat, approving=approving)
+    return found
+
+
+def checked(account: Account, content: Content) -> Content:
+    """The content as it is stored, hashed and sent."""
+    content = normalise(content)
+    validate(content, account.max_length)
+    return content
+
+
+def _find_obstacles(found: Findings, *, allow_repeat: bool, approving: bool) -> None:
+    account, content, draft, obstacles = found.account, found.content, found.draft, found.obstacles
+    has_media = any(part.media for part in content.parts)
+    if error := access.obstacle(account, CREATE_POST) or (
+        has_media and access.obstacle(account, UPLOAD_IMAGE)
+    ):
+        obstacles.append(error)
+    with noting(obstacles):
+        check_videos(account, content)
+    if account.daily_limit and len(content.parts) > account.daily_limit:
+        size = (
+            f"The thread has {len(content.parts)} parts, and {account} may post {account.daily_limit} a day."
+        )
+        obstacles.append(invalid(f"{size} Shorten it, or ask an administrator to raise the daily limit."))
+    if draft and draft.begun and draft.parts.filter(deleted_at__isnull=False).exists():
+        why = f"A posted part of {draft} was deleted, so the rest cannot follow. Write a new draft."
+        obstacles.append(invalid(why))
+    if not (draft and draft.repeat_allowed and draft.content_hash == approval_hash(account.pk, content)):
+        found.twin = repeats.find(account.pk, repeat_hash(content), draft)
+    if found.twin and not allow_repeat:
+        obstacles.append(repeats.refusal(found.twin))
+    if not approving:
+        with noting(obstacles):
+            check_hourly_limit(found.actor)
+
+
+def _presentable(content: Content) -> Content:
+    """Normalised, without a half-typed target or more text than is ever examined."""
+    parts = tuple(replace(part, text=part.text[:MAX_TEXT_SIZE]) for part in content.parts)
+    return normalise(
+        replace(content, parts=parts, reply_to=_id_in(content.reply_to), quote_of=_id_in(content.quote_of))
+    )
+
+
+def _id_in(target: str) -> str:
+    with suppress(PostdeskError):
+        return parse_post_id(target)
+    return ""

@@ -1,0 +1,134 @@
+"""Gathers the facts that policy needs, and asks it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+from django.utils import timezone
+
+from social.contract.actors import Actor, ActorKind
+from social.contract.content import Content
+from social.contract.errors import Code, PostdeskError
+from social.contract.policy import Effect, Verdict
+from social.kernel import policy
+from social.kernel.fingerprint import repeat_hash
+from social.kernel.sensitivity import sensitive_reason
+from social.models import Account, Agent, Draft, PolicyRule, SensitiveTerm, Submission, Veto
+from social.workflow.reads import seen_posts
+
+
+@dataclass(frozen=True)
+class Source:
+    """The agent, if any, whose work is judged."""
+
+    agent_id: int | None
+    always_review: bool
+
+    @classmethod
+    def of(cls, actor: Actor, work: Submission | None = None) -> "Source":
+        """Work stays its author's whoever submits it, so it cannot shed the author's rules."""
+        author = work.author_agent if work and work.author_agent_id != actor.agent_id else None
+        if author is None:
+            return cls(actor.agent_id, actor.always_review)
+        return cls(author.pk, author.always_review or actor.always_review)
+
+
+@dataclass(frozen=True)
+class Facts:
+    """All that a verdict depends on, beside the content. The same facts give the same verdict."""
+
+    proposals: tuple[policy.Proposal, ...]  # one for each source
+    rules: tuple[policy.Rule, ...]
+    terms: tuple[str, ...]
+
+    @classmethod
+    def of(
+        cls, sources: Iterable[Source], account: Account, when: datetime | None, **particulars: Any
+    ) -> "Facts":
+        """`particulars` are further fields of the proposals."""
+        now, rules = timezone.now(), _rules()
+        timed = any(rule.from_hour is not None or rule.until_hour is not None for rule in rules)
+        proposals = tuple(
+            policy.Proposal(
+                account_id=account.pk,
+                agent_id=source.agent_id,
+                hour=max(when or now, now).astimezone(account.zone).hour if timed else 0,
+                review_all=account.review_mode == Account.ReviewMode.ALL,
+                agent_always_reviewed=source.always_review,
+                **particulars,
+            )
+            for source in sources
+        )
+        return cls(proposals, rules, tuple(SensitiveTerm.objects.values_list("term", flat=True)))
+
+    def decide(self, content: Content) -> Verdict:
+        """The strictest of the sources' verdicts. It reads every word, which is slow for a long thread."""
+        texts, sensitive = policy.texts_of(content), sensitive_reason(content, self.terms)
+        proposals = (replace(each, texts=texts, sensitive=sensitive) for each in self.proposals)
+        found = (policy.decide(proposal, self.rules) for proposal in proposals)
+        return max(found, key=lambda verdict: list(Effect).index(verdict.effect))
+
+
+def facts_of_post(
+    actor: Actor,
+    account: Account,
+    content: Content,
+    named: list[str],
+    draft: Draft | None,
+    when: datetime | None,
+) -> Facts:
+    """`named` are the posts that the content replies to, quotes or links to."""
+    own = seen_posts.own_among(account, named)
+    return Facts.of(
+        _sources(actor, draft),
+        account,
+        when,
+        actions=policy.actions_of(content),
+        foreign_posts=tuple(post_id for post_id in named if post_id not in own),
+        turned_down=bool(draft and draft.turned_down) or is_vetoed(account, repeat_hash(content)),
+    )
+
+
+def on_draft(actor: Actor, draft: Draft, content: Content, when: datetime | None) -> Verdict:
+    """The verdict alone, for a draft that has passed the preflight and whose time or rules have changed."""
+    named = policy.posts_named_by(content)
+    return facts_of_post(actor, draft.account, content, named, draft, when).decide(content)
+
+
+def is_vetoed(account: Account, digest: str) -> bool:
+    return bool(account.pk) and Veto.objects.filter(account=account.pk, repeat_hash=digest).exists()
+
+
+def refuse_if_denied(verdict: Verdict) -> None:
+    if verdict.effect is Effect.DENY:
+        message = f"{verdict.reason}. Change it, or ask an administrator to change the rule."
+        raise PostdeskError(Code.POLICY_ERROR, message)
+
+
+def _sources(actor: Actor, draft: Draft | None) -> list[Source]:
+    """The rules of every agent that wrote, changed or now handles it apply."""
+    sources = [Source.of(actor, draft), *([Source.of(actor)] if actor.is_agent else [])]
+    editors = (key.partition(":") for key in (draft.editors if draft else ()))
+    others = {int(pk) for kind, _, pk in editors if kind == ActorKind.AGENT} - {s.agent_id for s in sources}
+    if others:
+        sources += [Source(row.pk, row.always_review) for row in Agent.objects.filter(pk__in=others)]
+    return list(dict.fromkeys(sources))
+
+
+def _rules() -> tuple[policy.Rule, ...]:
+    return tuple(
+        policy.Rule(
+            name=row.name,
+            effect=Effect(row.effect),
+            action=row.action,
+            agent_id=row.agent_id,
+            account_id=row.account_id,
+            words=tuple(filter(None, map(str.strip, row.words.splitlines()))),
+            domains=tuple(row.link_domains.replace(",", " ").split()),
+            mentions=tuple(row.mentions.replace(",", " ").split()),
+            from_hour=row.from_hour,
+            until_hour=row.until_hour,
+        )
+        for row in PolicyRule.objects.filter(enabled=True)
+    )

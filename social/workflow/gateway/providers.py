@@ -1,0 +1,56 @@
+"""Builds the providers and the OAuth 2.0 client. They are imported on first use: tweepy is slow to load."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+
+from social.contract.auth import BearerToken, OAuth1Keys, OAuthApp
+from social.contract.errors import Code, PostdeskError
+from social.contract.records import AnswerHeaders
+from social.models import Account
+from social.provider.protocols import Provider
+
+if TYPE_CHECKING:
+    from social.provider.x.oauth import OAuthClient
+
+NO_OAUTH_APP = (
+    "TWITTER_CLIENT_ID is not set. Set it to the app's OAuth 2.0 client id from console.x.com "
+    "(and TWITTER_CLIENT_SECRET, for a web app or bot), then restart."
+)
+
+
+def x_provider(auth: OAuth1Keys | BearerToken, observe: Callable[[AnswerHeaders], None]) -> Provider:
+    from social.provider.x import XProvider
+
+    return XProvider(
+        auth, base_url=settings.POSTDESK_X_API_URL, timeout=settings.POSTDESK_X_TIMEOUT, observe=observe
+    )
+
+
+def sandbox_provider(account: Account) -> Provider:
+    from social.provider.sandbox import SandboxProvider
+
+    return SandboxProvider(settings.POSTDESK_DATA_DIR / "sandbox", account.handle)
+
+
+def oauth_app() -> OAuthApp:
+    if not settings.TWITTER_CLIENT_ID:
+        raise PostdeskError(Code.NOT_CONFIGURED, NO_OAUTH_APP)
+    return OAuthApp(settings.TWITTER_CLIENT_ID, settings.TWITTER_CLIENT_SECRET)
+
+
+def oauth_client() -> "OAuthClient":
+    from social.provider.x.oauth import OAuthClient
+
+    return OAuthClient(oauth_app(), base_url=settings.POSTDESK_X_API_URL, timeout=settings.POSTDESK_X_TIMEOUT)
+
+
+def revoke(*tokens: str) -> str:
+    """Asks X to end a grant. Returns why it could not, or nothing."""
+    try:
+        for token in filter(None, tokens):
+            oauth_client().revoke(token)
+    except PostdeskError as error:
+        return error.message
+    return ""

@@ -1,0 +1,1 @@
+"""Setting an installation up, checking it and backing it up."""

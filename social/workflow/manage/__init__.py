@@ -1,0 +1,1 @@
+"""What staff do to the desk itself: settings, connections and pauses."""

@@ -1,0 +1,155 @@
+"""Turns a consent given at X into a connected account, and ends a connection."""
+
+import time
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from django.conf import settings
+from django.db import transaction
+
+from social.contract.actors import Actor, Right
+from social.contract.auth import AuthMode, BearerToken, Grant
+from social.contract.endpoints import ME
+from social.contract.errors import Code, PostdeskError, invalid
+from social.contract.faults import OUTAGE_FAULTS, ProviderError
+from social.contract.records import User
+from social.models import Account, Charge, Credential
+from social.workflow.accounts import identity
+from social.workflow.accounts.creation import create_account
+from social.workflow.core import audit, pauses
+from social.workflow.core.locks import locked_account, retry_save
+from social.workflow.delivery import holds
+from social.workflow.drafts.review import recheck
+from social.workflow.gateway import environment, providers, spend, tokens, vault
+from social.workflow.manage import pausing
+from social.workflow.manage.consent import Handshake
+
+_TRIES = 3
+
+
+@dataclass(frozen=True)
+class Connected:
+    account: Account
+    withheld: list[str]  # scopes asked for and not granted
+    back_to_review: int
+    instead_of: Account | None  # the account that was to be reconnected, if another user signed in
+
+
+def connect(actor: Actor, handshake: Handshake, code: str, *, refusal: str = "") -> Connected:
+    """`code` and `refusal` are what X put in the callback's address."""
+    actor.require(Right.MANAGE)
+    meant = Account.objects.filter(pk=handshake.account_id or 0).first()
+    with audit.recording_refusals(actor, "connect", meant):
+        grant = _exchange(handshake, code, refusal)
+        try:
+            user = _ask_who(grant)
+            known = _account_of(actor, user, meant)
+            mistaken = meant is not None and known != meant
+            # X ends a user's earlier grant at each consent, so an account connected here needs the new one.
+            if meant and mistaken and not (known and known.auth_mode == AuthMode.OAUTH2):
+                Charge.objects.create(account=meant, action=ME.name, usd=cost())
+                raise invalid(
+                    f"You were signed in to X as @{user.username}, not as {meant}, so nothing was changed. "
+                    f"Switch accounts at x.com and try again, or add @{user.username} with “Connect account”."
+                )
+            mode = known.review_mode if known and mistaken else handshake.review_mode
+            account = retry_save(lambda: _save(actor, known, user, grant, mode), "X granted a connection")
+        except PostdeskError:
+            providers.revoke(grant.refresh_token or grant.access_token)
+            raise
+    moved = recheck(account.drafts.all())
+    pausing.resume(actor, account.pk, only=pauses.Cause.CREDENTIALS)
+    account.refresh_from_db()
+    withheld = sorted(set(handshake.scopes) - set(grant.scopes))
+    return Connected(account, withheld, moved, meant if mistaken else None)
+
+
+def disconnect(actor: Actor, account_id: int) -> str:
+    """Forgets the tokens, whatever X says. Returns why X could not revoke them, or nothing."""
+    actor.require(Right.MANAGE, account_id)
+    with locked_account(account_id) as account:
+        credential = Credential.objects.filter(account=account).first()
+        if credential is None:
+            raise invalid(f"{account} has no OAuth 2.0 connection to end.")
+        credential.delete()
+        account.scopes.all().delete()
+        has_keys = environment.bound_account_id() == account_id
+        account.auth_mode = AuthMode.OAUTH1 if has_keys else AuthMode.NONE
+        account.save(update_fields=["auth_mode"])
+        audit.record(actor, "disconnect", account, note="Back on the environment's keys." if has_keys else "")
+        if has_keys:
+            pausing.resume(actor, account_id, only=pauses.Cause.CREDENTIALS)
+        else:
+            reason = f"{actor.name} disconnected it. To go on, reconnect it."
+            holds.pause(actor, account_id, pauses.Cause.CREDENTIALS, reason)
+    try:
+        problem = providers.revoke(*map(vault.unseal, (credential.refresh_token, credential.access_token)))
+    except PostdeskError as error:
+        problem = error.message
+    audit.record(actor, "revoke", account, note=problem, error_code=Code.API_ERROR if problem else "")
+    return problem
+
+
+def cost() -> Decimal:
+    """Of asking X who connected."""
+    return spend.prices()[ME.price or ""]
+
+
+def _exchange(handshake: Handshake, code: str, refusal: str) -> Grant:
+    if refusal == "access_denied":
+        raise invalid("Access was not granted at X, so nothing was changed. Start again when you are ready.")
+    if refusal or not code:
+        raise invalid(
+            "X sent no authorization, so nothing was changed. Check the app's OAuth 2.0 settings "
+            "and callback address at console.x.com, then start again."
+        )
+    try:
+        grant = providers.oauth_client().exchange(code, handshake.verifier, handshake.redirect_uri)
+    except ProviderError as error:
+        raise PostdeskError(error.code, f"The account was not connected. {error.message}") from None
+    # OAuth 2.0 lets a server leave the scopes out when it granted all that were asked for.
+    return grant if grant.scopes else replace(grant, scopes=tuple(handshake.scopes))
+
+
+def _ask_who(grant: Grant) -> User:
+    """There is no account to call through yet."""
+    provider = providers.x_provider(BearerToken(grant.access_token), lambda _: None)
+    tries = 0
+    while True:
+        try:
+            return provider.me()
+        except ProviderError as error:
+            tries += 1
+            if error.fault not in OUTAGE_FAULTS or tries == _TRIES:
+                message = f"X did not say who signed in, so the account was not connected. {error.message}"
+                raise PostdeskError(error.code, message) from None
+            time.sleep(settings.POSTDESK_RETRY_SECONDS / 4)
+
+
+def _account_of(actor: Actor, user: User, meant: Account | None) -> Account | None:
+    """The user's account here, even if X was never asked whose the environment's keys are."""
+    by_id = Account.objects.filter(x_user_id=user.id)
+    nameless = Account.objects.filter(x_user_id="", auth_mode=AuthMode.OAUTH1)
+    if found := by_id.first() or nameless.filter(key_bindings__user_hint=user.id).first():
+        return found
+    if ours := nameless.filter(pk=environment.bound_account_id() or 0).first():
+        with suppress(PostdeskError):  # the keys may be the very thing that no longer works
+            identity.identify(actor, ours, tries=1)
+    # Where neither X nor the keys can tell, staff's choice of account stands.
+    chosen = nameless.filter(pk=meant.pk if meant else 0, key_bindings__user_hint="")
+    return by_id.first() or chosen.first()
+
+
+@transaction.atomic
+def _save(actor: Actor, known: Account | None, user: User, grant: Grant, review_mode: str) -> Account:
+    known = known or create_account(actor, AuthMode.OAUTH2, review_mode=review_mode)
+    with locked_account(known.pk) as account:
+        identity.remember_user(account, user)
+        account.auth_mode, account.review_mode, account.archived = AuthMode.OAUTH2, review_mode, False
+        account.save(update_fields=["auth_mode", "review_mode", "archived"])
+        tokens.store(account, grant)
+        charge = Charge.objects.create(account=account, action=ME.name, usd=cost())
+        note = f"{account}, review mode {review_mode}, scopes {' '.join(sorted(grant.scopes))}"
+        audit.record(actor, "connect", account, note=note, cost=charge.usd)
+        return account

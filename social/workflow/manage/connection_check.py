@@ -1,0 +1,65 @@
+"""“Check connection”: asks X who an account is, what it may do and which plan the app is on."""
+
+import secrets
+from decimal import Decimal
+
+from social.contract.actors import Actor, Right
+from social.contract.auth import AuthMode
+from social.contract.endpoints import ME, SEARCH
+from social.contract.faults import Fault, ProviderError
+from social.contract.records import Paging
+from social.models import Account
+from social.workflow.accounts import identity
+from social.workflow.core import audit
+from social.workflow.gateway import access, calls, spend
+
+_SMALLEST_SEARCH = 10
+_TELLING_FAULTS = (Fault.NOT_ENROLLED, Fault.RATE_LIMITED, Fault.USAGE_CAPPED)
+
+
+def can_check(account: Account) -> bool:
+    return not account.archived and account.auth_mode not in (AuthMode.SANDBOX, AuthMode.NONE)
+
+
+def estimate(account: Account) -> Decimal:
+    """The search that reveals the plan is for a word that no post has, and X charges by the post."""
+    return Decimal(0) if account.auth_mode == AuthMode.APP_ONLY else spend.prices()[ME.price or ""]
+
+
+def check(actor: Actor, account: Account) -> str:
+    """Says what X answered."""
+    actor.require(Right.MANAGE, account.pk)
+    with audit.recording_refusals(actor, "check_connection", account):
+        if account.auth_mode == AuthMode.APP_ONLY:
+            _probe_tier(actor, account)
+            found = ["X takes the app-only token."]
+        else:
+            if not access.has_keys(account):  # the keys may be new
+                identity.bind_new_keys(force=True)
+            identity.read_user(actor, account)
+            found = [f"X knows this account as {account}."]
+            if not account.tier and not access.obstacle(account, SEARCH):
+                _probe_tier(actor, account)
+    if account.auth_mode == AuthMode.OAUTH1:
+        found.append(f"Access level: {account.access_level or 'unknown'}.")
+    found.append(f"Tier: {account.tier or account.detected_tier or 'unknown'}.")
+    audit.record(actor, "check_connection", account, note=" ".join(found))
+    return " ".join(found)
+
+
+def _probe_tier(actor: Actor, account: Account) -> None:
+    """The gateway notes the tier that any search's answer implies."""
+    word, paging = f"postdesk{secrets.token_hex(8)}", Paging(max_results=_SMALLEST_SEARCH)
+    try:
+        calls.call(
+            actor,
+            account,
+            SEARCH,
+            lambda x: x.search(word, paging),
+            most=0,
+            count=lambda page: len(page.items),
+            tries=1,
+        )
+    except ProviderError as error:
+        if error.fault not in _TELLING_FAULTS:
+            raise

@@ -1,0 +1,106 @@
+"""The way to X's consent page and back. The state and the PKCE verifier wait in the browser's session."""
+
+import secrets
+import time
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.contrib.sessions.backends.base import SessionBase
+
+from social.contract.actors import Actor, Right
+from social.contract.auth import AuthMode
+from social.contract.errors import invalid
+from social.contract.features import scopes_for
+from social.models import Account
+from social.workflow.core.addresses import public_url
+from social.workflow.gateway import providers
+
+CALLBACK_PATH = "/oauth/callback"
+_SESSION_KEY = "x_handshakes"
+_LIFETIME_SECONDS = 900
+_MOST_OPEN = 5
+# A browser keeps a separate session for each name of this machine.
+_LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "[::1]")
+
+
+@dataclass(frozen=True, repr=False)
+class Handshake:
+    verifier: str
+    redirect_uri: str
+    scopes: list[str]
+    review_mode: str
+    account_id: int | None  # the account being reconnected
+    expires: float
+
+
+def callback_url() -> str:
+    return public_url(CALLBACK_PATH)
+
+
+def can_connect(account: Account) -> bool:
+    return account.auth_mode not in (AuthMode.SANDBOX, AuthMode.APP_ONLY)
+
+
+def begin(
+    actor: Actor,
+    session: SessionBase,
+    features: Iterable[str],
+    review_mode: str,
+    *,
+    account: Account | None = None,
+    host: str = "",
+) -> str:
+    """The address of X's consent page. `host` is the name under which the browser reached us."""
+    from social.provider.x import oauth
+
+    actor.require(Right.MANAGE)
+    app = providers.oauth_app()
+    if review_mode not in Account.ReviewMode.values:
+        raise invalid(f"Choose a review mode: {' or '.join(Account.ReviewMode.values)}.")
+    if account and not can_connect(account):
+        raise invalid(f"{account} is not an X user, so it cannot be connected. Connect a new account.")
+    handshake = Handshake(
+        verifier=oauth.new_verifier(),
+        redirect_uri=callback_url(),
+        scopes=scopes_for(features),
+        review_mode=review_mode,
+        account_id=account.pk if account else None,
+        expires=time.time() + _LIFETIME_SECONDS,
+    )
+    state = secrets.token_urlsafe(32)
+    if host in _LOOPBACK_HOSTS:
+        state += f".{_LOOPBACK_HOSTS.index(host)}"
+    earlier = list(session.get(_SESSION_KEY, {}).items())[1 - _MOST_OPEN :]
+    session[_SESSION_KEY] = dict(earlier) | {state: asdict(handshake)}
+    return oauth.consent_url(
+        settings.POSTDESK_X_AUTHORIZE_URL,
+        app,
+        handshake.redirect_uri,
+        handshake.scopes,
+        state,
+        handshake.verifier,
+    )
+
+
+def origin_of(state: str) -> str:
+    """Where the session is, if the browser set out from another name of this machine than the callback's."""
+    callback = urlsplit(callback_url())
+    host = {str(index): name for index, name in enumerate(_LOOPBACK_HOSTS)}.get(state.partition(".")[2])
+    if host is None or not {callback.hostname, f"[{callback.hostname}]"}.intersection(_LOOPBACK_HOSTS):
+        return ""
+    return f"{callback.scheme}://{host}{f':{callback.port}' if callback.port else ''}"
+
+
+def take(session: SessionBase, state: str) -> Handshake:
+    """A state works once, in the session that began it."""
+    waiting = dict(session.get(_SESSION_KEY, {}))
+    found = waiting.pop(state, None)
+    session[_SESSION_KEY] = waiting
+    if found is None or found["expires"] < time.time():
+        raise invalid(
+            "That answer from X belongs to no connection begun in this browser in the last "
+            f"{_LIFETIME_SECONDS // 60} minutes, or it was used already. Nothing was changed. Start again."
+        )
+    return Handshake(**found)

@@ -1,0 +1,1 @@
+"""Reading from X, and what is remembered of it."""

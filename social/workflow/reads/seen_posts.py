@@ -1,0 +1,83 @@
+"""The posts that drafts and requests point at, as far as we know them without asking X."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from django.utils import timezone
+
+from social.contract.records import Page, Post
+from social.kernel.visible import visible
+from social.models import Account, Part, SeenPost
+
+# X's terms give this long to drop a post that its author has removed, and we cannot know which those are.
+KEEP_OTHERS_POSTS = timedelta(hours=24)
+
+
+@dataclass(frozen=True)
+class KnownPost:
+    handle: str
+    text: str
+
+
+def known_posts(post_ids: Iterable[str]) -> dict[tuple[str, bool], KnownPost]:
+    """By post id and whether it is in the sandbox."""
+    ids = set(filter(None, post_ids))
+    known = {
+        (seen.post_id, seen.sandbox): KnownPost(seen.author_handle, seen.text)
+        for seen in SeenPost.objects.filter(post_id__in=ids)
+        if seen.text
+    }
+    for part in Part.objects.filter(tweet_id__in=ids).select_related("draft__account"):
+        account = part.draft.account
+        known[part.tweet_id, account.is_sandbox] = KnownPost(account.handle, part.text)
+    return known
+
+
+def own_among(account: Account, post_ids: list[str]) -> set[str]:
+    """Those that we posted, or whose author X confirmed. The handle in a URL proves nothing."""
+    if not post_ids or not account.pk:
+        return set()
+    posted = Part.objects.filter(tweet_id__in=post_ids, draft__account=account)
+    seen = SeenPost.objects.filter(
+        post_id__in=post_ids, sandbox=account.is_sandbox, author_id=account.x_user_id
+    )
+    return {*posted.values_list("tweet_id", flat=True), *seen.values_list("post_id", flat=True)}
+
+
+def forget_old_posts() -> int:
+    """Drops the posts of other people that were last read over a day ago, and says how many."""
+    old = SeenPost.objects.filter(seen_at__lt=timezone.now() - KEEP_OTHERS_POSTS)
+    return old.exclude(author_id__in=Account.objects.values("x_user_id")).delete()[0]
+
+
+def handles_in(account: Account, page: Page[Any]) -> dict[str, str]:
+    own = {account.x_user_id: account.handle} if account.x_user_id else {}
+    return own | {user.id: user.username for user in page.users}
+
+
+def remember_posts(account: Account, page: Page[Post]) -> None:
+    """A repost is left out: it bears the reposter's id, but a reply to it reaches the original's author."""
+    handles = handles_in(account, page)
+    posts = {post.id: post for post in page.items if post.author_id and not post.repost_of}
+    rows = [
+        SeenPost(
+            sandbox=account.is_sandbox,
+            post_id=post.id,
+            author_id=post.author_id[:20],
+            author_handle=handles.get(post.author_id, "")[:50],
+            text=visible(post.text),
+            quote_of=post.quote_of[:20],
+            seen_at=timezone.now(),
+        )
+        for _, post in sorted(posts.items())  # in one order, so that two readers cannot deadlock
+    ]
+    # Some reads name no handles, and must not wipe those that others gave.
+    named = ["author_handle"] if all(row.author_handle for row in rows) else []
+    SeenPost.objects.bulk_create(
+        rows,
+        update_conflicts=True,
+        unique_fields=["post_id", "sandbox"],
+        update_fields=["text", "seen_at", *named],
+    )

@@ -1,1 +1,0 @@
-"""Backups, and making a restored or copied database safe to send from."""

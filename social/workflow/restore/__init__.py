@@ -1,0 +1,1 @@
+"""Makes a restored or copied database safe to send from."""

@@ -1,0 +1,196 @@
+"""The posts that the fake X is given here stand for what the original sent after the database was saved."""
+
+import pytest
+
+from social.contract.content import Content
+from social.contract.errors import Code
+from social.contract.states import RequestState, State
+from social.models import Account, AuditLog, RestoreCheck, Stamp
+from social.workflow.action_requests import deleting, requesting
+from social.workflow.core import pauses
+from social.workflow.delivery import attempts, claims, holds, settling
+from social.workflow.drafts import review, writing
+from social.workflow.install import installation
+from social.workflow.manage import pausing
+from social.workflow.restore import timeline_check
+from social.workflow.worker import tasks
+from tests.support import oauth
+from tests.support.drafts import CREATE, TIMELINE, configure, fresh, later, refused, submitted, texts_on
+from tests.support.fake_x import answers
+from tests.support.worker import work
+
+
+def restore():
+    Stamp.objects.update_or_create(pk=1, defaults={"place": "elsewhere"})
+    installation.prepare()
+
+
+def went_out(x, *texts):
+    ids = []
+    for text in texts:
+        ids.append(x.add_post(x.user, text, reply_to=ids[-1] if ids else None).id)
+    return ids
+
+
+def ids_of(draft):
+    return [part.tweet_id for part in fresh(draft).parts.all()]
+
+
+def test_an_ordinary_restart_pauses_nothing(x, account, agent):
+    installation.prepare()
+    submitted(agent, account, "One")
+    installation.prepare()
+    work()
+    assert texts_on(x) == ["One"]
+
+
+def test_it_starts_paused_and_the_worker_adopts_without_resuming(x, account, agent):
+    gone, waiting = submitted(agent, account, "Gone"), submitted(agent, account, "Waiting")
+    ids = went_out(x, "Gone")
+    restore()
+    tasks.beat()
+    tasks.beat()
+    work()
+    assert fresh(account).pause_cause == Account.PauseCause.RESTORED
+    assert (ids_of(gone), fresh(gone).state, fresh(waiting).state) == (ids, State.PUBLISHED, State.HELD)
+    assert (len(x.calls(*TIMELINE)), x.calls(*CREATE)) == (1, [])
+
+
+def test_resume_sends_only_the_rest_of_a_thread(x, account, agent, reviewer):
+    draft = submitted(agent, account, "One", "Two", "Three")
+    ids = went_out(x, "One", "Two")
+    restore()
+    pausing.resume(reviewer, account.pk)
+    work()
+    assert texts_on(x) == ["One", "Two", "Three"]
+    assert (x.posts[2].reply_to, fresh(draft).state) == (ids[1], State.PUBLISHED)
+
+
+def test_what_the_original_sent_after_the_first_look_is_found_at_resume(x, account, agent, reviewer):
+    submitted(agent, account, "Late")
+    restore()
+    tasks.beat()
+    went_out(x, "Late")
+    pausing.resume(reviewer, account.pk)
+    work()
+    assert texts_on(x) == ["Late"]
+
+
+def test_drafts_that_were_approved_or_brought_forward_since_are_adopted(x, account, agent, reviewer):
+    drafts = [
+        submitted(agent, account, "Pending", sensitive=True),
+        submitted(agent, account, "Tomorrow", when=later(days=1)),
+        writing.create(agent, account, Content.of("Unsubmitted")),
+    ]
+    ids = [went_out(x, text) for text in ("Pending", "Tomorrow", "Unsubmitted")]
+    restore()
+    pausing.resume(reviewer, account.pk)
+    assert [(fresh(draft).state, ids_of(draft)) for draft in drafts] == [(State.PUBLISHED, i) for i in ids]
+
+
+def test_a_thread_that_was_in_flight_is_adopted_whole(x, account, agent, reviewer):
+    draft = submitted(agent, account, "One", "Two")
+    claim = claims.take(agent, account.pk, draft.pk)
+    attempts.open_attempt(claim, claim.parts[0])
+    ids = went_out(x, "One", "Two")
+    restore()
+    pausing.resume(reviewer, account.pk)
+    work()
+    assert (ids_of(draft), fresh(draft).state, x.calls(*CREATE)) == (ids, State.PUBLISHED, [])
+
+
+def test_threads_that_open_alike_keep_their_own_posts(x, account, agent, reviewer):
+    first = submitted(agent, account, "News", "Of Monday", when=later(days=1))
+    second = submitted(agent, account, "News", "Of Tuesday", when=later(days=2))
+    ids = went_out(x, "News", "Of Tuesday")
+    restore()
+    pausing.resume(reviewer, account.pk)
+    assert (ids_of(first), ids_of(second)) == (["", ""], ids)
+
+
+def test_one_post_accounts_for_only_the_first_of_two_deliberate_repeats(x, account, agent, reviewer):
+    second = submitted(agent, account, "Weekly", when=later(days=8))
+    first = writing.create(reviewer, account, Content.of("Weekly"), when=later(days=1))
+    review.approve(reviewer, first.pk, allow_repeat=True)
+    went_out(x, "Weekly")
+    restore()
+    pausing.resume(reviewer, account.pk)
+    assert (fresh(first).state, fresh(second).state) == (State.PUBLISHED, State.SCHEDULED)
+
+
+def test_a_post_from_before_the_backup_is_not_taken_for_a_draft(x, account, agent, reviewer, clock):
+    went_out(x, "Hello")
+    clock.shift(3600)
+    draft = submitted(agent, account, "Hello")
+    restore()
+    pausing.resume(reviewer, account.pk)
+    assert (fresh(draft).state, ids_of(draft)) == (State.SCHEDULED, [""])
+
+
+def test_resume_is_refused_until_the_timeline_can_be_read(x, account, agent, reviewer):
+    draft = submitted(agent, account, "Gone")
+    went_out(x, "Gone")
+    restore()
+    x.fail(*TIMELINE, answers.UNAVAILABLE)
+    with refused(Code.X_UNAVAILABLE, "stays paused"):
+        pausing.resume(reviewer, account.pk)
+    work()
+    assert fresh(account).paused_at
+    pausing.resume(reviewer, account.pk)
+    work()
+    assert (fresh(draft).state, x.calls(*CREATE), RestoreCheck.objects.count()) == (State.PUBLISHED, [], 0)
+
+
+def test_resuming_all_goes_on_past_an_account_that_cannot_be_checked(x, account, sandbox, agent, reviewer):
+    submitted(agent, account, "Due")
+    restore()
+    x.fail(*TIMELINE, answers.UNAVAILABLE)
+    with refused(Code.X_UNAVAILABLE, "stays paused"):
+        pausing.resume_all(reviewer)
+    assert list(Account.objects.filter(paused_at=None)) == [sandbox]
+
+
+def test_mending_an_earlier_pause_does_not_lift_this_one(x, account, agent, reviewer):
+    holds.pause(reviewer, account.pk, pauses.Cause.CREDENTIALS)
+    restore()
+    pausing.resume(reviewer, account.pk, only=pauses.Cause.CREDENTIALS)
+    assert fresh(account).pause_cause == Account.PauseCause.RESTORED
+
+
+@pytest.mark.parametrize("obstacle", ["forbidden", "too long"])
+def test_with_no_whole_timeline_staff_decide_each_due_draft(
+    x, account, agent, reviewer, monkeypatch, obstacle
+):
+    due, future = submitted(agent, account, "Due"), submitted(agent, account, "Later", when=later(days=1))
+    restore()
+    if obstacle == "forbidden":
+        x.fail(*TIMELINE, answers.MISSING_SCOPE)
+    else:
+        monkeypatch.setattr(timeline_check, "TIMELINE_REACH", 2)
+        went_out(x, "Other", "Posts")
+    pausing.resume(reviewer, account.pk)
+    work()
+    assert (fresh(due).state, fresh(future).state) == (State.UNCONFIRMED, State.SCHEDULED)
+    assert x.calls(*CREATE) == []
+    settling.send_again(reviewer, due.pk)
+    work()
+    assert fresh(due).state == State.PUBLISHED
+
+
+def test_an_approved_change_is_not_made_again(x, account, agent, reviewer):
+    configure(account, review_mode="all")
+    request = deleting.delete_post(agent, account, went_out(x, "Old")[0])
+    requesting.approve(reviewer, request.pk)
+    restore()
+    pausing.resume(reviewer, account.pk)
+    work()
+    assert (fresh(request).state, texts_on(x)) == (RequestState.UNCONFIRMED, ["Old"])
+
+
+def test_a_copy_does_not_use_up_the_originals_refresh_token_by_itself(db, x, agent, clock):
+    submitted(agent, oauth.connect(x), "Due")
+    clock.shift(3 * 3600)
+    restore()
+    x.requests.clear()
+    tasks.beat()
+    assert (x.requests, AuditLog.objects.filter(verb="check_timeline").count()) == ([], 0)
