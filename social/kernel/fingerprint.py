@@ -2,31 +2,46 @@
 
 import hashlib
 import json
-from dataclasses import fields
+from collections.abc import Iterable
+from dataclasses import MISSING, Field, fields, is_dataclass
+from typing import Any
 
-from social.contract.content import Content, PartContent
+from social.contract.content import Content, Media, Poll
 from social.kernel.characters import compose
+
+# Every field of the content is bound by an approval, but for these: the file's bytes decide its kind,
+# and an id expires.
+_NOT_APPROVED = {(Media, "kind"), (Media, "media_id")}
+# A field at its default is left out, so that adding one keeps stored approvals valid. These always were in.
+_EVEN_AT_DEFAULT = {(Media, "alt_text"), (Poll, "minutes")}
 
 
 def approval_hash(account_id: int, content: Content) -> str:
     """What an approval binds to: the account and everything that would be sent."""
-    # Options at their default are left out, so that adding one keeps stored approvals valid.
-    options = {
-        field.name: getattr(content, field.name)
-        for field in fields(content)
-        if field.name != "parts" and getattr(content, field.name) != field.default
+    options = _approved(content)
+    return _digest({"account": account_id, "parts": options.pop("parts"), "options": options})
+
+
+def _approved(value: Any) -> Any:
+    """As JSON holds it, to any depth."""
+    if isinstance(value, tuple | list):
+        return [_approved(item) for item in value]
+    if not is_dataclass(value):
+        return value
+
+    def among(listed: Iterable[tuple[type, str]], name: str) -> bool:
+        return any(isinstance(value, owner) and name == each for owner, each in listed)
+
+    return {
+        field.name: _approved(getattr(value, field.name))
+        for field in fields(value)
+        if not among(_NOT_APPROVED, field.name)
+        and (getattr(value, field.name) != _default(field) or among(_EVEN_AT_DEFAULT, field.name))
     }
-    parts = [_approved_part(part) for part in content.parts]
-    return _digest({"account": account_id, "parts": parts, "options": options})
 
 
-def _approved_part(part: PartContent) -> dict[str, object]:
-    approved: dict[str, object] = {"text": part.text}
-    if part.media:
-        approved["media"] = [{"sha256": item.sha256, "alt_text": item.alt_text} for item in part.media]
-    if part.poll:
-        approved["poll"] = {"options": part.poll.options, "minutes": part.poll.minutes}
-    return approved
+def _default(field: Field[Any]) -> Any:
+    return field.default if field.default_factory is MISSING else field.default_factory()
 
 
 def repeat_hash(content: Content) -> str:

@@ -1,5 +1,7 @@
 import hashlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, make_dataclass, replace
+
+import pytest
 
 from social.contract.content import Content, Media, MediaKind, PartContent, Poll
 from social.kernel.fingerprint import approval_hash, repeat_hash, text_hash
@@ -61,3 +63,30 @@ def test_a_new_media_id_or_an_unused_new_option_keeps_an_approval():
 def test_a_repeat_is_judged_by_what_readers_see():
     assert {repeat_hash(content) for content in THE_SAME_POST} == {repeat_hash(thread())}
     assert repeat_hash(thread()) not in {repeat_hash(content) for content in ANOTHER_POST}
+
+
+@pytest.mark.parametrize("base", [PartContent, Media, Poll])
+def test_a_field_added_at_any_depth_is_approved_once_it_is_used(base):
+    later = make_dataclass(
+        "Later", [("added", tuple, field(default_factory=tuple))], bases=(base,), frozen=True
+    )
+
+    def content(**added):
+        def make(kind, *values):
+            return later(*values, **added) if kind is base else kind(*values)
+
+        media, poll = make(Media, "ab", MediaKind.IMAGE), make(Poll, ("a", "b"))
+        return Content((make(PartContent, "Hi", (media,), poll),))
+
+    as_released = Content((PartContent("Hi", (Media("ab", MediaKind.IMAGE),), Poll(("a", "b"))),))
+    assert approval_hash(1, content()) == approval_hash(1, as_released)
+    assert approval_hash(1, content(added=("x",))) != approval_hash(1, as_released)
+
+
+def test_an_empty_alt_text_and_the_usual_poll_length_stay_in_stored_hashes():
+    parts = (PartContent("", (Media("ab", MediaKind.GIF),)), PartContent("Vote", poll=Poll(("a", "b"))))
+    approved = (
+        b'{"account":7,"options":{},"parts":[{"media":[{"alt_text":"","sha256":"ab"}],"text":""},'
+        b'{"poll":{"minutes":1440,"options":["a","b"]},"text":"Vote"}]}'
+    )
+    assert approval_hash(7, Content(parts)) == hashlib.sha256(approved).hexdigest()
