@@ -30,24 +30,13 @@ _HEAD = 200_000
 _FENCE = "```"
 
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-# What spreadsheets save as plain "CSV", one for each script. Every further one makes the guess worse.
+# What spreadsheets save as plain "CSV". Each further one makes the guess worse for short files.
 _CODE_PAGES = {
     "cp1252": "Windows-1252",
     "mac-roman": "Mac Roman",
     "cp932": "Shift-JIS",
-    "cp1251": "Windows-1251 (Cyrillic)",
-    "cp1253": "Windows-1253 (Greek)",
-    "cp1255": "Windows-1255 (Hebrew)",
-    "cp1256": "Windows-1256 (Arabic)",
-    "cp874": "Windows-874 (Thai)",
-    "cp949": "Windows-949 (Korean)",
-    "gb18030": "GB 18030 (Chinese)",
-    "big5hkscs": "Big5 (Chinese)",
+    "cp1251": "Windows-1251",
 }
-# chardet weighs only the first 16 KB, so it is shown just the ends of a long stretch of ASCII.
-_LONG_ASCII = re.compile(rb"(?<![\t-~])([\t-~]{10})[\t-~]{80,}(?=[\t-~]{10})")
-# It would take these for signs of a binary file: a title such as "BMW", and the end-of-file mark of DOS.
-_FIRST_WORD, _END_MARK = re.compile(rb"\A(?:[A-Za-z]{2})+"), b"\x1a"
 _SAVE_AS_UTF8 = "Save it as “CSV UTF-8” or as xlsx."
 
 
@@ -87,38 +76,25 @@ def read(data: bytes) -> Table:
 
 def _decode(data: bytes) -> tuple[str, list[str]]:
     """The text, and a note if its encoding is a guess."""
-    evidence = _LONG_ASCII.sub(rb"\1", _FIRST_WORD.sub(b"", data.removesuffix(_END_MARK), count=1))
-    encoding = chardet.detect(
-        evidence, max_bytes=MAX_BYTES, include_encodings=[*_UNICODE, *_CODE_PAGES], compat_names=False
-    )["encoding"]
+    # chardet would take a title such as "BMW" for a bitmap, and the end-of-file mark of DOS for binary data.
+    sample, candidates = data.removeprefix(b"BM").removesuffix(b"\x1a"), [*_UNICODE, *_CODE_PAGES]
+    guess = chardet.detect(sample, max_bytes=MAX_BYTES, include_encodings=candidates, compat_names=False)
+    encoding = guess["encoding"]
     if encoding is None:
         raise invalid(f"This is not a text file. {_SAVE_AS_UTF8}")
-    if encoding in ("utf-16-le", "utf-16-be"):  # chardet swaps these when dates stand beside Japanese
-        encoding = "utf-16-be" if data[::2].count(0) > data[1::2].count(0) else "utf-16-le"
     try:
         text = data.decode(encoding).lstrip("\ufeff")
-    except UnicodeDecodeError:
-        raise _damaged(data, encoding) from None
+    except UnicodeDecodeError as error:
+        line = data[: error.start].decode(encoding).count("\n") + 1
+        raise invalid(
+            f"Line {line} has a damaged character, or one in another encoding. {_SAVE_AS_UTF8}"
+        ) from None
     if encoding in _UNICODE or text.isascii():
         return text, []
-    _refuse_damaged_utf8(data)
     return text, [
         f"The file was read as {_CODE_PAGES[encoding]}, which is a guess. "
         "If accents or other characters look wrong, save it as “CSV UTF-8” or as xlsx and import that."
     ]
-
-
-def _refuse_damaged_utf8(data: bytes) -> None:
-    """One stray byte makes UTF-8 pass for a code page, which would garble every other accent."""
-    intact = data.decode(errors="ignore")
-    stray_bytes = len(data) - len(intact.encode())
-    if 0 < stray_bytes <= len(intact) - len(intact.encode("ascii", "ignore")):
-        raise _damaged(data, "utf-8")
-
-
-def _damaged(data: bytes, encoding: str) -> PostdeskError:
-    line = data.decode(encoding, "replace").partition("\ufffd")[0].count("\n") + 1
-    return invalid(f"Line {line} has a damaged character, or one in another encoding. {_SAVE_AS_UTF8}")
 
 
 def _cut_texts(text: str, separator: str, header: NumberedCells, lines: list[NumberedCells]) -> Iterator[int]:
