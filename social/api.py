@@ -1,0 +1,175 @@
+"""Postdesk for a Django project's own code and scheduled tasks. docs/python.md is the manual.
+
+These are the verbs that the admin and the MCP tools use, so review, limits and the audit log apply.
+A refusal is a `PostdeskError` whose message names the fix.
+"""
+
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+
+from django.contrib.auth.models import User
+from django.core.files import File
+from django.db import transaction
+
+from social.contract.actors import Actor, Profile
+from social.contract.content import Content, Media, PartContent, Poll
+from social.contract.errors import Code, PostdeskError, forbidden, invalid
+from social.contract.ids import quoted
+from social.contract.states import State
+from social.models import Draft
+from social.workflow.accounts import agents, lookup
+from social.workflow.core import actors
+from social.workflow.delivery import immediate
+from social.workflow.drafts import describing, forecasts, moves, review, scheduling, writing
+from social.workflow.drafts.forecasts import DryRun
+from social.workflow.install.installation import prepare
+from social.workflow.media import intake, library
+
+__all__ = [
+    "Actor",
+    "Code",
+    "Content",
+    "DryRun",
+    "Media",
+    "PartContent",
+    "Poll",
+    "PostdeskError",
+    "State",
+    "agent",
+    "approve",
+    "cancel",
+    "create_draft",
+    "dry_run",
+    "edit",
+    "get_draft",
+    "list_drafts",
+    "post_now",
+    "prepare",
+    "reject",
+    "schedule",
+    "staff",
+    "submit",
+    "upload",
+]
+
+# One text, the texts of a thread, or content with media, polls and options.
+Post = str | Sequence[str] | Content
+# A time (in the account's zone if it names none), its ISO 8601 text, "now" or "next_slot".
+When = datetime | str
+
+
+def staff(user: User | str) -> Actor:
+    """A member of staff, with the rights of their groups."""
+    found = User.objects.filter(username=user).first() if isinstance(user, str) else user
+    if found is None or not (found.is_active and found.is_staff):
+        raise forbidden(f"{quoted(str(user))} is not an active member of staff. See Users in the admin.")
+    return actors.staff_actor(found)
+
+
+def agent(name: str, profile: str = Profile.WRITE) -> Actor:
+    """An agent, as `run_mcp --agent NAME --profile PROFILE` would be."""
+    asked = agents.parse_profile(profile)
+    return actors.agent_actor(agents.admit(name), asked)
+
+
+def upload(actor: Actor, file: "str | Path | File[bytes]", *, alt_text: str = "", account: str = "") -> Media:
+    """Puts a file in the library, at no cost. It goes to X with the first post that uses it."""
+    if isinstance(file, File):
+        source = intake.from_chunks(Path(file.name or "").name, file.chunks())
+    else:
+        source = intake.from_path(str(file))
+    stored = library.add(actor, lookup.find_or_unidentified(actor, account), source)
+    return library.media_of(stored.sha256, alt_text)
+
+
+def dry_run(actor: Actor, post: Post, *, account: str = "") -> DryRun:
+    """What `post_now` would do. No call to X and no write."""
+    return forecasts.dry_run(actor, lookup.for_dry_run(actor, account), _content(post))
+
+
+def create_draft(
+    actor: Actor,
+    post: Post,
+    *,
+    account: str = "",
+    when: When | None = None,
+    submit: bool = False,
+    idempotency_key: str = "",
+) -> Draft:
+    chosen, at = lookup.resolve(actor, account), when and _when(when)
+    return writing.create(
+        actor, chosen, _content(post), when=at, submit=submit, idempotency_key=idempotency_key
+    )
+
+
+def edit(actor: Actor, draft_id: int, post: Post) -> Draft:
+    """Replaces the content. That withdraws any approval, so submit it again."""
+    return writing.edit(actor, draft_id, _content(post), reopen=True)
+
+
+def submit(actor: Actor, draft_id: int) -> Draft:
+    """It is then scheduled, or pending if it must wait for review."""
+    return review.submit(actor, draft_id)
+
+
+def approve(actor: Actor, draft_id: int, *, note: str = "") -> Draft:
+    return review.approve(actor, draft_id, note=note)
+
+
+def reject(actor: Actor, draft_id: int, *, note: str = "") -> Draft:
+    return review.reject(actor, draft_id, note)
+
+
+def schedule(actor: Actor, draft_id: int, when: When) -> Draft:
+    """Sets the time. It does not submit the draft."""
+    return scheduling.schedule(actor, draft_id, _when(when))
+
+
+def cancel(actor: Actor, draft_id: int) -> Draft:
+    return review.cancel(actor, draft_id)
+
+
+def post_now(actor: Actor, post: Post, *, account: str = "", idempotency_key: str = "") -> Draft:
+    """Sends it from this process. Returns the draft, published or pending; anything else is an error."""
+    try:
+        with transaction.atomic(durable=True):
+            pass
+    except RuntimeError:
+        raise invalid(
+            "post_now cannot run inside a transaction: a rollback would forget a post that is live. "
+            "Call it outside atomic(), or use create_draft with submit=True."
+        ) from None
+    prepare()  # a restored database must be paused before anything is sent from it
+    return immediate.post_now(
+        actor, lookup.resolve(actor, account), _content(post), idempotency_key=idempotency_key
+    )
+
+
+def get_draft(actor: Actor, draft_id: int) -> Draft:
+    return moves.visible_draft(actor, draft_id)
+
+
+def list_drafts(
+    actor: Actor, *, account: str = "", state: str = "", limit: int = 100, before_id: int | None = None
+) -> list[Draft]:
+    """Newest first, of one account or of all that the actor may use."""
+    if state and state not in list(State):
+        raise invalid(f"There is no state {quoted(state)}. Choose from: {', '.join(State)}.")
+    if limit < 1:
+        raise invalid("Give a limit of 1 or more.")
+    chosen = lookup.find_or_unidentified(actor, account) if account else None
+    return describing.list_drafts(actor, chosen, State(state) if state else None, limit, before_id)[0]
+
+
+def _content(post: Post) -> Content:
+    if isinstance(post, Content):
+        return post
+    texts = [post] if isinstance(post, str) else post
+    if not isinstance(texts, Sequence) or not all(isinstance(text, str) for text in texts):
+        raise invalid("Give the post as a text, a list of texts or a Content.")
+    return Content.of(*texts)
+
+
+def _when(when: When) -> str:
+    return when.isoformat() if isinstance(when, datetime) else str(when)
