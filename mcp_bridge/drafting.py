@@ -26,7 +26,7 @@ def check_account(call: Call, work: Draft | ActionRequest) -> None:
     """An id needs no `account`, but one that is given must be the right one."""
     from social.workflow.accounts import lookup
 
-    # No presuming here: a change must not rest on a guess at whose the keys are.
+    # A change must not rest on a guess at whose the keys are.
     named = lookup.find(call.actor, call.handle) if call["account"] else None
     call.touch(work.account)
     if named and named.pk != work.account_id:

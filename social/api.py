@@ -5,8 +5,10 @@ A refusal is a `PostdeskError` whose message names the fix.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
+from typing import IO
 
 from django.contrib.auth.models import User
 from django.core.files import File
@@ -23,6 +25,7 @@ from social.workflow.core import actors
 from social.workflow.delivery import immediate
 from social.workflow.drafts import describing, forecasts, moves, review, scheduling, writing
 from social.workflow.drafts.forecasts import DryRun
+from social.workflow.drafts.review import review_token
 from social.workflow.install.installation import prepare
 from social.workflow.media import intake, library
 
@@ -47,6 +50,7 @@ __all__ = [
     "post_now",
     "prepare",
     "reject",
+    "review_token",
     "schedule",
     "staff",
     "submit",
@@ -73,12 +77,14 @@ def agent(name: str, profile: str = Profile.WRITE) -> Actor:
     return actors.agent_actor(agents.admit(name), asked)
 
 
-def upload(actor: Actor, file: "str | Path | File[bytes]", *, alt_text: str = "", account: str = "") -> Media:
+def upload(
+    actor: Actor, file: "str | Path | IO[bytes] | File[bytes]", *, alt_text: str = "", account: str = ""
+) -> Media:
     """Puts a file in the library, at no cost. It goes to X with the first post that uses it."""
-    if isinstance(file, File):
-        source = intake.from_chunks(Path(file.name or "").name, file.chunks())
-    else:
+    if isinstance(file, str | Path):
         source = intake.from_path(str(file))
+    else:
+        source = intake.from_chunks(Path(str(getattr(file, "name", ""))).name, File(file).chunks())
     stored = library.add(actor, lookup.find_or_unidentified(actor, account), source)
     return library.media_of(stored.sha256, alt_text)
 
@@ -97,15 +103,18 @@ def create_draft(
     submit: bool = False,
     idempotency_key: str = "",
 ) -> Draft:
-    chosen, at = lookup.resolve(actor, account), when and _when(when)
+    chosen, at = lookup.resolve(actor, account), None if when is None else _when(when)
     return writing.create(
         actor, chosen, _content(post), when=at, submit=submit, idempotency_key=idempotency_key
     )
 
 
-def edit(actor: Actor, draft_id: int, post: Post) -> Draft:
-    """Replaces the content. That withdraws any approval, so submit it again."""
-    return writing.edit(actor, draft_id, _content(post), reopen=True)
+def edit(actor: Actor, draft_id: int, post: Post, *, based_on: str = "") -> Draft:
+    """Replaces the content. That withdraws any approval, so submit it again.
+
+    With `based_on`, the `content_hash` that was read, it is refused if someone has edited it since.
+    """
+    return writing.edit(actor, draft_id, _content(post), based_on=based_on, reopen=True)
 
 
 def submit(actor: Actor, draft_id: int) -> Draft:
@@ -113,8 +122,9 @@ def submit(actor: Actor, draft_id: int) -> Draft:
     return review.submit(actor, draft_id)
 
 
-def approve(actor: Actor, draft_id: int, *, note: str = "") -> Draft:
-    return review.approve(actor, draft_id, note=note)
+def approve(actor: Actor, draft_id: int, *, seen: str = "", note: str = "") -> Draft:
+    """With `seen`, the `review_token` of the draft as it was read, it is refused if it has changed since."""
+    return review.approve(actor, draft_id, seen=seen, note=note)
 
 
 def reject(actor: Actor, draft_id: int, *, note: str = "") -> Draft:
@@ -164,7 +174,7 @@ def list_drafts(
 
 def _content(post: Post) -> Content:
     if isinstance(post, Content):
-        return post
+        return replace(post, parts=tuple(map(_with_stored_media, post.parts)))
     texts = [post] if isinstance(post, str) else post
     if not isinstance(texts, Sequence) or not all(isinstance(text, str) for text in texts):
         raise invalid("Give the post as a text, a list of texts or a Content.")
@@ -172,4 +182,10 @@ def _content(post: Post) -> Content:
 
 
 def _when(when: When) -> str:
+    if not when:
+        raise invalid('The time is empty. Give one, "now" or "next_slot", or pass None.')
     return when.isoformat() if isinstance(when, datetime) else str(when)
+
+
+def _with_stored_media(part: PartContent) -> PartContent:
+    return replace(part, media=tuple(library.media_of(each.sha256, each.alt_text) for each in part.media))

@@ -55,12 +55,12 @@ MOVED = {
     ".delivery.limits": ".drafts.room",
     ".drafts.clock_face": "social.contract.times",
     ".drafts.clock_face:readings": "social.contract.times:repeated_moments",
-    ".drafts.display": ".drafts.forecasts",
     ".drafts.outlook": ".drafts.forecasts",
     ".drafts.outlook:of": ".drafts.forecasts:while_composing",
     ".drafts.previews": ".drafts.forecasts",
     ".drafts.previews:Preview": ".drafts.forecasts:DryRun",
     ".drafts.previews:preview": ".drafts.forecasts:dry_run",
+    ".drafts.previews:split": ".drafts.display:split",
     ".drafts.writing:checked": ".drafts.preflight:checked",
     ".examples": ".install.examples",
     ".gateway.signing": ".gateway.providers",
@@ -109,10 +109,23 @@ _MODULES = {old.partition(":")[0] for old in _PATHS}
 _PACKAGES = {"social.workflow.changes", "social.workflow.recovery"}
 
 
+def _new_path(module: str, name: str) -> str:
+    follows_module = module in _PATHS and not name.startswith("__")
+    return _PATHS.get(f"{module}:{name}", f"{_PATHS[module]}:{name}" if follows_module else "")
+
+
+def _public_names(module: str) -> list[str]:
+    """For `import *`."""
+    own = {*vars(sys.modules[module]), *vars(resolve_name(_PATHS.get(module, module)))}
+    listed = {old.partition(":")[2] for old in _PATHS if old.startswith(f"{module}:")}
+    return sorted(name for name in own | listed if name.isidentifier() and not name.startswith("_"))
+
+
 def _module_getattr(module: str) -> Callable[[str], Any]:
     def moved(name: str) -> Any:
-        new = _PATHS.get(f"{module}:{name}") or (module in _PATHS and f"{_PATHS[module]}:{name}")
-        if not new or name.startswith("__"):
+        if name == "__all__":
+            return _public_names(module)
+        if not (new := _new_path(module, name)):
             raise AttributeError(f"module {module!r} has no attribute {name!r}")
         found = resolve_name(new)
         advice = f"{module}.{name} has moved to {new.replace(':', '.')}. The stable interface is social.api."
@@ -120,6 +133,24 @@ def _module_getattr(module: str) -> Callable[[str], Any]:
         return found
 
     return moved
+
+
+class _OldModule(ModuleType):
+    """Passes on what is set or deleted, so that a mock under the old path still takes effect."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        home, _, new_name = _new_path(self.__name__, name).partition(":")
+        if home:
+            setattr(resolve_name(home), new_name, value)
+        else:
+            super().__setattr__(name, value)
+
+    def __delattr__(self, name: str) -> None:
+        home, _, new_name = _new_path(self.__name__, name).partition(":")
+        if home:
+            delattr(resolve_name(home), new_name)
+        else:
+            super().__delattr__(name)
 
 
 class _Attribute:
@@ -145,6 +176,7 @@ class _Loader(Loader):
         if self.source and module.__spec__:
             module.__spec__.loader = module.__loader__ = self.source  # tracebacks ask it for the source
             self.source.exec_module(module)
+        module.__class__ = _OldModule
         vars(module)["__getattr__"] = _module_getattr(module.__name__)
         for old in _PATHS:
             home, _, name = old.partition(":")

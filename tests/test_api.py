@@ -90,3 +90,22 @@ def test_only_active_staff_and_enabled_agents_can_act(reviewer):
 def test_what_is_no_post_is_refused_with_the_right_forms(sandbox, post):
     with refused("invalid_input", "a list of texts"):
         api.create_draft(api.agent("bot"), post)
+
+
+def test_a_draft_that_changed_since_it_was_read_is_neither_approved_nor_overwritten(sandbox, reviewer):
+    bot, person = api.agent("bot"), api.staff("reviewer")
+    read = api.create_draft(bot, "Good")
+    api.edit(bot, read.pk, "Other")
+    with refused("invalid_input", "was changed after"):
+        api.approve(person, read.pk, seen=api.review_token(read))
+    with refused("invalid_input", "Someone changed"):
+        api.edit(person, read.pk, "Better", based_on=read.content_hash)
+
+
+def test_a_file_that_is_not_in_the_library_and_an_empty_time_are_refused(sandbox):
+    bot, post = api.agent("bot"), api.Content((api.PartContent("a", (api.Media("0" * 64, "image"),)),))
+    for verb in (api.dry_run, api.create_draft):
+        with refused("invalid_input", "not in the media library"):
+            verb(bot, post)
+    with refused("invalid_input", "The time is empty"):
+        api.create_draft(bot, "Hello", when="", submit=True)

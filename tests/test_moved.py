@@ -5,6 +5,7 @@ import json
 from importlib import import_module
 from pathlib import Path
 from pkgutil import resolve_name
+from unittest.mock import patch
 
 import pytest
 
@@ -14,6 +15,7 @@ from social.contract.content import Content
 from social.contract.errors import invalid
 from social.models import Agent, AuditLog
 from social.workflow.core.actors import agent_actor
+from social.workflow.gateway import spend
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
 
@@ -79,3 +81,16 @@ def test_a_name_that_never_was_is_still_an_error():
         from social.workflow.spend import nothing  # noqa: F401
     with pytest.raises(ImportError):
         import_module("social.workflow.changes.nothing")
+
+
+def test_importing_everything_from_an_old_path_brings_its_names():
+    names = {}
+    exec("from social.workflow.spend import *; from social.workflow.results import *", names)
+    assert {"prices", "Budget", "refresh_due"} <= names.keys()
+
+
+def test_a_mock_under_an_old_path_takes_effect_and_is_undone():
+    real = spend.prices
+    with patch("social.workflow.spend.prices") as mock:
+        assert spend.prices is mock
+    assert spend.prices is real

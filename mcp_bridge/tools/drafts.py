@@ -106,9 +106,9 @@ def _list(call: Call) -> Data:
 
 
 def _split(call: Call) -> Data:
-    from social.workflow.drafts import forecasts
+    from social.workflow.drafts import display
 
-    return {"tweets": forecasts.split(call.account_for_dry_run(), call["text"], numbered=call["numbered"])}
+    return {"tweets": display.split(call.account_for_dry_run(), call["text"], numbered=call["numbered"])}
 
 
 TOOLS = [

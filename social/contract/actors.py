@@ -64,6 +64,10 @@ class Actor:
         return self.kind is ActorKind.STAFF
 
     @property
+    def is_staff_reviewer(self) -> bool:
+        return self.is_staff and self.may(Right.REVIEW)
+
+    @property
     def agent_id(self) -> int | None:
         return self.id if self.is_agent else None
 

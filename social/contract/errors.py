@@ -69,6 +69,7 @@ class PostdeskError(Exception):
         self.retryable = retryable
         self.retry_after_ms = retry_after_ms
         self.tweet_index = tweet_index
+        # Names the draft or request whose outcome this is. Its own audit rows tell of the error.
         self.data = data
 
     @property

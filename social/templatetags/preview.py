@@ -7,7 +7,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from social.contract.content import REPLY_SETTING_LABELS
-from social.workflow.drafts import forecasts
+from social.workflow.drafts import display
 
 register = template.Library()
 
@@ -16,7 +16,7 @@ register = template.Library()
 def marked_text(text: str, limit: int | None = None) -> SafeString:
     """The text, escaped, with its links, hidden characters and overflow marked."""
     pieces = []
-    for run in forecasts.runs(text, limit):
+    for run in display.runs(text, limit):
         piece = _named(run.text) if run.unseen else format_html("{}", run.text)
         if run.linked:
             piece = format_html('<span class="post-link">{}</span>', piece)
@@ -49,7 +49,7 @@ def who_can_reply(setting: str) -> str:
 
 @register.filter
 def x_length(text: str) -> int:
-    return forecasts.count(text)
+    return display.count(text)
 
 
 @register.filter

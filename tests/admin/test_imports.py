@@ -41,7 +41,7 @@ def test_errors_are_shown_by_row_and_cannot_be_confirmed(client, user):
 
 def test_a_missing_unreadable_or_oversized_file_gets_a_message(client, user, monkeypatch):
     assert "Choose a CSV" in client.post(IMPORT).text
-    assert "No column is named text" in upload(client, b"%PDF-1.7").text
+    assert "not a text file" in upload(client, b"%PDF-1.7").text
     monkeypatch.setattr(uploaded_files, "MAX_BYTES", 5)
     assert "over 20 MB" in upload(client, b"text\nHello").text
 

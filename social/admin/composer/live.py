@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 from social.admin.composer.context import Composer
 from social.admin.planning import Answer, as_json, whole_number
 from social.models import MediaFile
-from social.workflow.drafts import forecasts
+from social.workflow.drafts import display
 
 LIBRARY_PAGE = 48
 
@@ -18,7 +18,7 @@ def check(request: HttpRequest) -> Answer:
     composer = Composer.of_post(request)
     context = composer.outlook()
     return {
-        "counts": [forecasts.count(part.text) for part in composer.fields.parts],
+        "counts": [display.count(part.text) for part in composer.fields.parts],
         "limit": composer.account.max_length,
         "zone": composer.account.time_zone,
         "may_approve": context["outlook"].may_approve,
@@ -36,7 +36,7 @@ def check(request: HttpRequest) -> Answer:
 @as_json
 def split(request: HttpRequest) -> Answer:
     account, numbered = Composer.of_post(request).account, bool(request.POST.get("numbered"))
-    return {"texts": forecasts.split(account, request.POST.get("long_text", ""), numbered=numbered)}
+    return {"texts": display.split(account, request.POST.get("long_text", ""), numbered=numbered)}
 
 
 @require_POST

@@ -10,13 +10,13 @@ from social.contract.actors import Actor, Right
 from social.contract.errors import Code, PostdeskError, invalid
 from social.contract.states import REQUEST_MOVES, RequestState
 from social.models import ActionRequest
-from social.workflow.core.audit import storable
+from social.workflow.core import audit
 from social.workflow.core.locks import locked_account
 
 
 def move(request: ActionRequest, to: RequestState, reason: str = "", **changes: Any) -> None:
     """Hold the lock of `locked_request`."""
-    changes = {"state": to, "reason": storable(reason), "error_code": "", "wake_at": None} | changes
+    changes = {"state": to, "reason": audit.storable(reason), "error_code": "", "wake_at": None} | changes
     changes["updated_at"] = timezone.now()
     row = ActionRequest.objects.filter(pk=request.pk, state=request.state)
     if to not in REQUEST_MOVES[request.state] or not row.update(**changes):
@@ -40,3 +40,10 @@ def visible_request(actor: Actor, request_id: int) -> ActionRequest:
         raise PostdeskError(Code.NOT_FOUND, message)
     actor.require(Right.READ_PRIVATE, request.account_id)
     return request
+
+
+@contextmanager
+def deciding(actor: Actor, request_id: int, verb: str) -> Iterator[ActionRequest]:
+    seen = visible_request(actor, request_id)
+    with audit.recording_refusals(actor, verb, seen), locked_request(seen.account_id, seen.pk) as request:
+        yield request

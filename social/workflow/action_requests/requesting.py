@@ -15,7 +15,7 @@ from social.contract.states import Approval, RequestState
 from social.kernel.arguments import words_in
 from social.models import Account, ActionRequest
 from social.workflow.action_requests import performing
-from social.workflow.action_requests.moves import locked_request, move, visible_request
+from social.workflow.action_requests.moves import deciding, move
 from social.workflow.core import alerts, audit
 from social.workflow.core.actors import check_hourly_limit
 from social.workflow.core.authorship import (
@@ -61,17 +61,13 @@ def request(actor: Actor, account: Account, change: Change) -> ActionRequest:
 
 def approve(actor: Actor, request_id: int, note: str = "") -> ActionRequest:
     """The worker then makes exactly the stored call."""
-    seen = visible_request(actor, request_id)
-    with (
-        audit.recording_refusals(actor, "approve_request", seen),
-        locked_request(seen.account_id, seen.pk) as found,
-    ):
+    with deciding(actor, request_id, "approve_request") as found:
         require_approver(actor, found.account, found)
         if found.action == Action.RAW and not actor.is_staff:
             raise forbidden("Only staff may approve a raw request.")
         if found.state != RequestState.PENDING:
             raise invalid(f"{found} is {found.state}, not waiting for review.")
-        _judge(verdicts.Source.of(actor, found), found.account, Action(found.action), found.call())
+        _judge(verdicts.sources_of(actor, found), found.account, Action(found.action), found.call())
         move(
             found,
             RequestState.APPROVED,
@@ -87,11 +83,7 @@ def approve(actor: Actor, request_id: int, note: str = "") -> ActionRequest:
 
 
 def reject(actor: Actor, request_id: int, note: str = "") -> ActionRequest:
-    seen = visible_request(actor, request_id)
-    with (
-        audit.recording_refusals(actor, "reject_request", seen),
-        locked_request(seen.account_id, seen.pk) as found,
-    ):
+    with deciding(actor, request_id, "reject_request") as found:
         actor.require(Right.WRITE if is_author(actor, found) else Right.REVIEW)
         note = clean_note(note)
         reason = f"Rejected by {actor.name}: {note}" if note else f"Rejected by {actor.name}."
@@ -101,7 +93,7 @@ def reject(actor: Actor, request_id: int, note: str = "") -> ActionRequest:
 
 
 def _judge(
-    source: verdicts.Source,
+    sources: list[verdicts.Source],
     account: Account,
     action: Action,
     call: Call,
@@ -113,7 +105,7 @@ def _judge(
 
     def verdict_on(action: Action) -> Verdict:
         facts = verdicts.Facts.of(
-            [source],
+            sources,
             account,
             None,
             actions=frozenset({action}),
@@ -142,7 +134,7 @@ def _open(actor: Actor, account_id: int, change: Change) -> tuple[ActionRequest,
         # A reviewer must decide whether a change that may have been made is made again.
         in_doubt = bool(earlier) and earlier[0].state == RequestState.UNCONFIRMED and not change.endpoint.safe
         verdict = _judge(
-            verdicts.Source.of(actor),
+            verdicts.sources_of(actor),
             account,
             change.action,
             change.call,

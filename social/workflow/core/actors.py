@@ -3,7 +3,6 @@
 from datetime import timedelta
 
 from django.contrib.auth.models import AnonymousUser, User
-from django.db import connection
 from django.utils import timezone
 
 from social.contract.actors import Actor, ActorKind, Profile, Right
@@ -56,10 +55,10 @@ def hourly_allowance(actor: Actor) -> tuple[int, timedelta]:
     return actor.hourly_limit - len(times), times[-1] - since if times else timedelta()
 
 
-def check_hourly_limit(actor: Actor) -> None:
+def check_hourly_limit(actor: Actor, *, lock: bool = True) -> None:
     if not actor.hourly_limit:
         return
-    if connection.in_atomic_block:  # its accounts have separate locks
+    if lock:  # its accounts have separate locks
         Agent.objects.select_for_update(no_key=True).filter(pk=actor.id or 0).first()
     remaining, wait = hourly_allowance(actor)
     if remaining <= 0:

@@ -64,7 +64,7 @@ def refuse_if_stale(opened: Opened) -> None:
         raise PostdeskError(Code.X_UNAVAILABLE, "The sender stalled before its request, so it made none.")
 
 
-def record_refusal(opened: Opened, error: PostdeskError) -> None:
+def record_not_posted(opened: Opened, error: PostdeskError) -> None:
     """X definitely did not store it."""
     attempt = opened.attempt
     transaction_id = error.transaction_id[:100] if isinstance(error, ProviderError) else ""

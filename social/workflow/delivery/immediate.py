@@ -15,7 +15,7 @@ from social.kernel.fingerprint import approval_hash
 from social.models import Account, Attempt, Draft
 from social.workflow.core import audit
 from social.workflow.core.locks import locked_account
-from social.workflow.delivery import claims, sending, settling
+from social.workflow.delivery import claims, holds, sending, settling
 from social.workflow.drafts import preflight, review, writing
 from social.workflow.drafts.idempotency import Key
 from social.workflow.drafts.moves import visible_draft
@@ -49,6 +49,9 @@ def catch_up(actor: Actor, draft_id: int) -> Draft:
     draft = visible_draft(actor, draft_id)
     if draft.wake_at is None or draft.wake_at > timezone.now():
         return draft
+    if draft.state == State.HELD:  # the pause that held it has been lifted
+        holds.release(system("worker"), draft.account_id)
+        draft.refresh_from_db()
     if draft.state == State.SENDING:
         claims.reap_if_expired(draft)
         draft.refresh_from_db()
@@ -66,7 +69,7 @@ def _start(actor: Actor, earlier: preflight.Findings, key: Key) -> claims.Claim 
     with locked_account(earlier.account.pk) as account:
         if first_call := key.earlier_draft(actor, account.pk):
             return first_call
-        found = preflight.check(actor, account, content, earlier=earlier)
+        found = preflight.check(actor, account, content, locked=True, earlier=earlier)
         verdict = found.require()
         if verdict.effect is Effect.REVIEW:
             draft, _ = writing.insert(actor, account, content, **key.fields())

@@ -131,7 +131,7 @@ class _Sender:
             except PostdeskError as error:
                 if not (isinstance(error, ProviderError) and error.fault is Fault.NO_ANSWER):
                     refusal = error
-                    locks.retry_save(lambda: attempts.record_refusal(opened, refusal), "X refused a post")
+                    locks.retry_save(lambda: attempts.record_not_posted(opened, refusal), "X refused a post")
                 raise
             parameters = audit.post_parameters(claim.content, part.index)
             locks.retry_save(

@@ -137,7 +137,7 @@ def mark_published(actor: Actor, draft_id: int, link: str) -> Draft:
 def send_again(actor: Actor, draft_id: int) -> Draft:
     """The one way that a part which may be live is ever sent again."""
     with changing(actor, draft_id, "send_again") as draft:
-        if not (actor.is_staff and actor.may(Right.REVIEW)):
+        if not actor.is_staff_reviewer:
             raise forbidden("Only a reviewer on the staff can have an unconfirmed post sent again.")
         if draft.state != State.UNCONFIRMED:
             raise cannot(draft, "sent again")

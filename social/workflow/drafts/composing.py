@@ -51,7 +51,7 @@ class Composition:
 
 def create(actor: Actor, account: Account, work: Composition, step: Step, form_token: str = "") -> Draft:
     """The same form with the same content makes one draft, however often it is sent."""
-    earlier = _check_ahead(actor, account, work, step)
+    earlier = preflight.check(actor, account, work.content) if actor.may(Right.WRITE) else None
     with audit.recording_refusals(actor, "create", account), locked_account(account.pk):
         actor.require(Right.WRITE, account.pk)
         key = _key(actor, account, work.content, form_token)
@@ -66,7 +66,7 @@ def create(actor: Actor, account: Account, work: Composition, step: Step, form_t
 def update(actor: Actor, draft_id: int, work: Composition, step: Step) -> tuple[Draft, Draft | None]:
     """The draft, and the copy that keeps someone else's version if this one replaced it."""
     seen = visible_draft(actor, draft_id)
-    earlier = _check_ahead(actor, seen.account, work, step, seen)
+    earlier = preflight.check(actor, seen.account, work.content, seen) if actor.may(Right.WRITE) else None
     with changing(actor, draft_id, "edit") as draft:
         if _time_conflicts(draft, work, step):
             raise writing.EditConflict(draft)
@@ -107,12 +107,6 @@ def _keep_copy(actor: Actor, draft: Draft) -> Draft:
     amend(copy, **{name: getattr(draft, name) for name in authorship})
     audit.record(actor, "create", copy, note=note, parameters=audit.post_parameters(content))
     return copy
-
-
-def _check_ahead(
-    actor: Actor, account: Account, work: Composition, step: Step, draft: Draft | None = None
-) -> Findings | None:
-    return None if step is Step.SAVE else preflight.check(actor, account, work.content, draft)
 
 
 def _go_on(actor: Actor, draft: Draft, work: Composition, step: Step, earlier: Findings | None) -> Draft:

@@ -1,4 +1,4 @@
-"""The preflight's findings as a dry run and the composer tell them, and the counting behind both."""
+"""The preflight's findings as a dry run and the composer tell them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,9 +11,7 @@ from social.contract.actors import Actor, Right
 from social.contract.content import Content
 from social.contract.errors import PostdeskError
 from social.contract.policy import Effect, Verdict
-from social.kernel import highlighting, splitting
 from social.kernel.length import weighted_length
-from social.kernel.validation import unify_line_ends
 from social.models import Account, Draft
 from social.workflow.core.authorship import why_not_approve, with_editor
 from social.workflow.drafts import composing, preflight, timing
@@ -106,18 +104,6 @@ def while_composing(
         may_approve=not why_not_approve(actor, account, as_saved),
         delayed=bool(delays),
     )
-
-
-def split(account: Account, text: str, *, numbered: bool = False) -> list[str]:
-    return splitting.split_thread(text, account.max_length, numbered)
-
-
-def runs(text: str, limit: int | None) -> list[highlighting.Run]:
-    return highlighting.runs(text, limit)
-
-
-def count(text: str) -> int:
-    return weighted_length(unify_line_ends(text))
 
 
 def _moment(account: Account, work: composing.Composition, draft: Draft | None) -> datetime | None:

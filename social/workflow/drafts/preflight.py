@@ -2,7 +2,7 @@
 
 A forecast shows the findings and a verb acts on them, so the two cannot disagree. A verb checks before it
 takes the account's lock, because reading a long thread is slow, and passes those findings as `earlier` to
-a second check under the lock. That one repeats only what another process can have changed.
+a second, `locked` check. That one repeats only what another process can have changed.
 """
 
 from contextlib import suppress
@@ -96,6 +96,7 @@ def check(
     when: datetime | None = None,
     allow_repeat: bool = False,
     approving: bool = False,
+    locked: bool = False,
     earlier: Findings | None = None,
 ) -> Findings:
     """What submitting or approving this content would meet, as `draft` or as a new one, to go out `when`."""
@@ -115,7 +116,10 @@ def check(
     if facts != found.facts:
         found.facts, found.verdict = facts, facts.decide(content)
     if account.pk:  # a dry run needs no account
-        _find_obstacles(found, allow_repeat=allow_repeat, approving=approving)
+        _find_obstacles(found, allow_repeat=allow_repeat)
+        if not approving:
+            with noting(found.obstacles):
+                check_hourly_limit(actor, lock=locked)
     return found
 
 
@@ -126,7 +130,7 @@ def checked(account: Account, content: Content) -> Content:
     return content
 
 
-def _find_obstacles(found: Findings, *, allow_repeat: bool, approving: bool) -> None:
+def _find_obstacles(found: Findings, *, allow_repeat: bool) -> None:
     account, content, draft, obstacles = found.account, found.content, found.draft, found.obstacles
     has_media = any(part.media for part in content.parts)
     if error := access.obstacle(account, CREATE_POST) or (
@@ -147,9 +151,6 @@ def _find_obstacles(found: Findings, *, allow_repeat: bool, approving: bool) -> 
         found.twin = repeats.find(account.pk, repeat_hash(content), draft)
     if found.twin and not allow_repeat:
         obstacles.append(repeats.refusal(found.twin))
-    if not approving:
-        with noting(obstacles):
-            check_hourly_limit(found.actor)
 
 
 def _presentable(content: Content) -> Content:

@@ -12,7 +12,7 @@ from social.contract.policy import Effect
 from social.contract.states import MOVES, STOPPED, WAITING_TO_GO, Approval, State
 from social.models import Attempt, Draft, Veto
 from social.workflow.core import alerts, audit
-from social.workflow.core.authorship import clean_note, is_author, require_approver
+from social.workflow.core.authorship import clean_note, is_author, may_change, require_approver
 from social.workflow.drafts import preflight, storage, timing, verdicts
 from social.workflow.drafts.moves import (
     NOT_APPROVED,
@@ -39,14 +39,21 @@ def submit(
         return draft
 
 
-def check_ahead(actor: Actor, draft_id: int) -> Findings:
-    """The preflight before the lock is taken."""
+def check_ahead(actor: Actor, draft_id: int) -> Findings | None:
+    """The preflight before the lock is taken, unless the verb is going to refuse the actor."""
     draft = visible_draft(actor, draft_id)
+    if not may_change(actor, draft):
+        return None
     return preflight.check(actor, draft.account, storage.load(draft), draft, when=draft.scheduled_for)
 
 
 def check(
-    actor: Actor, draft: Draft, earlier: Findings | None, *, allow_repeat: bool, approving: bool = False
+    actor: Actor,
+    draft: Draft,
+    earlier: Findings | None,
+    *,
+    allow_repeat: bool = False,
+    approving: bool = False,
 ) -> Findings:
     """The preflight under the lock. Staff's leave to repeat stays on the draft."""
     if allow_repeat:
@@ -55,7 +62,7 @@ def check(
         amend(draft, repeat_allowed=True)
     content, when = storage.load(draft), draft.scheduled_for
     return preflight.check(
-        actor, draft.account, content, draft, when=when, approving=approving, earlier=earlier
+        actor, draft.account, content, draft, when=when, approving=approving, locked=True, earlier=earlier
     )
 
 
@@ -163,7 +170,7 @@ def cancel(actor: Actor, draft_id: int) -> Draft:
             raise cannot(draft, "cancelled")
         reason = f"Cancelled by {actor.name}."
         if draft.state == State.UNCONFIRMED:
-            if not (actor.is_staff and actor.may(Right.REVIEW)):
+            if not actor.is_staff_reviewer:
                 raise forbidden(f"{draft} may be live on X. Only a reviewer on the staff can cancel it.")
             give_up_on_attempts(draft)
             reason += " Its last part may have reached X."

@@ -2,7 +2,7 @@
 
 from django.utils import timezone
 
-from social.contract.actors import Actor, Right
+from social.contract.actors import Actor
 from social.contract.content import Content
 from social.contract.policy import Effect
 from social.contract.states import STOPPED, WAITING_TO_GO, State
@@ -64,10 +64,6 @@ def publish_now(
         return draft
 
 
-def _is_reviewer(actor: Actor) -> bool:
-    return actor.is_staff and actor.may(Right.REVIEW)
-
-
 def _schedule(actor: Actor, draft: Draft, when: timing.When) -> None:
     if draft.state not in SCHEDULABLE:
         raise cannot(draft, "scheduled")
@@ -91,9 +87,9 @@ def _schedule(actor: Actor, draft: Draft, when: timing.When) -> None:
     earlier = was_due is not None and moment < was_due and was_due > timezone.now()
     # A reviewer has answered the reason that it had to wait, but not a new one.
     answered = draft.reviewed and verdict == judged_before
-    if not draft.reviewed and verdict.effect is Effect.REVIEW and _is_reviewer(actor):
+    if not draft.reviewed and verdict.effect is Effect.REVIEW and actor.is_staff_reviewer:
         _approve_or_ask(actor, draft, content, verdict.reason)
-    elif _is_reviewer(actor):
+    elif actor.is_staff_reviewer:
         _keep_approval(draft, content, draft.reason if not draft.error_code else "")
     elif draft.reviewed and earlier:
         reason = f"{actor.name} moved it earlier than the reviewer approved."
@@ -128,7 +124,7 @@ def _resume(
     if actor.is_agent:
         amend(draft, editors=with_editor(draft, actor))
     found = review.check(actor, draft, earlier, allow_repeat=allow_repeat)
-    if not (_is_reviewer(actor) and draft.approved_hash == draft.content_hash):
+    if not (actor.is_staff_reviewer and draft.approved_hash == draft.content_hash):
         review.route(actor, draft, found, "resume", step=step)
         return
     verdict = found.require()

@@ -25,13 +25,16 @@ class Source:
     agent_id: int | None
     always_review: bool
 
-    @classmethod
-    def of(cls, actor: Actor, work: Submission | None = None) -> "Source":
-        """Work stays its author's whoever submits it, so it cannot shed the author's rules."""
-        author = work.author_agent if work and work.author_agent_id != actor.agent_id else None
-        if author is None:
-            return cls(actor.agent_id, actor.always_review)
-        return cls(author.pk, author.always_review or actor.always_review)
+
+def sources_of(actor: Actor, work: Submission | None = None) -> list[Source]:
+    """The rules of every agent that wrote, changed or now handles it apply: it cannot shed any."""
+    author = work.author_agent if work and work.author_agent_id != actor.agent_id else None
+    own = Source(actor.agent_id, actor.always_review)
+    sources = [Source(author.pk, author.always_review) if author else own, *([own] if actor.is_agent else [])]
+    editors = (key.partition(":") for key in (work.editors if work else ()))
+    others = {int(pk) for kind, _, pk in editors if kind == ActorKind.AGENT} - {s.agent_id for s in sources}
+    sources += [Source(row.pk, row.always_review) for row in Agent.objects.filter(pk__in=others)]
+    return list(dict.fromkeys(sources))
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,7 @@ def facts_of_post(
     """`named` are the posts that the content replies to, quotes or links to."""
     own = seen_posts.own_among(account, named)
     return Facts.of(
-        _sources(actor, draft),
+        sources_of(actor, draft),
         account,
         when,
         actions=policy.actions_of(content),
@@ -104,16 +107,6 @@ def refuse_if_denied(verdict: Verdict) -> None:
     if verdict.effect is Effect.DENY:
         message = f"{verdict.reason}. Change it, or ask an administrator to change the rule."
         raise PostdeskError(Code.POLICY_ERROR, message)
-
-
-def _sources(actor: Actor, draft: Draft | None) -> list[Source]:
-    """The rules of every agent that wrote, changed or now handles it apply."""
-    sources = [Source.of(actor, draft), *([Source.of(actor)] if actor.is_agent else [])]
-    editors = (key.partition(":") for key in (draft.editors if draft else ()))
-    others = {int(pk) for kind, _, pk in editors if kind == ActorKind.AGENT} - {s.agent_id for s in sources}
-    if others:
-        sources += [Source(row.pk, row.always_review) for row in Agent.objects.filter(pk__in=others)]
-    return list(dict.fromkeys(sources))
 
 
 def _rules() -> tuple[policy.Rule, ...]:

@@ -49,10 +49,7 @@ def create(
             )
             audit.record(actor, "create", draft, parameters=audit.post_parameters(content), step=submit)
             if submit:
-                found = preflight.check(
-                    actor, account, content, draft, when=draft.scheduled_for, earlier=found
-                )
-                review.route(actor, draft, found, "submit")
+                review.route(actor, draft, review.check(actor, draft, found), "submit")
             return draft
 
 

@@ -47,8 +47,8 @@ def test_an_author_is_shown_only_their_own_troubles(author, sent, x):
 def test_a_spent_budget_shows_in_the_accounts_health(desk, sent):
     sent("Hello")
     Account.objects.update(monthly_budget="0.01")
-    (standing,) = desk.get(HOME).context["accounts"]
-    assert (standing.label, standing.percent_spent) == ("Budget spent", 100)
+    (status,) = desk.get(HOME).context["accounts"]
+    assert (status.label, status.percent_spent) == ("Budget spent", 100)
 
 
 def test_one_click_pauses_and_the_banner_resumes_from_any_page(desk, account):

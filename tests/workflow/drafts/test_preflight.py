@@ -196,3 +196,14 @@ def test_what_changes_before_the_lock_is_taken_still_counts(change, agent, accou
         "allow",
         "pending",
     )
+
+
+def test_a_denial_is_told_before_a_repeat(agent, account):
+    submitted(agent, account, "Hello", when=later(hours=1))
+    PolicyRule.objects.create(name="No", effect="deny")
+    for verb in (
+        lambda: submitted(agent, account, "Hello"),
+        lambda: immediate.post_now(agent, account, Content.of("Hello")),
+    ):
+        with refused("policy_error"):
+            verb()

@@ -9,7 +9,7 @@ PROCESSES = 8
 
 CONNECT = """
 from social.contract.auth import Grant
-from social.workflow.accounts import tokens
+from social.workflow.gateway import tokens
 account = Account.objects.create(auth_mode="oauth2_user_context", x_user_id={user.id!r})
 tokens.store(account, Grant({grant.access_token!r}, {grant.refresh_token!r}, -60, {grant.scopes!r}))
 """
@@ -17,7 +17,8 @@ tokens.store(account, Grant({grant.access_token!r}, {grant.refresh_token!r}, -60
 READ = """
 import os, pathlib
 from social.contract.actors import system
-from social.workflow.accounts import identity, vault
+from social.workflow.accounts import identity
+from social.workflow.gateway import vault
 unseal = vault.unseal
 vault.unseal = lambda text: pathlib.Path(f"met-{os.getpid()}").touch() or unseal(text)
 print(identity.read_user(system("tests"), Account.objects.get()).username)
