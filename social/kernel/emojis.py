@@ -45,5 +45,7 @@ def emoji_spans(text: str) -> list[tuple[int, int]]:
             if _WHOLE in node:
                 end = at
         if end > start:
+            if text.startswith("\ufe0f", end):  # keyboards add a needless selector, and X does not count it
+                end += 1
             spans.append((start, end))
     return spans

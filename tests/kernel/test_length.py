@@ -82,3 +82,10 @@ def test_text_without_emoji_does_not_load_the_emoji_table():
     )
     output = subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parents[2], text=True)
     assert output.split() == ["26", "4", "False"]
+
+
+def test_a_needless_selector_after_any_emoji_counts_nothing():
+    assert {weighted_length(emoji + "\ufe0f") for emoji in EMOJI_DATA} == {2}
+    assert overflow_index("😀\ufe0f" * 140, 280) is None
+    assert overflow_index("😀\ufe0f" * 141, 280) == 280
+    assert (weighted_length("a\ufe0f"), weighted_length("😀\ufe0f\ufe0f")) == (3, 4)
