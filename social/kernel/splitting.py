@@ -4,6 +4,7 @@ import re
 
 from social.contract.content import MAX_PARTS, STANDARD_LENGTH
 from social.contract.errors import invalid
+from social.kernel.abbreviations import after_abbreviations
 from social.kernel.characters import is_blank
 from social.kernel.length import cut_test, overflow_index, weighted_length
 from social.kernel.links import MAX_URL
@@ -91,10 +92,12 @@ def _first_post_end(text: str, limit: int) -> int:
 
 def _best_break(text: str, overflow: int, limit: int) -> int:
     can_cut = cut_test(text)
-    for pattern in _BREAKS:
+    avoided = after_abbreviations(text)
+    # A cut after an abbreviation is still better than one inside a word.
+    for pattern, skipped in (*((each, avoided) for each in _BREAKS), (_BREAKS[-1], set())):
         last, following = 0, len(text)
         for match in pattern.finditer(text):
-            if not can_cut(match.end()):
+            if match.end() in skipped or not can_cut(match.end()):
                 continue
             if match.end() > overflow:
                 following = match.end()

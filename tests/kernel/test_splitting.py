@@ -90,3 +90,29 @@ def test_every_piece_fits_and_no_word_is_lost(words, limit, numbered):
     if numbered and len(pieces) > 1:
         pieces = [piece.rpartition(" ")[0] for piece in pieces]
     assert " ".join(pieces).split() == text.split()
+
+
+@pytest.mark.parametrize(
+    "phrase",
+    [
+        *("Dr. Who", "Dr.  Who", "e.g. this", "(i.e. that)", "J. R. R. T", "U.S. law", "No. 5", "etc.) and"),
+        *("z. B. das", "bzw. Tee", "Nr. 7", "M. Dupont", "p. ex. ici", "Sra. Ruiz", "EE. UU. hoy", "É. Zola"),
+    ],
+)
+def test_no_post_ends_in_an_abbreviation(phrase):
+    text = f"one two three four {phrase} five six seven eight"
+    for limit in range(18, 36):
+        assert not any(piece.endswith((".", ".)")) for piece in split_thread(text, limit))
+
+
+@pytest.mark.parametrize("first", ["We all said no.", "It is live on X.", "Tea, cake etc.", "No, we don't."])
+def test_a_sentence_may_end_in_what_looks_like_one(first):
+    assert split_thread(f"{first} So on we go now", 22) == [first, "So on we go now"]
+
+
+def test_a_cut_after_an_abbreviation_beats_one_inside_a_word():
+    assert split_thread("Prof. Longername", 12) == ["Prof.", "Longername"]
+
+
+def test_needless_selectors_make_no_extra_post():
+    assert split_thread("😀\ufe0f" * 141) == ["😀\ufe0f" * 140, "😀\ufe0f"]
