@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from social.contract.content import Content, MediaKind, PartContent
 from social.kernel.characters import HIDDEN, compose
 from social.kernel.emojis import emoji_spans
+from social.kernel.leftovers import leftovers
 from social.kernel.links import find_cashtags, find_mentions
 from social.kernel.validation import about_part, named_texts
 
@@ -40,11 +41,6 @@ def content_warnings(content: Content) -> list[str]:
                 "X may refuse it as a duplicate and leave the thread half posted."
             )
         warnings += [about_part(index, sentence) for sentence in found] if len(content.parts) > 1 else found
-    if content.quote_of:
-        warnings.append(
-            "Quotes are not part of X's self-serve plans, so X may refuse this one. "
-            "A link to the post in the text works on every plan."
-        )
     return warnings
 
 
@@ -52,6 +48,7 @@ def _part_warnings(part: PartContent) -> Iterator[str]:
     for name, text in named_texts(part):
         if "\\n" in text:
             yield f"{name} holds a backslash and an n (\\n), which is posted as typed, not as a line break."
+        yield from (f"{name} {sentence}" for sentence in leftovers(text))
         if controls := _DIRECTION_CONTROL.findall(text):
             yield (
                 f"{name} holds direction overrides ({_code_points(controls)}), "
@@ -61,12 +58,12 @@ def _part_warnings(part: PartContent) -> Iterator[str]:
             yield f"{name} holds hidden characters ({_code_points(hidden)}). Remove them if not meant."
     if handles := find_mentions(part.text):
         yield (
-            f"The text mentions {_listed('@' + handle for handle in handles)}. "
+            f"The text mentions {listed('@' + handle for handle in handles)}. "
             "X notifies them, and may refuse mentions sent through its API."
         )
     if len(cashtags := find_cashtags(part.text)) > 1:
         yield (
-            f"The text has {len(cashtags)} cashtags ({_listed('$' + tag for tag in cashtags)}). "
+            f"The text has {len(cashtags)} cashtags ({listed('$' + tag for tag in cashtags)}). "
             "X's self-serve plans allow one in a post."
         )
     for number, item in enumerate(part.media, 1):
@@ -93,13 +90,13 @@ def unseen_places(text: str) -> list[int]:
 
 
 def _code_points(characters: list[str]) -> str:
-    return _listed(
+    return listed(
         f"U+{ord(character):04X} {unicodedata.name(character, '').lower()}".rstrip()
         for character in dict.fromkeys(characters)
     )
 
 
-def _listed(names: Iterable[str]) -> str:
+def listed(names: Iterable[str]) -> str:
     distinct = list(dict.fromkeys(names))
     more = len(distinct) - _MOST_LISTED
     return ", ".join(distinct[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")

@@ -51,7 +51,6 @@ def test_warnings_name_the_part_of_a_thread():
         "Part 2: GIF 1 has no alt text",
         "Part 4: Poll option 2 holds hidden",
         "Part 4: The text is the same as in part 1",
-        "Quotes are not part of X's self-serve plans",
     ]
     for warning, start in zip(content_warnings(Content(parts, quote_of="1")), starts, strict=True):
         assert warning.startswith(start)

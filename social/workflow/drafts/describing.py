@@ -77,7 +77,7 @@ def _draft(draft: Draft, content: Content, context: Context) -> dict[str, Any]:
 
 
 def _warnings(draft: Draft, content: Content, context: Context) -> list[str]:
-    found = context.warnings(draft.account, content)
+    found = context.warnings(draft.account, content, draft)
     unapproved = draft.state in (State.DRAFT, State.PENDING)
     if unapproved and draft.scheduled_for and draft.scheduled_for < timezone.now():
         found.append("Its time has come, so it goes out as soon as it is approved.")

@@ -1,21 +1,29 @@
 """What a dry run and a reviewer should know before a post goes out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from social.contract.content import Content
+from social.contract.ids import post_url, quoted
 from social.contract.prices import Item, Prices, dollars
-from social.contract.states import UNDER_WAY
+from social.contract.states import UNDER_WAY, State
 from social.kernel.fingerprint import repeat_hash
 from social.kernel.links import find_links, find_mentions
-from social.kernel.warnings import content_warnings
+from social.kernel.warnings import content_warnings, listed
 from social.models import Account, Draft, Part, SeenPost
 
 _SAME_TEXT_WINDOW = timedelta(days=30)
+
+
+def link_for_quote(account: Account, content: Content) -> str:
+    """The link to put in the text, if the content has a quote and the account's plan has none."""
+    refused = content.quote_of and account.tier != "Enterprise" and not account.is_sandbox
+    return post_url("", content.quote_of) if refused else ""
 
 
 @dataclass(frozen=True)
@@ -26,6 +34,7 @@ class Context:
     posters: dict[str, int]  # post id: the account that posted it
     seen: dict[tuple[str, bool], SeenPost]
     same_text: dict[str, set[int]]  # repeat hash: real accounts that have it out or on its way
+    replies: dict[tuple[int, str], list[int]]  # account and post id: the drafts that answer it
 
     @classmethod
     def of(cls, contents: Sequence[Content], prices: Prices) -> "Context":
@@ -38,38 +47,56 @@ class Context:
             seen = {(row.post_id, row.sandbox): row for row in SeenPost.objects.filter(post_id__in=targets)}
             ids = targets | {row.quote_of for row in seen.values() if row.quote_of}
             posters = dict(Part.objects.filter(tweet_id__in=ids).values_list("tweet_id", "draft__account_id"))
-        recent = Q(published_at__gt=timezone.now() - _SAME_TEXT_WINDOW)
-        twins = Draft.objects.filter(
-            Q(state__in=UNDER_WAY) | recent, repeat_hash__in=map(repeat_hash, contents)
-        )
         same_text: dict[str, set[int]] = {}
-        for digest, account_id, mode in twins.values_list("repeat_hash", "account_id", "account__auth_mode"):
-            if not Account(auth_mode=mode).is_sandbox:
-                same_text.setdefault(digest, set()).add(account_id)
-        return cls(prices, posters, seen, same_text)
+        replies: dict[tuple[int, str], list[int]] = {}
+        for other in _related_drafts(contents):
+            if other["is_twin"] and not Account(auth_mode=other["account__auth_mode"]).is_sandbox:
+                same_text.setdefault(other["repeat_hash"], set()).add(other["account_id"])
+            if other["is_reply"]:
+                replies.setdefault((other["account_id"], other["reply_to"]), []).append(other["pk"])
+        return cls(prices, posters, seen, same_text, replies)
 
-    def warnings(self, account: Account, content: Content) -> list[str]:
-        found = content_warnings(content)
-        if linked := [str(number) for number, part in enumerate(content.parts, 1) if find_links(part.text)]:
-            subject = (
-                f"Parts {', '.join(linked)} have links" if linked[1:] else f"Part {linked[0]} has a link"
-            )
-            subject = subject if content.parts[1:] else "This post has a link"
+    def warnings(self, account: Account, content: Content, draft: Draft | None = None) -> list[str]:
+        """`draft` is the one that has the content, or is to have it."""
+        found = [*content_warnings(content), *self._about_links(content)]
+        if link := link_for_quote(account, content):
             found.append(
-                f"{subject}. X charges {dollars(self.prices[Item.POST_WITH_LINK])} for a post with a link, "
-                f"instead of {dollars(self.prices[Item.POST])}."
+                "Quotes are not part of X's self-serve plans, so X will probably refuse this one. "
+                f"Remove the quote and end the text with {link} instead. "
+                f"A post with a link costs {dollars(self.prices[Item.POST_WITH_LINK])}."
             )
-        for verb, target in (("reply to", content.reply_to), ("quote", content.quote_of)):
-            if target and account.tier != "Enterprise" and not self._invited(account, target):
-                found.append(
-                    f"Post {target} is not known to mention or quote this account. "
-                    f"X may refuse to let it {verb} a post that did not invite it."
-                )
+        if content.reply_to:
+            found += self._about_reply(account, content.reply_to, draft)
         if not account.is_sandbox and self.same_text.get(repeat_hash(content), set()) - {account.pk}:
             found.append(
                 "Another of your accounts has the same text. X's rules forbid that, and it suspends for it."
             )
         return found
+
+    def _about_links(self, content: Content) -> Iterator[str]:
+        links = [find_links(part.text) for part in content.parts]
+        if linked := [str(number) for number, found in enumerate(links, 1) if found]:
+            subject = (
+                f"Parts {', '.join(linked)} have links" if linked[1:] else f"Part {linked[0]} has a link"
+            )
+            subject = subject if content.parts[1:] else "This post has a link"
+            yield (
+                f"{subject} ({listed(quoted(link.url) for found in links for link in found)}). "
+                f"X charges {dollars(self.prices[Item.POST_WITH_LINK])} for a post with a link, "
+                f"instead of {dollars(self.prices[Item.POST])}."
+            )
+
+    def _about_reply(self, account: Account, target: str, draft: Draft | None) -> Iterator[str]:
+        if account.tier != "Enterprise" and not self._invited(account, target):
+            yield (
+                f"Post {target} is not known to mention or quote this account. "
+                "X may refuse to let it reply to a post that did not invite it."
+            )
+        if others := [pk for pk in self.replies.get((account.pk, target), ()) if not draft or pk != draft.pk]:
+            yield (
+                f"This is a second reply to post {target}: the account already has one published or on its "
+                f"way ({listed(f'draft {pk}' for pk in others)}). X's automation rules allow one reply."
+            )
 
     def _invited(self, account: Account, post_id: str) -> bool:
         if account.pk and self.posters.get(post_id) == account.pk:
@@ -80,3 +107,18 @@ class Context:
             or account.handle.lower() in find_mentions(post.text)
             or self.posters.get(post.quote_of) == account.pk
         )
+
+
+def _related_drafts(contents: Sequence[Content]) -> Iterable[Mapping[str, Any]]:
+    """Those that are out or on their way, and have one of these contents or answer the same post."""
+    recent = Q(published_at__gt=timezone.now() - _SAME_TEXT_WINDOW)
+    twin = Q(Q(state__in=UNDER_WAY) | recent, repeat_hash__in=[repeat_hash(each) for each in contents])
+    reply = Q(
+        Q(state__in=(*UNDER_WAY, State.HELD, State.PUBLISHED)) | Q(begun=True),
+        ~Exists(Part.objects.filter(draft=OuterRef("pk"), index=0, deleted_at__isnull=False)),
+        reply_to__in={each.reply_to for each in contents if each.reply_to},
+    )
+    found = Draft.objects.filter(twin | reply).annotate(is_twin=twin, is_reply=reply)
+    return found.values(
+        "pk", "account_id", "account__auth_mode", "repeat_hash", "reply_to", "is_twin", "is_reply"
+    )
