@@ -132,3 +132,20 @@ def test_a_conflict_shows_both_versions_and_leaving_unsaved_words_warns(open_pag
     save(page)
     assert warnings == ["beforeunload"]
     assert [texts(each) for each in Draft.objects.order_by("pk")] == [["\nMine"], ["Theirs"]]
+
+
+def test_a_quote_is_turned_into_a_link(open_page, author, account):
+    page = open_page(author, ADD)
+    page.get_by_label("Post as").select_option(str(account.pk))
+    text, quote = page.get_by_label("Text of part 1"), page.locator("[name=quote_of]")
+    text.fill("Well put")
+    page.get_by_text("Reply, quote and labels").click()
+    quote.fill("https://x.com/someone/status/55?s=20")
+    press(page, "Use a link instead")
+    expect(page.locator("#outlook")).not_to_contain_text("self-serve")
+    press(page, "Undo")
+    expect(text).to_have_value("Well put")
+    expect(page.locator("#quote-to-link")).to_be_visible()
+    press(page, "Use a link instead")
+    save(page)
+    assert Draft.objects.get().content() == Content.of("Well put https://x.com/i/status/55")

@@ -1,6 +1,6 @@
 // Counts, preview, cost and warnings come from the server, which will also judge the saved draft.
 import { ask, showError } from "../planning.js";
-import { fields, form } from "./form.js";
+import { fields, form, switchToScript } from "./form.js";
 import { parts } from "./parts.js";
 
 const PAUSE_MS = 150;
@@ -70,6 +70,7 @@ function showRegion(id, html) {
   const region = document.getElementById(id);
   const focused = region.contains(document.activeElement) && document.activeElement.id;
   const next = Object.assign(document.createElement("template"), { innerHTML: html }).content;
+  switchToScript(next);
   // Pictures and videos that are already there stay, so that they do not blink at each key.
   const grids = [...region.querySelectorAll(".post-media")];
   for (const grid of next.querySelectorAll(".post-media")) {

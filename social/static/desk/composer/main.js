@@ -4,6 +4,7 @@ import { detach, isUploading, openLibrary } from "./files.js";
 import { fields, form, switchToScript } from "./form.js";
 import { followCursor, refresh, refreshSoon } from "./live.js";
 import * as thread from "./parts.js";
+import { quoteToLink } from "./quote.js";
 
 const ACTIONS = {
   add: () => thread.add(),
@@ -16,6 +17,7 @@ const ACTIONS = {
   attach: (part) => part.querySelector("input[type=file]").click(),
   library: openLibrary,
   detach,
+  "quote-to-link": quoteToLink,
 };
 const { when, next_slot: nextSlot } = form.elements;
 
