@@ -9,6 +9,7 @@ from social.admin import calendar, exports, health, imports, media, media_files,
 from social.admin.composer import live, pages
 from social.admin.editorial import audit_log, bulk, details, draft_list, home, request_list, review
 from social.admin.setup import account_actions, accounts, agents, alerts, connect, money, rules, users
+from social.admin.setup.ready_rules import add as add_ready_rule
 from social.admin.site import Route, site
 from social.models import Account, Agent, Alert, MediaUpload, PolicyRule, Price, SensitiveTerm
 from social.workflow.manage.consent import CALLBACK_PATH
@@ -93,6 +94,7 @@ site.routes = [
         "social.change_agent",
     ),
     Route("social/policyrule/try/", rules.try_text, "try_text", "social.view_policyrule"),
+    Route("social/policyrule/ready/", add_ready_rule, "add_ready_rule", "social.add_policyrule"),
     Route("social/alert/test/", alerts.send_test, "test_alert", MANAGE),
     Route("password_change/", users.change_own_password, "password_change", ANY_STAFF),
     Route(

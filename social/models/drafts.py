@@ -99,6 +99,7 @@ class Draft(Submission):
             models.Index(fields=["account"], condition=Q(reserved_posts__gt=0), name="draft_reserving"),
             models.Index(fields=["scheduled_for"], name="draft_by_time"),
             models.Index(fields=["published_at"], name="draft_by_publication"),
+            models.Index(fields=["reply_to"], name="draft_by_reply_target"),
         ]
         constraints = [
             models.UniqueConstraint(

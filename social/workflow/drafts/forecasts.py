@@ -15,6 +15,7 @@ from social.kernel.length import weighted_length
 from social.models import Account, Draft
 from social.workflow.core.authorship import why_not_approve, with_editor
 from social.workflow.drafts import composing, preflight, timing
+from social.workflow.drafts.warnings import link_for_quote
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Outlook:
     changed: bool = True
     may_approve: bool = False
     delayed: bool = False  # it could not go out right now, and the warnings say why
+    link_for_quote: str = ""  # to offer in place of a quote that X would refuse
 
 
 def dry_run(
@@ -103,6 +105,7 @@ def while_composing(
         changed=changed,
         may_approve=not why_not_approve(actor, account, as_saved),
         delayed=bool(delays),
+        link_for_quote=link_for_quote(account, found.content),
     )
 
 

@@ -76,7 +76,7 @@ class Findings:
 
     @cached_property
     def warnings(self) -> list[str]:
-        return self._context.warnings(self.account, self.content)
+        return self._context.warnings(self.account, self.content, self.draft)
 
     @cached_property
     def cost(self) -> Decimal:
