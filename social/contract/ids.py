@@ -6,9 +6,9 @@ from social.contract.errors import invalid
 
 _ID = re.compile(r"[0-9]{1,19}")
 _HANDLE = re.compile(r"[A-Za-z0-9_]{1,15}")
+X_DOMAINS = r"(?:x|twitter|fxtwitter|vxtwitter|fixupx|fixvx|twittpr)\.com"  # X and its mirrors
 _POST_URL = re.compile(
-    r"(?:https?://)?(?:[a-z0-9-]+\.){0,3}"
-    r"(?:x|twitter|fxtwitter|vxtwitter|fixupx|fixvx|twittpr)\.com(?::[0-9]+)?/+"
+    rf"(?:https?://)?(?:[a-z0-9-]+\.){{0,3}}{X_DOMAINS}(?::[0-9]+)?/+"
     r"(?:#!/)?(?:i/web/+|\w+/+)?status(?:es)?/+(?P<id>[0-9]{1,19})(?![0-9])(?P<rest>\S*)",
     re.ASCII | re.IGNORECASE,
 )

@@ -1,9 +1,13 @@
 """Links, mentions and cashtags as X finds them in a text, in linear time."""
 
+import posixpath
 import re
+import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
+from urllib.parse import unquote, urlsplit
 
-from social.contract.ids import post_id_in_url
+from social.contract.ids import X_DOMAINS
 from social.kernel.characters import compose, replace_spans
 from social.kernel.hosts import ascii_host, labels_fit, top_level_end
 
@@ -37,6 +41,24 @@ _QUERY = r"(?:\?[A-Za-z0-9!?*'@();:&=+$/%#\[\]_.,~|-]*[A-Za-z0-9_&=#/-])?"
 _AFTER_HOST = re.compile(rf"(?::[0-9]+)?(?:/(?:[{_PATH_MIDDLE}]*+(?:[{_PATH_END}]++|{_BRACKETS}))*)?{_QUERY}")
 _SHORT_LINK = re.compile(rf"(?ai:https?://t\.co)/(?P<slug>[A-Za-z0-9]+){_QUERY}")
 _URL_PARTS = re.compile(r"(?:[A-Za-z]+://)?(?:[^/\\?#]*@)?(?P<host>[^/\\?#:]*)(?P<rest>.*)", re.DOTALL)
+
+_DIGIT = re.compile(r"\d")
+_LINK_TO_X = re.compile(rf"(?<![a-z0-9-]){X_DOMAINS}\.*+(?::[0-9]*+)?(?P<rest>[/?#].*)", re.DOTALL)
+_NUMBER = re.compile(r"(?<![a-z0-9_])(?:(?P<label>[a-z_]++)(?:/++|[=:]))?(?P<digits>[0-9]++)")
+_POST_LABELS = {
+    "status",
+    "statuses",
+    "id",
+    "tweet_id",
+    "status_id",
+    "post_id",
+    "in_reply_to",
+    "conversation_id",
+}
+_OTHER_LABELS = {"lists", "list_id", "user", "user_id", "recipient_id", "communities", "events", "topics"}
+# A number this long is taken for a post's id wherever it stands, unless it is labelled as something else.
+_LONG_ID = 11
+_MOST_ESCAPINGS = 3  # a link in a link's query is escaped twice
 
 _MENTION = re.compile(
     r"(?:(?<![A-Za-z0-9_!#$%&*@＠])|(?<![A-Za-z0-9_+~.-])[Rr][Tt])"
@@ -124,9 +146,30 @@ def link_identity(url: str) -> str:
 
 
 def linked_post_ids(text: str) -> list[str]:
-    """The ids of the posts on X that the text links to, each once, in order."""
-    ids = (post_id_in_url(link.url) for link in find_links(text))
-    return list(dict.fromkeys(post_id for post_id in ids if post_id))
+    """The ids of the posts on X that the text may lead to, each once, in order.
+
+    It reads whole words, since a browser follows more than X marks as a link.
+    """
+    links = (_LINK_TO_X.search(_as_followed(word)) for word in text.split() if _DIGIT.search(word))
+    return list(dict.fromkeys(post_id for link in links if link for post_id in _post_ids_in(link["rest"])))
+
+
+def _as_followed(word: str) -> str:
+    """Without the differences of spelling that a browser or X would overlook."""
+    for _ in range(_MOST_ESCAPINGS):
+        word = unquote(word)
+    if not word.isascii():
+        word = "".join(each for each in compose(word, "NFKC") if unicodedata.category(each) != "Cf")
+    return word.lower().replace("。", ".").replace("\\", "/")
+
+
+def _post_ids_in(after_host: str) -> Iterator[str]:
+    url = urlsplit(f"//x.com{after_host}")
+    # As written too, because a “..” can also remove the id that a reader is meant to see.
+    for piece in (posixpath.normpath(url.path), after_host):
+        for label, digits in _NUMBER.findall(piece):
+            if label in _POST_LABELS or (len(digits) >= _LONG_ID and label not in _OTHER_LABELS):
+                yield digits[:20]  # one digit more than any id
 
 
 def find_mentions(text: str) -> list[str]:

@@ -67,3 +67,32 @@ def test_mentions_leave_out_addresses_and_links():
 
 def test_a_repeated_cashtag_counts_twice():
     assert find_cashtags("$ABC $ABC, $brk.b $5 US$X $TOOLONGX") == ["ABC", "ABC", "brk.b"]
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "x.com/@bob/status/ID",
+        "https://x.com./bob/status/ID",
+        "https://me:secret@X.com:443//bob//status//ID",
+        "https://%78.com/bob/%73tatus/%31%32%33",
+        "https://x.com/bob/likes/../status/./ID",
+        "https://x.com/i/lists/%2e%2e/%2e%2e/bob/status/a/../ID",
+        "https://x.com\\bob\\status\\ID",
+        "https://ｘ。com/bob/sta\u200btus/ID",
+        "https://twitter.com/#!/bob/status/ID",
+        "https://x.com/intent/retweet?tweet_id=ID",
+        "https://x.com/intent/post?text=a%20b&in_reply_to=ID",
+        "https://x.com?next=%252Fbob%252Fstatus%252FID",
+    ],
+)
+def test_a_link_to_a_post_is_found_in_any_disguise(link):
+    assert linked_post_ids(f"See {link.replace('ID', '123')}.") == ["123"]
+
+
+def test_every_id_in_a_link_counts_unless_it_is_known_to_be_no_post():
+    long = "1234567890123456789"
+    assert set(linked_post_ids("x.com/me/status/1/../../../bob/status/2")) == {"1", "2"}
+    assert linked_post_ids(f"x.com/some/new/page?anything={long}") == [long]
+    others = f"x.com/i/lists/{long} x.com/intent/follow?user_id={long} x.com/bob2027?s=20 example.com/{long}"
+    assert linked_post_ids(others) == []
