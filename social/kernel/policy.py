@@ -24,6 +24,10 @@ class Rule:
     from_hour: int | None = None
     until_hour: int | None = None
 
+    @property
+    def timed(self) -> bool:
+        return self.from_hour is not None or self.until_hour is not None
+
 
 @dataclass(frozen=True)
 class Proposal:
@@ -37,9 +41,11 @@ class Proposal:
     review_all: bool = False
     agent_always_reviewed: bool = False
     turned_down: bool = False
+    writer_gone: str = ""  # how someone who wrote or changed it has lost the right to, if so
     sensitive: str | None = None  # why, if it is
     # Posts replied to, quoted or linked that are not known to be the account's own.
     foreign_posts: tuple[str, ...] = ()
+    foreign_conversation: bool = False  # it replies under a root that is not known to be the account's
     deletes_own_work: bool = False
 
 
@@ -64,7 +70,7 @@ def posts_named_by(content: Content) -> list[str]:
 
 def decide(proposal: Proposal, rules: Iterable[Rule]) -> Verdict:
     """The first matching rule decides, but one that allows never lifts a firm reason to wait."""
-    rule = next((rule for rule in rules if _matches(rule, proposal)), None)
+    rule = _deciding_rule(proposal, rules)
     if rule and rule.effect is Effect.DENY:
         return Verdict(Effect.DENY, rule.name, "A rule forbids this")
     if rule and rule.effect is Effect.REVIEW:
@@ -76,10 +82,24 @@ def decide(proposal: Proposal, rules: Iterable[Rule]) -> Verdict:
     return _standard(proposal)
 
 
+def _deciding_rule(proposal: Proposal, rules: Iterable[Rule]) -> Rule | None:
+    """A reviewer answers for what is said, so a review rule opens no hours that a later rule denies."""
+    matching = (rule for rule in rules if _matches(rule, proposal))
+    first = next(matching, None)
+    if first and first.effect is Effect.REVIEW:
+        for later in matching:
+            if later.effect is Effect.ALLOW:
+                break
+            if later.effect is Effect.DENY and later.timed:
+                return later
+    return first
+
+
 def _firm_wait(proposal: Proposal) -> Verdict | None:
     reasons = (
         (proposal.sensitive, "sensitive content", (proposal.sensitive or "").rstrip(".")),
         (proposal.turned_down, "turned down before", "A reviewer has rejected or cancelled this before"),
+        (proposal.writer_gone, "access withdrawn", proposal.writer_gone),
         (Action.RAW in proposal.actions, "raw requests", "Raw requests always wait for staff"),
         (proposal.agent_always_reviewed, "always review", "Everything from this agent is reviewed"),
         (proposal.review_all, "review mode all", "Everything on this account is reviewed"),
@@ -96,6 +116,10 @@ def _standard(proposal: Proposal) -> Verdict:
             post = proposal.foreign_posts[0]
             why = f"It replies to, quotes or links to post {post}, which is not known to be this account's"
             return verdict(Effect.REVIEW, why)
+        if proposal.foreign_conversation:
+            return verdict(
+                Effect.REVIEW, "It replies in a conversation that is not known to be this account's"
+            )
         return verdict(Effect.ALLOW, "Original posts and replies to the account's own need no review")
     if Action.BOOKMARK in proposal.actions:
         return verdict(Effect.ALLOW, "Bookmarks need no review")

@@ -120,7 +120,7 @@ class AccountAdmin(SetupAdmin):
     deletable = False
     ordering = ["archived", "id"]
     fieldsets = [
-        ("Review", {"fields": ["review_mode", "second_person"]}),
+        ("Review", {"fields": ["review_mode", "staff_only", "second_person"]}),
         ("Limits", {"fields": ["monthly_budget", "daily_limit"]}),
         ("Posting", {"fields": ["time_zone", "max_length", "max_video_megabytes", "max_video_seconds"]}),
         ("Plan with X", {"fields": ["tier", "owns_app", "fetch_results"]}),

@@ -19,6 +19,7 @@ from social.workflow.action_requests.moves import deciding, move
 from social.workflow.core import alerts, audit
 from social.workflow.core.actors import check_hourly_limit
 from social.workflow.core.authorship import (
+    approval_reason,
     authored_by,
     clean_note,
     is_author,
@@ -28,6 +29,7 @@ from social.workflow.core.authorship import (
 from social.workflow.core.locks import lease_end, locked_account
 from social.workflow.core.pauses import refuse_if_paused
 from social.workflow.drafts import verdicts
+from social.workflow.drafts.moves import NOT_APPROVED
 from social.workflow.drafts.review import POLICY
 from social.workflow.gateway import access
 
@@ -71,7 +73,7 @@ def approve(actor: Actor, request_id: int, note: str = "") -> ActionRequest:
         move(
             found,
             RequestState.APPROVED,
-            f"Approved by {actor.name}.",
+            approval_reason(actor),
             approved_hash=found.call_hash,
             approved_by=actor.label,
             reviewed=True,
@@ -90,6 +92,26 @@ def reject(actor: Actor, request_id: int, note: str = "") -> ActionRequest:
         move(found, RequestState.REJECTED, reason, review_note=note)
         audit.record(actor, "reject_request", found, note=note, approval=Approval.REJECTED)
         return found
+
+
+def to_pending(actor: Actor, found: ActionRequest, reason: str) -> None:
+    """Withdraws its approval. Hold the lock of `locked_request`."""
+    move(found, RequestState.PENDING, reason, tries=0, **NOT_APPROVED)
+    _announce(actor, "recheck", found)
+
+
+def denied_by(actor: Actor, found: ActionRequest, rule: str) -> bool:
+    sources, call = verdicts.sources_of(actor, found), found.call()
+    actions = (Action(found.action), action_behind(call) if found.action == Action.RAW else None)
+    each = (verdicts.Facts.of(sources, found.account, None, actions=frozenset({a})) for a in actions if a)
+    return any(facts.denied_by(rule, Content.of(*words_in(call))) for facts in each)
+
+
+def _announce(actor: Actor, verb: str, found: ActionRequest) -> None:
+    audit.record(
+        actor, verb, found, note=found.reason, status=audit.Status.PENDING, approval=Approval.PENDING
+    )
+    alerts.about_review(actor, found)
 
 
 def _judge(
@@ -161,15 +183,7 @@ def _open(actor: Actor, account_id: int, change: Change) -> tuple[ActionRequest,
         by_reviewer = actor.is_staff and not why_not_approve(actor, account, found)
         if verdict.effect is Effect.REVIEW and not by_reviewer:
             found.save()
-            audit.record(
-                actor,
-                "request",
-                found,
-                note=found.reason,
-                status=audit.Status.PENDING,
-                approval=Approval.PENDING,
-            )
-            alerts.about(alerts.Kind.REVIEW, found, "is waiting for review")
+            _announce(actor, "request", found)
             return found, False
         refuse_if_paused(account)
         access.require(account, change.endpoint)

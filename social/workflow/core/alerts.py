@@ -1,15 +1,21 @@
 """Puts alerts in the outbox. The worker delivers them, so none can hold up or repeat a post."""
 
 import logging
+from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
 
-from social.models import Account, ActionRequest, Alert, Draft
+from social.contract.actors import Actor, ActorKind
+from social.models import Account, ActionRequest, Alert, AuditLog, Draft
 from social.workflow.core.addresses import admin_path
 
 log = logging.getLogger(__name__)
 
 Kind = Alert.Kind
+
+_REVIEW_QUIET = timedelta(hours=1)
 
 
 def alert(kind: Kind, *, cause: str, title: str, body: str, path: str) -> None:
@@ -39,3 +45,27 @@ def about(kind: Kind, subject: Draft | ActionRequest, what: str, *, body: str = 
         body=f"{body or subject.reason}\n\n“{text[:200]}{'…' if text[200:] else ''}”",
         path=admin_path(name, subject.pk),
     )
+
+
+def about_review(actor: Actor, work: Draft | ActionRequest) -> None:
+    """Says nothing of work that is resubmitted while its last alert is recent and unanswered."""
+    if isinstance(work, Draft):
+        series, ids = f"waiting:draft:{work.pk}:", [work.pk]
+    else:  # asking again makes a new request for the same call
+        twins = ActionRequest.objects.filter(call_hash=work.call_hash).order_by("-pk")
+        series, ids = f"waiting:call:{work.call_hash}:", list(twins.values_list("pk", flat=True)[:2])
+    told = Alert.objects.filter(
+        cause__startswith=f"{Kind.REVIEW}:{series}", created_at__gt=timezone.now() - _REVIEW_QUIET
+    )
+    if actor.kind is not ActorKind.SYSTEM and (last := told.order_by("pk").last()):
+        since = AuditLog.objects.filter(
+            object_type=work._meta.model_name or "",
+            object_id__in=map(str, ids),
+            at__gte=last.created_at,
+            error_code="",
+        )
+        # Withdrawing one's own work is no answer.
+        refused = Q(verb__in=("reject", "reject_request", "cancel")) & ~Q(actor=actor.label)
+        if not since.filter(Q(verb__in=("approve", "approve_request")) | refused).exists():
+            return
+    about(Kind.REVIEW, work, "is waiting for review", cause=f"{series}{work.updated_at.timestamp()}")

@@ -2,9 +2,13 @@
 
 from typing import Any
 
-from social.contract.actors import Actor, Right
+from django.contrib.auth.models import User
+from django.db.models import Q
+
+from social.contract.actors import Actor, ActorKind, Right, ids_among
 from social.contract.errors import forbidden, invalid
-from social.models import Account, Submission
+from social.models import Account, Agent, Draft, Submission
+from social.workflow.core.actors import staff_actor
 from social.workflow.core.audit import storable
 
 MAX_NOTE = 2000
@@ -20,7 +24,34 @@ def authored_by(actor: Actor) -> dict[str, Any]:
 
 
 def with_editor(work: Submission, actor: Actor) -> list[str]:
-    return list(dict.fromkeys([*work.editors, actor.key]))
+    """After a change of content. An agent that comes last pays for it."""
+    return [*(key for key in work.editors if key != actor.key), actor.key]
+
+
+def with_handler(work: Submission, actor: Actor) -> list[str]:
+    """After an agent has moved it or sent it on its way. It pays only if no agent wrote any of it."""
+    return work.editors if actor.key in work.editors or not actor.is_agent else [actor.key, *work.editors]
+
+
+def changed_by(kind: ActorKind, pk: int | None = None) -> Q:
+    """Selects the work of one agent or member of staff, or of any."""
+    # As text, because SQLite cannot look inside a JSON list.
+    return Q(editors__icontains=f'"{kind}:' if pk is None else f'"{kind}:{pk}"')
+
+
+def writer_gone(actor: Actor, draft: Draft) -> str:
+    """How someone who wrote or changed the draft has since lost the right to. Empty if nobody has."""
+    others = [key for key in draft.editors if key != actor.key]
+    for agent in Agent.objects.filter(pk__in=ids_among(others, ActorKind.AGENT)):
+        if agent.disabled:
+            return f"The agent {agent}, which wrote or changed it, was disabled"
+        if not agent.all_accounts and not agent.accounts.filter(pk=draft.account_id).exists():
+            return f"The agent {agent}, which wrote or changed it, may no longer use this account"
+    for pk in ids_among(others, ActorKind.STAFF):
+        user = User.objects.filter(pk=pk).first()
+        if user is None or not staff_actor(user).may(Right.WRITE):
+            return f"{user or 'A deleted user'}, who wrote or changed it, may no longer write posts"
+    return ""
 
 
 def is_author(actor: Actor, work: Submission) -> bool:
@@ -38,6 +69,8 @@ def why_not_approve(actor: Actor, account: Account, work: Submission) -> str | N
         return f"{actor.name} may not approve. Ask a reviewer."
     if actor.is_agent and account.second_person:
         return "This account asks for approval by a second person on the staff. Ask a reviewer."
+    if actor.is_agent and account.staff_only:
+        return f"Only staff may approve for {account}. Ask a reviewer."
     if actor.key in work.editors and (actor.is_agent or account.second_person):
         return f"{actor.name} wrote or changed this, so someone else must approve it. Ask another reviewer."
     return None
@@ -46,6 +79,10 @@ def why_not_approve(actor: Actor, account: Account, work: Submission) -> str | N
 def require_approver(actor: Actor, account: Account, work: Submission) -> None:
     if why := why_not_approve(actor, account, work):
         raise forbidden(why)
+
+
+def approval_reason(actor: Actor) -> str:
+    return f"Approved by the agent {actor.name}." if actor.is_agent else f"Approved by {actor.name}."
 
 
 def clean_note(note: str) -> str:

@@ -12,7 +12,15 @@ from social.contract.policy import Effect
 from social.contract.states import MOVES, STOPPED, WAITING_TO_GO, Approval, State
 from social.models import Attempt, Draft, Veto
 from social.workflow.core import alerts, audit
-from social.workflow.core.authorship import clean_note, is_author, may_change, require_approver
+from social.workflow.core.authorship import (
+    approval_reason,
+    clean_note,
+    is_author,
+    may_change,
+    require_approver,
+    with_handler,
+    writer_gone,
+)
 from social.workflow.drafts import preflight, storage, timing, verdicts
 from social.workflow.drafts.moves import (
     NOT_APPROVED,
@@ -70,7 +78,7 @@ def route(actor: Actor, draft: Draft, found: Findings, verb: str, *, step: bool 
     """To `scheduled` or to `pending`, as the findings say."""
     verdict, content = found.require(), found.content
     if verdict.effect is Effect.ALLOW:
-        _to_scheduled(draft, content, verdict.reason, reviewer=None)
+        _to_scheduled(draft, content, verdict.reason, reviewer=None, editors=with_handler(draft, actor))
         audit.record(
             actor, verb, draft, note=verdict.reason, parameters=audit.post_parameters(content), step=step
         )
@@ -87,8 +95,10 @@ def approval_fields(content_hash: str, content: Content, reviewer: Actor | None)
     }
 
 
-def _to_scheduled(draft: Draft, content: Content, reason: str, *, reviewer: Actor | None) -> None:
-    changes = storage.content_fields(draft.account_id, content) | timing.on_approval(draft, content)
+def _to_scheduled(
+    draft: Draft, content: Content, reason: str, *, reviewer: Actor | None, **changes: Any
+) -> None:
+    changes |= storage.content_fields(draft.account_id, content) | timing.on_approval(draft, content)
     changes |= approval_fields(changes["content_hash"], content, reviewer)
     move(draft, State.SCHEDULED, reason, **changes)
 
@@ -107,7 +117,7 @@ def to_pending(
         parameters=audit.post_parameters(content),
         step=step,
     )
-    alerts.about(alerts.Kind.REVIEW, draft, "is waiting for review")
+    alerts.about_review(actor, draft)
 
 
 def review_token(draft: Draft) -> str:
@@ -145,7 +155,7 @@ def approve(
         amend(draft, review_note=clean_note(note), **times)
         found = check(actor, draft, earlier, allow_repeat=allow_repeat, approving=True)
         found.require()
-        _to_scheduled(draft, found.content, f"Approved by {actor.name}.", reviewer=actor)
+        _to_scheduled(draft, found.content, approval_reason(actor), reviewer=actor)
         parameters = audit.post_parameters(found.content)
         audit.record(actor, "approve", draft, note=draft.review_note, parameters=parameters)
         return draft
@@ -209,16 +219,11 @@ def recheck_draft(draft: Draft) -> bool:
         return False
     actor, content = system("policy"), storage.load(draft)
     verdict = verdicts.on_draft(actor, draft, content, draft.due_at or draft.scheduled_for)
-    why = _lost_access(draft) or (verdict.reason if verdict.effect is not Effect.ALLOW else "")
-    if why:
-        to_pending(actor, draft, content, why)
-    return bool(why)
+    if verdict.effect is not Effect.ALLOW:
+        to_pending(actor, draft, content, verdict.reason)
+    return verdict.effect is not Effect.ALLOW
 
 
-def _lost_access(draft: Draft) -> str:
-    agent = draft.author_agent
-    if agent and agent.disabled:
-        return "The agent that wrote it was disabled."
-    if agent and not agent.all_accounts and not agent.accounts.filter(pk=draft.account_id).exists():
-        return "The agent that wrote it may no longer use this account."
-    return ""
+def recheck_writers(draft: Draft) -> bool:
+    """The quick check before sending, since a user can also be removed where Postdesk does not see it."""
+    return not draft.reviewed and bool(writer_gone(system("policy"), draft)) and recheck_draft(draft)

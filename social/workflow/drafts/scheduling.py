@@ -9,7 +9,7 @@ from social.contract.states import STOPPED, WAITING_TO_GO, State
 from social.contract.times import iso_local
 from social.models import Draft
 from social.workflow.core import audit
-from social.workflow.core.authorship import why_not_approve, with_editor
+from social.workflow.core.authorship import approval_reason, why_not_approve, with_handler
 from social.workflow.core.pauses import refuse_if_paused
 from social.workflow.drafts import review, storage, timing, verdicts
 from social.workflow.drafts.moves import amend, cannot, changing, move
@@ -71,9 +71,7 @@ def _schedule(actor: Actor, draft: Draft, when: timing.When) -> None:
     was_due, judged_before = draft.due_at, verdicts.on_draft(actor, draft, content, draft.scheduled_for)
     changes = timing.resolve(draft.account, when, draft.pk)
     moment = changes["scheduled_for"]
-    if actor.is_agent:
-        changes["editors"] = with_editor(draft, actor)
-    amend(draft, **changes)
+    amend(draft, editors=with_handler(draft, actor), **changes)
     audit.record(actor, "schedule", draft, note=f"For {iso_local(moment, draft.account.time_zone)}")
     if draft.state == State.DRAFT:
         return
@@ -106,7 +104,7 @@ def _approve_or_ask(actor: Actor, draft: Draft, content: Content, reason: str) -
         review.to_pending(actor, draft, content, reason)
         return
     amend(draft, **review.approval_fields(draft.content_hash, content, actor))
-    _keep_approval(draft, content, f"Approved by {actor.name}.")
+    _keep_approval(draft, content, approval_reason(actor))
     audit.record(actor, "approve", draft, step=True)
 
 
@@ -122,7 +120,7 @@ def _resume(
     actor: Actor, draft: Draft, earlier: Findings | None, *, allow_repeat: bool = False, step: bool = False
 ) -> None:
     if actor.is_agent:
-        amend(draft, editors=with_editor(draft, actor))
+        amend(draft, editors=with_handler(draft, actor))
     found = review.check(actor, draft, earlier, allow_repeat=allow_repeat)
     if not (actor.is_staff_reviewer and draft.approved_hash == draft.content_hash):
         review.route(actor, draft, found, "resume", step=step)

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from social.contract.actors import Actor, ActorKind
+from social.contract.actors import Actor, ActorKind, ids_among
 from social.contract.content import Content
 from social.contract.errors import Code, PostdeskError
 from social.contract.policy import Effect, Verdict
@@ -15,6 +15,7 @@ from social.kernel import policy
 from social.kernel.fingerprint import repeat_hash
 from social.kernel.sensitivity import sensitive_reason
 from social.models import Account, Agent, Draft, PolicyRule, SensitiveTerm, Submission, Veto
+from social.workflow.core.authorship import writer_gone
 from social.workflow.reads import seen_posts
 
 
@@ -31,8 +32,7 @@ def sources_of(actor: Actor, work: Submission | None = None) -> list[Source]:
     author = work.author_agent if work and work.author_agent_id != actor.agent_id else None
     own = Source(actor.agent_id, actor.always_review)
     sources = [Source(author.pk, author.always_review) if author else own, *([own] if actor.is_agent else [])]
-    editors = (key.partition(":") for key in (work.editors if work else ()))
-    others = {int(pk) for kind, _, pk in editors if kind == ActorKind.AGENT} - {s.agent_id for s in sources}
+    others = set(ids_among(work.editors if work else (), ActorKind.AGENT)) - {s.agent_id for s in sources}
     sources += [Source(row.pk, row.always_review) for row in Agent.objects.filter(pk__in=others)]
     return list(dict.fromkeys(sources))
 
@@ -51,7 +51,7 @@ class Facts:
     ) -> "Facts":
         """`particulars` are further fields of the proposals."""
         now, rules = timezone.now(), _rules()
-        timed = any(rule.from_hour is not None or rule.until_hour is not None for rule in rules)
+        timed = any(rule.timed for rule in rules)
         proposals = tuple(
             policy.Proposal(
                 account_id=account.pk,
@@ -72,6 +72,11 @@ class Facts:
         found = (policy.decide(proposal, self.rules) for proposal in proposals)
         return max(found, key=lambda verdict: list(Effect).index(verdict.effect))
 
+    def denied_by(self, name: str, content: Content) -> bool:
+        """Whether that deny rule matches, and no allow rule before it makes an exception."""
+        rules = tuple(rule for rule in self.rules if rule.name == name or rule.effect is Effect.ALLOW)
+        return replace(self, rules=rules).decide(content).effect is Effect.DENY
+
 
 def facts_of_post(
     actor: Actor,
@@ -83,12 +88,15 @@ def facts_of_post(
 ) -> Facts:
     """`named` are the posts that the content replies to, quotes or links to."""
     own = seen_posts.own_among(account, named)
+    parent = content.reply_to
     return Facts.of(
         sources_of(actor, draft),
         account,
         when,
         actions=policy.actions_of(content),
         foreign_posts=tuple(post_id for post_id in named if post_id not in own),
+        foreign_conversation=parent in own and not seen_posts.in_own_conversation(account, parent),
+        writer_gone=writer_gone(actor, draft) if draft else "",
         turned_down=bool(draft and draft.turned_down) or is_vetoed(account, repeat_hash(content)),
     )
 

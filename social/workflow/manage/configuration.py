@@ -9,15 +9,16 @@ from decimal import Decimal
 from typing import Any
 
 from axes.models import AccessAttempt
-from django.contrib.auth.models import User
+from django.contrib.auth.models import Group, User
 from django.db import IntegrityError, models, transaction
 
-from social.contract.actors import Actor, Right
+from social.contract.actors import Actor, ActorKind, Right
 from social.contract.errors import Code, PostdeskError, forbidden, invalid
 from social.contract.states import UNDER_WAY
 from social.models import Account, Agent, Alert, Draft, PolicyRule, Price, SensitiveTerm
 from social.workflow.core import alert_delivery, audit
 from social.workflow.core.alert_delivery import deliver
+from social.workflow.core.authorship import changed_by
 from social.workflow.delivery import holds
 from social.workflow.drafts.review import recheck
 
@@ -130,7 +131,10 @@ def _recheck_after(row: models.Model) -> int:
     if isinstance(row, Account):
         return recheck(row.drafts.all())
     if isinstance(row, Agent):
-        return recheck(Draft.objects.filter(author_agent=row))
+        return recheck(Draft.objects.filter(changed_by(ActorKind.AGENT, row.pk)))
+    if isinstance(row, User | Group):
+        user_id = row.pk if isinstance(row, User) else None
+        return recheck(Draft.objects.filter(changed_by(ActorKind.STAFF, user_id)))
     # An edited rule also concerns the drafts that it matched before.
     return recheck(Draft.objects.all()) if isinstance(row, PolicyRule | SensitiveTerm) else 0
 

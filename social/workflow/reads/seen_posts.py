@@ -13,6 +13,7 @@ from social.models import Account, Part, SeenPost
 
 # X's terms give this long to drop a post that its author has removed, and we cannot know which those are.
 KEEP_OTHERS_POSTS = timedelta(hours=24)
+_MOST_STEPS_TO_ROOT = 200
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,29 @@ def own_among(account: Account, post_ids: list[str]) -> set[str]:
     return {*posted.values_list("tweet_id", flat=True), *seen.values_list("post_id", flat=True)}
 
 
+def in_own_conversation(account: Account, post_id: str) -> bool:
+    """Whether the root above the post is known, and is the account's."""
+    for _ in range(_MOST_STEPS_TO_ROOT):
+        above = _above(account, post_id)
+        if not above:
+            break
+        if above == post_id:
+            return bool(own_among(account, [post_id]))
+        post_id = above
+    return False
+
+
+def _above(account: Account, post_id: str) -> str:
+    """A post nearer the root, the post itself if it is the root, or nothing if that is not known."""
+    seen = SeenPost.objects.filter(post_id=post_id, sandbox=account.is_sandbox)
+    if root := seen.values_list("conversation_id", flat=True).first():
+        return root
+    ours = Part.objects.filter(tweet_id=post_id, draft__account=account.pk or 0)
+    parent = ours.values_list("draft__reply_to", flat=True).first()
+    # A thread that replies to nothing is its own conversation, so any of its parts stands for the root.
+    return "" if parent is None else parent or post_id
+
+
 def forget_old_posts() -> int:
     """Drops the posts of other people that were last read over a day ago, and says how many."""
     old = SeenPost.objects.filter(seen_at__lt=timezone.now() - KEEP_OTHERS_POSTS)
@@ -69,6 +93,7 @@ def remember_posts(account: Account, page: Page[Post]) -> None:
             author_handle=handles.get(post.author_id, "")[:50],
             text=visible(post.text),
             quote_of=post.quote_of[:20],
+            conversation_id=(post.conversation_id or post.reply_to or post.id)[:20],
             seen_at=timezone.now(),
         )
         for _, post in sorted(posts.items())  # in one order, so that two readers cannot deadlock
@@ -79,5 +104,5 @@ def remember_posts(account: Account, page: Page[Post]) -> None:
         rows,
         update_conflicts=True,
         unique_fields=["post_id", "sandbox"],
-        update_fields=["text", "seen_at", *named],
+        update_fields=["text", "conversation_id", "seen_at", *named],
     )

@@ -52,7 +52,9 @@ def test_what_waits_in_standard_mode(agent, account, text, options):
 def test_a_reply_to_our_own_post_or_one_that_x_confirmed_as_ours_needs_no_review(agent, account, x):
     submitted(agent, account, "First")
     work()
-    SeenPost.objects.create(sandbox=False, post_id="7", author_id=x.user.id, seen_at=later())
+    SeenPost.objects.create(
+        sandbox=False, post_id="7", conversation_id="7", author_id=x.user.id, seen_at=later()
+    )
     SeenPost.objects.create(sandbox=False, post_id="8", author_id="1", seen_at=later())
     states = [submitted(agent, account, "Re", reply_to=target).state for target in (x.posts[0].id, "7", "8")]
     assert states == ["scheduled", "scheduled", "pending"]
