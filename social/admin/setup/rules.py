@@ -6,13 +6,15 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import Case, When
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 from django.utils.text import Truncator
 
-from social.admin.acting import actor_of
+from social.admin.acting import actor_of, showing_errors
+from social.admin.planning import whole_number
 from social.admin.setup.base import EditsOnlyForm, SetupAdmin, badge
 from social.admin.site import site
 from social.contract.actors import Profile
@@ -26,6 +28,7 @@ from social.models import Account, Agent, PolicyRule
 from social.workflow.accounts import lookup
 from social.workflow.core.actors import agent_actor
 from social.workflow.drafts import forecasts
+from social.workflow.manage import denials
 
 _DOMAIN = re.compile(r"\*|(\*\.)?[\w-]+(\.[\w-]+)*")
 _ACCOUNTS = (
@@ -93,6 +96,7 @@ class TrialForm(forms.Form):
 
 class RuleAdmin(SetupAdmin):
     form = RuleForm
+    change_form_template = "desk/setup/rule.html"
     change_list_template = "desk/setup/rules.html"
     intro = "The first rule that matches decides. With no match, the account's review mode does."
     list_display = ["name", "priority", "conditions", "outcome"]
@@ -114,6 +118,14 @@ class RuleAdmin(SetupAdmin):
 
     def list_context(self, request: HttpRequest) -> dict[str, Any]:
         return {"trial": TrialForm()}
+
+    def response_add(
+        self, request: HttpRequest, obj: PolicyRule, post_url_continue: Any = None
+    ) -> HttpResponse:
+        return _to_matches(request, obj, super().response_add(request, obj, post_url_continue))
+
+    def response_change(self, request: HttpRequest, obj: PolicyRule) -> HttpResponse:
+        return _to_matches(request, obj, super().response_change(request, obj))
 
     @admin.display(description="When")
     def conditions(self, rule: PolicyRule) -> str:
@@ -143,6 +155,25 @@ class RuleAdmin(SetupAdmin):
 class TermAdmin(SetupAdmin):
     intro = "A post that holds one of these words or phrases always waits for a reviewer."
     search_fields = ["term"]
+
+
+def _to_matches(request: HttpRequest, rule: PolicyRule, usual: HttpResponse) -> HttpResponse:
+    shown = request.user.has_perm("social.approve_draft") and denials.matches(rule)
+    return redirect("admin:rule_matches", rule.pk) if shown else usual
+
+
+def rule_matches(request: HttpRequest, rule_id: int) -> HttpResponse:
+    rule = get_object_or_404(PolicyRule, pk=rule_id)
+    if request.method == "POST":
+        drafts, requests = (
+            set(map(whole_number, request.POST.getlist(name))) for name in ("draft", "request")
+        )
+        with showing_errors(request):
+            moved = denials.send_back(actor_of(request), rule, drafts, requests)
+            messages.success(request, f"{moved} went back to review.")
+        return redirect(request.path)
+    title = f"Approved work that “{rule}” matches"
+    return site.render(request, "desk/setup/rule_matches.html", title, matches=denials.matches(rule))
 
 
 def try_text(request: HttpRequest) -> HttpResponse:
