@@ -16,8 +16,9 @@ from social.contract.ids import post_url
 from social.contract.prices import Item, Prices
 from social.contract.states import State
 from social.models import ActionRequest, Draft
+from social.workflow.action_requests.describing import deleted_post
 from social.workflow.core.authorship import why_not_approve
-from social.workflow.drafts import comparing, describing, review
+from social.workflow.drafts import comparing, describing, follow_ups, review
 from social.workflow.gateway import spend
 from social.workflow.manage import offers
 from social.workflow.manage.offers import Offer
@@ -53,6 +54,7 @@ class DraftCard(Card):
     token: str
     at_once: bool
     delete_cost: Decimal
+    delete_warnings: list[str]
     has_slots: bool
     warnings: list[str]
     parts: list[dict[str, Any]]
@@ -63,15 +65,18 @@ class DraftCard(Card):
 class RequestCard(Card):
     call: str
     result: str
+    warnings: list[str]
 
 
 def draft_cards(actor: Actor, drafts: Sequence[Draft]) -> list[DraftCard]:
     described = describing.describe_all(drafts)
     prefetch_related_objects(list(drafts), "account__slots")
     prices = spend.prices()
+    following = follow_ups.find([part.tweet_id for draft in drafts for part in offers.live_parts(draft)])
     cards = []
     for draft, facts, targets in zip(drafts, described, _targets(drafts, prices), strict=True):
-        content = draft.content()
+        content, live = draft.content(), offers.live_parts(draft)
+        followers = {each for part in live for each in following[part.tweet_id, draft.account.is_sandbox]}
         cards.append(
             DraftCard(
                 draft,
@@ -82,7 +87,8 @@ def draft_cards(actor: Actor, drafts: Sequence[Draft]) -> list[DraftCard]:
                 content=content,
                 token=review.review_token(draft),
                 at_once=offers.goes_out_at_once(draft),
-                delete_cost=prices[Item.POST_DELETE] * len(offers.live_parts(draft)),
+                delete_cost=prices[Item.POST_DELETE] * len(live),
+                delete_warnings=follow_ups.warnings(followers - {draft}),
                 has_slots=bool(draft.account.slots.all()),
                 warnings=facts["warnings"],
                 parts=facts["parts"],
@@ -94,6 +100,7 @@ def draft_cards(actor: Actor, drafts: Sequence[Draft]) -> list[DraftCard]:
 
 def request_cards(actor: Actor, requests: Sequence[ActionRequest]) -> list[RequestCard]:
     prices = spend.prices()
+    following = follow_ups.find(list(filter(None, map(deleted_post, requests))))
     return [
         RequestCard(
             request,
@@ -103,6 +110,7 @@ def request_cards(actor: Actor, requests: Sequence[ActionRequest]) -> list[Reque
             _why_not_approve(actor, request),
             call=_exact_call(request),
             result=_pretty(request.result) if request.result else "",
+            warnings=follow_ups.warnings(following[deleted_post(request), request.account.is_sandbox]),
         )
         for request, targets in zip(requests, _targets(requests, prices), strict=True)
     ]

@@ -3,9 +3,11 @@
 from typing import Any
 
 from social.contract.actors import Actor, Right
+from social.contract.endpoints import DELETE_POST
 from social.contract.states import RequestState
 from social.models import Account, ActionRequest
 from social.workflow.core.addresses import review_url
+from social.workflow.drafts import follow_ups
 from social.workflow.drafts.describing import times
 
 MAX_LISTED = 100
@@ -44,4 +46,23 @@ def describe(request: ActionRequest) -> dict[str, Any]:
         **times("created_at", request.created_at, request.account),
         "review_url": review_url("actionrequest", request.pk),
         "sandbox": request.account.is_sandbox,
+        **consequences(request),
+    }
+
+
+def deleted_post(request: ActionRequest) -> str:
+    """The id of the post that it deletes, or would. Empty for any other request."""
+    live = request.state not in (RequestState.REJECTED, RequestState.FAILED)
+    return request.target_post_id if live and request.endpoint == DELETE_POST.name else ""
+
+
+def consequences(request: ActionRequest) -> dict[str, Any]:
+    """Further keys of a result, for a delete whose post has follow-ups."""
+    post_id = deleted_post(request)
+    drafts = follow_ups.find([post_id])[post_id, request.account.is_sandbox] if post_id else set()
+    if not drafts:
+        return {}
+    return {
+        "follow_up_draft_ids": sorted(draft.pk for draft in drafts),
+        "warnings": follow_ups.warnings(drafts),
     }

@@ -20,6 +20,7 @@ from social.workflow.core import alerts, audit
 from social.workflow.core.locks import after, lease_end, retry_save
 from social.workflow.core.pauses import refuse_if_paused
 from social.workflow.delivery.stopping import WAITING
+from social.workflow.drafts import follow_ups
 from social.workflow.drafts.moves import mark_deleted
 from social.workflow.gateway import access, calls, spend
 
@@ -42,6 +43,9 @@ def perform(actor: Actor, account_id: int, request_id: int) -> None:
         retry_save(lambda: _stop(actor, request, failure, sender.may_be_done), f"{request} stopped")
     else:
         retry_save(lambda: _finish(actor, request, result), f"{request} was done")
+        if request.endpoint == DELETE_POST.name:
+            gone = [request.target_post_id]
+            retry_save(lambda: follow_ups.hold(actor, request.account, gone), f"{request} was done")
 
 
 def reap_if_expired(seen: ActionRequest) -> None:
