@@ -19,7 +19,10 @@ def routed(work: Draft | ActionRequest) -> Data:
 
 def request_outcome(request: ActionRequest, done: Data | None = None) -> Data:
     """For what `requesting.request` returned: `done` (else X's own `data`), or that the change waits."""
+    from social.workflow.action_requests.describing import consequences
+
     if request.state != RequestState.DONE:
-        return routed(request)
+        return routed(request) | consequences(request)
     answer = (request.result or {}).get("data") if done is None else done
-    return {**(answer if isinstance(answer, dict) else {"result": answer}), "request_id": request.pk}
+    data = answer if isinstance(answer, dict) else {"result": answer}
+    return {**data, "request_id": request.pk, **consequences(request)}

@@ -54,10 +54,12 @@ def _pending(work: Draft | ActionRequest, opening: str) -> Data:
 
 
 def _delete_tweet(call: Call) -> Data:
+    from social.workflow.action_requests.describing import consequences
+
     request = posting.delete(call)
     done = request.state == RequestState.DONE
     outcome = {"message": "Deleted."} if done else _pending(request, "Not deleted yet.")
-    return outcome | {"deleted": done, "tweet_id": request.target_post_id}
+    return outcome | {"deleted": done, "tweet_id": request.target_post_id} | consequences(request)
 
 
 def _get_user_tweets(call: Call) -> Data:

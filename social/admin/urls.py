@@ -95,6 +95,7 @@ site.routes = [
     ),
     Route("social/policyrule/try/", rules.try_text, "try_text", "social.view_policyrule"),
     Route("social/policyrule/ready/", add_ready_rule, "add_ready_rule", "social.add_policyrule"),
+    Route("social/policyrule/<int:rule_id>/matches/", rules.rule_matches, "rule_matches", APPROVE),
     Route("social/alert/test/", alerts.send_test, "test_alert", MANAGE),
     Route("password_change/", users.change_own_password, "password_change", ANY_STAFF),
     Route(

@@ -1,6 +1,7 @@
 """Who is acting, and what they may do."""
 
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -83,6 +84,12 @@ class Actor:
             raise forbidden(f"{self.name} may not {right}. Ask an administrator for a higher {role}.")
         if account_id is not None and not self.may_use(account_id):
             raise forbidden(f"{self.name} may not use that account. Ask an administrator to allow it.")
+
+
+def ids_among(keys: Iterable[str], kind: ActorKind) -> list[int]:
+    """The ids in those of the actors' keys that are of one kind, in order."""
+    pairs = (key.partition(":") for key in keys)
+    return [int(pk) for found, _, pk in pairs if found == kind and pk.isdecimal()]
 
 
 def system(name: str) -> Actor:

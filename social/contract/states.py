@@ -52,7 +52,7 @@ class RequestState(StrEnum):
 
 REQUEST_MOVES: dict[str, set[RequestState]] = {
     RequestState.PENDING: {RequestState.APPROVED, RequestState.REJECTED},
-    RequestState.APPROVED: {RequestState.SENDING, RequestState.REJECTED},
+    RequestState.APPROVED: {RequestState.SENDING, RequestState.REJECTED, RequestState.PENDING},
     RequestState.SENDING: {
         RequestState.DONE,
         RequestState.FAILED,

@@ -34,6 +34,11 @@ class Account(models.Model):
 
     time_zone = models.CharField(max_length=64, default="UTC")
     review_mode = models.CharField(max_length=10, choices=ReviewMode.choices, default=ReviewMode.STANDARD)
+    staff_only = models.BooleanField(
+        "only staff may approve",
+        default=False,
+        help_text="Otherwise an agent with the admin profile may approve what others wrote.",
+    )
     second_person = models.BooleanField(
         "ask for a second person",
         default=False,

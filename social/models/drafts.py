@@ -5,6 +5,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from social.contract.actors import ActorKind, ids_among
 from social.contract.content import Content, Media, MediaKind, PartContent, Poll
 from social.contract.states import State
 from social.models.accounts import Account
@@ -19,7 +20,7 @@ class Submission(models.Model):
     author = models.CharField(max_length=160)
     author_user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     author_agent = models.ForeignKey(Agent, models.PROTECT, null=True, related_name="+")
-    # The keys of all actors who wrote or changed it.
+    # The keys of all actors who wrote or changed it. The last one to change its content comes last.
     editors = models.JSONField(default=list)
     # Why it is in its state, and what to do next.
     reason = models.TextField(blank=True)
@@ -40,6 +41,11 @@ class Submission(models.Model):
     class Meta:
         abstract = True
 
+    @property
+    def payer_id(self) -> int | None:
+        """The agent whose budget it counts against."""
+        return next(reversed(ids_among(self.editors, ActorKind.AGENT)), self.author_agent_id)
+
 
 class Draft(Submission):
     """A post or a thread."""
@@ -49,6 +55,7 @@ class Draft(Submission):
         PAUSED = "paused"
         BUDGET = "budget"
         UNREACHABLE = "unreachable"
+        DELETED = "deleted"  # the post that it follows
 
     account = models.ForeignKey(Account, models.PROTECT, related_name="drafts")
     state = models.CharField(max_length=12, choices=choices(State), default=State.DRAFT.value)

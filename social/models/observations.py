@@ -14,6 +14,8 @@ class SeenPost(models.Model):
     author_handle = models.CharField(max_length=50, blank=True)
     text = models.TextField(blank=True)
     quote_of = models.CharField(max_length=20, blank=True)
+    # Its root, or its parent if X named no root. Empty if that is not known.
+    conversation_id = models.CharField(max_length=20, blank=True)
     seen_at = models.DateTimeField(db_index=True)
 
     class Meta:

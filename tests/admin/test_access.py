@@ -44,6 +44,7 @@ AUTHOR = [
 REVIEWER = [
     *AUTHOR,
     *("review", "export_audit", "account_pause", "account_resume", "pause_all", "resume_all", "try_text"),
+    "rule_matches",
     *viewing("auditlog", "policyrule", "sensitiveterm", "price", "agent", "alert"),
 ]
 ALLOWED = {"Author": AUTHOR, "Reviewer": REVIEWER, "Administrator": ["*"]}
@@ -83,7 +84,7 @@ def urls(sandbox, make_agent, make_user, reviewer):
     holds.pause(reviewer, sandbox.pk)
     ids = {f"{model}_id": row.pk for model, row in rows.items()}
     ids |= {"request_id": ids["actionrequest_id"], "entry_id": ids["auditlog_id"], "sha256": file.pk}
-    ids |= {"attempt_id": ids["accessattempt_id"], "app_label": "social"}
+    ids |= {"attempt_id": ids["accessattempt_id"], "app_label": "social", "rule_id": ids["policyrule_id"]}
     found = {}
     for pattern in named(site.get_urls()):
         own = next((row.pk for model, row in rows.items() if f"_{model}_" in pattern.name), 1)

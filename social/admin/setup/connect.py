@@ -29,6 +29,7 @@ class ConnectForm(forms.Form):
         choices=[(each.name, each.label) for each in FEATURES], required=False
     )
     review_mode = forms.ChoiceField(choices=Account.ReviewMode.choices)
+    staff_only = forms.BooleanField(required=False)
 
 
 def connect(request: HttpRequest) -> HttpResponse:
@@ -37,6 +38,7 @@ def connect(request: HttpRequest) -> HttpResponse:
     initial = {
         "features": [each.name for each in granted or FEATURES if granted or each.usual],
         "review_mode": account.review_mode if account else Account.ReviewMode.ALL,
+        "staff_only": account.staff_only if account else True,
     }
     form = ConnectForm(request.POST if request.method == "POST" else None, initial=initial)
     if form.is_valid():

@@ -51,7 +51,7 @@ def open_attempt(claim: Claim, part: Part) -> Opened | None:
         transaction.on_commit(lambda: database_identity.note_attempt(attempt.pk))
         charge = Charge.objects.create(
             account=draft.account,
-            agent_id=draft.author_agent_id,
+            agent_id=draft.payer_id,
             action="create_post",
             usd=prices[part.index],
         )

@@ -17,7 +17,7 @@ from social.kernel.fingerprint import approval_hash
 from social.models import Account, Draft, Part
 from social.workflow.core.locks import lease_end
 from social.workflow.delivery import holds, stopping
-from social.workflow.drafts import storage
+from social.workflow.drafts import review, storage
 from social.workflow.drafts.moves import NOTHING_RESERVED, Moved, amend, locked_draft, move
 from social.workflow.drafts.room import Room, room_for
 from social.workflow.gateway import access
@@ -71,12 +71,14 @@ def take(actor: Actor, account_id: int, draft_id: int) -> Claim | None:
             if draft.state == State.QUEUED:  # the sweep knows what to do with each of these
                 move(draft, State.SCHEDULED, draft.reason)
             return None
+        if review.recheck_writers(draft):
+            return None
         if draft.state == State.SCHEDULED:
             move(draft, State.QUEUED)
         if draft.reserved_posts:  # what it kept for itself must not count against it
             amend(draft, **NOTHING_RESERVED)
         parts, content = storage.load_parts(draft)
-        room = room_for(account, draft.author_agent_id, content, sum(bool(part.tweet_id) for part in parts))
+        room = room_for(account, draft.payer_id, content, sum(bool(part.tweet_id) for part in parts))
         errors = room.shortages
         if approval_hash(account.pk, content) != draft.approved_hash:
             errors = [invalid("Its content is not what was approved. Check it, and approve it again.")]

@@ -49,7 +49,7 @@ def send(claim: claims.Claim) -> None:
         if not isinstance(error, Exception):
             raise
     if claim.room.near_budget:
-        spend.alert_if_nearly_spent(claim.account, claim.draft.author_agent_id)
+        spend.alert_if_nearly_spent(claim.account, claim.draft.payer_id)
 
 
 def _stop(claim: claims.Claim, error: PostdeskError) -> None:
@@ -91,7 +91,7 @@ class _Sender:
                 claim.actor,
                 claim.account,
                 media,
-                agent_id=claim.draft.author_agent_id,
+                agent_id=claim.draft.payer_id,
                 wait=claim.draft.immediate,
                 keep_alive=claim.renew,
             )

@@ -23,7 +23,7 @@ from social.kernel.pricing import estimate
 from social.kernel.validation import MAX_TEXT_SIZE, normalise, validate
 from social.models import Account, Draft
 from social.workflow.core.actors import check_hourly_limit
-from social.workflow.drafts import repeats, verdicts
+from social.workflow.drafts import follow_ups, repeats, verdicts
 from social.workflow.drafts.room import Room, room_for
 from social.workflow.drafts.warnings import Context
 from social.workflow.gateway import access, rate_windows, spend
@@ -56,9 +56,7 @@ class Findings:
     def room(self) -> Room:
         draft = self.draft
         sent = draft.parts.exclude(tweet_id="").count() if draft and draft.begun else 0
-        return room_for(
-            self.account, (draft.author_agent_id if draft else self.actor.agent_id), self.content, sent
-        )
+        return room_for(self.account, (draft.payer_id if draft else self.actor.agent_id), self.content, sent)
 
     @cached_property
     def delays(self) -> list[PostdeskError]:
@@ -119,7 +117,7 @@ def check(
         _find_obstacles(found, allow_repeat=allow_repeat)
         if not approving:
             with noting(found.obstacles):
-                check_hourly_limit(actor, lock=locked)
+                check_hourly_limit(actor, lock=locked, editors=draft.editors if draft else ())
     return found
 
 
@@ -147,6 +145,8 @@ def _find_obstacles(found: Findings, *, allow_repeat: bool) -> None:
     if draft and draft.begun and draft.parts.filter(deleted_at__isnull=False).exists():
         why = f"A posted part of {draft} was deleted, so the rest cannot follow. Write a new draft."
         obstacles.append(invalid(why))
+    if draft and not draft.begun and (gone := follow_ups.obstacle(account, content)):
+        obstacles.append(gone)
     if not (draft and draft.repeat_allowed and draft.content_hash == approval_hash(account.pk, content)):
         found.twin = repeats.find(account.pk, repeat_hash(content), draft)
     if found.twin and not allow_repeat:

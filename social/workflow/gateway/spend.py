@@ -132,9 +132,11 @@ def alert_if_nearly_spent(account: Account, agent_id: int | None) -> None:
 def reserving() -> list[tuple[int, int | None, str, Decimal, int]]:
     """Account, agent, auth mode, money and posts of the few drafts that are keeping room for their parts."""
     drafts = Draft.objects.filter(reserved_posts__gt=0)  # any other condition tempts SQLite off its index
-    return list(
-        drafts.values_list("account", "author_agent", "account__auth_mode", "reserved", "reserved_posts")
-    )
+    needed = ("account__auth_mode", "author_agent", "editors", "reserved", "reserved_posts")
+    return [
+        (draft.account_id, draft.payer_id, draft.account.auth_mode, draft.reserved, draft.reserved_posts)
+        for draft in drafts.select_related("account").only(*needed)
+    ]
 
 
 def _spent(reserved: Iterable[Decimal], charged: Q) -> Decimal:

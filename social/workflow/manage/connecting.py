@@ -54,7 +54,10 @@ def connect(actor: Actor, handshake: Handshake, code: str, *, refusal: str = "")
                     f"Switch accounts at x.com and try again, or add @{user.username} with “Connect account”."
                 )
             mode = known.review_mode if known and mistaken else handshake.review_mode
-            account = retry_save(lambda: _save(actor, known, user, grant, mode), "X granted a connection")
+            staff_only = None if mistaken else handshake.staff_only
+            account = retry_save(
+                lambda: _save(actor, known, user, grant, mode, staff_only), "X granted a connection"
+            )
         except PostdeskError:
             providers.revoke(grant.refresh_token or grant.access_token)
             raise
@@ -142,14 +145,18 @@ def _account_of(actor: Actor, user: User, meant: Account | None) -> Account | No
 
 
 @transaction.atomic
-def _save(actor: Actor, known: Account | None, user: User, grant: Grant, review_mode: str) -> Account:
+def _save(
+    actor: Actor, known: Account | None, user: User, grant: Grant, review_mode: str, staff_only: bool | None
+) -> Account:
     known = known or create_account(actor, AuthMode.OAUTH2, review_mode=review_mode)
     with locked_account(known.pk) as account:
         identity.remember_user(account, user)
         account.auth_mode, account.review_mode, account.archived = AuthMode.OAUTH2, review_mode, False
-        account.save(update_fields=["auth_mode", "review_mode", "archived"])
+        account.staff_only = account.staff_only if staff_only is None else staff_only
+        account.save(update_fields=["auth_mode", "review_mode", "staff_only", "archived"])
         tokens.store(account, grant)
         charge = Charge.objects.create(account=account, action=ME.name, usd=cost())
         note = f"{account}, review mode {review_mode}, scopes {' '.join(sorted(grant.scopes))}"
+        note += ", only staff may approve" if account.staff_only else ""
         audit.record(actor, "connect", account, note=note, cost=charge.usd)
         return account

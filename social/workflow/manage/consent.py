@@ -33,6 +33,7 @@ class Handshake:
     review_mode: str
     account_id: int | None  # the account being reconnected
     expires: float
+    staff_only: bool | None = None  # None leaves it as it is
 
 
 def callback_url() -> str:
@@ -51,6 +52,7 @@ def begin(
     *,
     account: Account | None = None,
     host: str = "",
+    staff_only: bool | None = None,
 ) -> str:
     """The address of X's consent page. `host` is the name under which the browser reached us."""
     from social.provider.x import oauth
@@ -68,6 +70,7 @@ def begin(
         review_mode=review_mode,
         account_id=account.pk if account else None,
         expires=time.time() + _LIFETIME_SECONDS,
+        staff_only=staff_only,
     )
     state = secrets.token_urlsafe(32)
     if host in _LOOPBACK_HOSTS:

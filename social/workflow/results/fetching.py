@@ -19,6 +19,7 @@ from social.contract.states import STOPPED, UNDER_WAY
 from social.kernel.pricing import estimate
 from social.models import Account, Part, Result
 from social.workflow.core import audit
+from social.workflow.drafts import follow_ups
 from social.workflow.drafts.moves import mark_deleted
 from social.workflow.gateway import access, calls, spend
 
@@ -141,6 +142,8 @@ def _fetch(actor: Actor, account: Account, parts: list[Part]) -> Fetched:
     for start in range(0, len(parts), _IDS_A_CALL):
         batch = parts[start : start + _IDS_A_CALL]
         _store(actor, batch, _look_up(actor, account, [part.tweet_id for part in batch]), fetched)
+        gone = Part.objects.filter(pk__in=[part.pk for part in batch], deleted_at__isnull=False)
+        follow_ups.hold(actor, account, list(gone.values_list("tweet_id", flat=True)))
     return fetched
 
 

@@ -28,11 +28,11 @@ def test_queries_do_not_grow_with_rows_and_none_counts_a_whole_table(desk, waiti
     add(0)
     most = {
         "/admin/": 34,
-        REVIEW: 30,
+        REVIEW: 31,
         DRAFTS: 19,
-        page_of(Draft.objects.get(state="published")): 20,
+        page_of(Draft.objects.get(state="published")): 21,
         "/admin/social/actionrequest/": 15,
-        page_of(ActionRequest.objects.get()): 16,
+        page_of(ActionRequest.objects.get()): 17,
         "/admin/social/auditlog/": 17,
     }
     counts = {path: queries(path) for path in most}
