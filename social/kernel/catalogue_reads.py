@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from social.contract.catalogue.rows import DEFAULT_PAGE, Read, Shape
+from social.contract.endpoints import POSTS_LOOKUP, TIMELINE
 from social.contract.faults import Fault, ProviderError
 from social.contract.ids import post_url
 from social.contract.records import Miss, Page, Paging, Post, User
@@ -49,6 +50,12 @@ class Reading:
             return 1
         listed = (len(value) for value in self.values.values() if isinstance(value, list))
         return int(self.values.get("max_results") or next(listed, DEFAULT_PAGE))
+
+    @property
+    def most_authors(self) -> int:
+        """Posts come with their authors, but for a lookup of several and one user's timeline."""
+        alone = self.row.endpoint.path in (POSTS_LOOKUP.path, TIMELINE.path)
+        return self.most if self.row.shape is Shape.POST and not alone else 0
 
     def charged_for(self, page: Page[Any]) -> int:
         return 1 if self.row.shape is Shape.COUNT else len(page.items)

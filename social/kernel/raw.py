@@ -52,6 +52,11 @@ def most_items(call: Call) -> int:
     return max(sizes, default=MAX_PAGE)
 
 
+def most_expanded(call: Call) -> int:
+    """How many users or posts to allow for beside the items: one for each item and expansion."""
+    return most_items(call) * len(set(call.query.get("expansions", "").split(",")) - {""})
+
+
 def items_in(call: Call, answer: dict[str, Any]) -> int:
     return 1 if _is_counts(call) else len(objects_in(answer.get("data")))
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from decimal import Decimal
 from typing import TypeVar
 
 from django.conf import settings
@@ -10,11 +11,12 @@ from social.contract.actors import Actor
 from social.contract.endpoints import Endpoint
 from social.contract.faults import OUTAGE_FAULTS, Fault, ProviderError
 from social.contract.prices import Item
+from social.kernel import billing
 from social.kernel.backoff import MAX_TRIES, backoff
 from social.models import Account
 from social.provider.protocols import Provider
 from social.workflow.core import audit
-from social.workflow.gateway import spend
+from social.workflow.gateway import billed_items, spend
 from social.workflow.gateway.guard import GuardedCall
 
 T = TypeVar("T")
@@ -27,6 +29,7 @@ def call(
     request: Callable[[Provider], T],
     *,
     most: int = 1,
+    authors: int = 0,
     count: Callable[[T], int] = lambda _: 1,
     price: Item | None = None,
     tries: int = MAX_TRIES,
@@ -34,9 +37,12 @@ def call(
     agent_id: int | None = None,
     note: str = "",
     step: bool = False,
+    charged: Callable[[Decimal], None] = lambda _: None,
 ) -> T:
-    """Reserves the price of `most` items, and keeps that of the `count` returned.
+    """Reserves the price of `most` items and as many `authors`, and keeps that of the `count` returned.
 
+    A read also pays for the authors that came along, and not for what the account has paid for today.
+    `charged` is told the cost.
     `price` replaces the endpoint's. An `essential` call is charged but never refused for money.
     `agent_id` names the agent that pays when the worker acts for one.
     A priced read gets its audit row here, with `note` and `step`; whoever makes a change records that change.
@@ -46,21 +52,31 @@ def call(
     item = price or endpoint.price
     if item is None:
         return _with_retries(guard, request, tries, outages)
-    each = spend.prices()[item]
+    prices = spend.prices()
+    each = prices[item]
+    most_usd = each * most + prices[Item.USER_READ] * authors
     payer = agent_id or actor.agent_id
-    reservation = spend.reserve(account.pk, payer, endpoint.name, each * most, essential=essential)
-    items = 0
+    reservation = spend.reserve(account.pk, payer, endpoint.name, most_usd, essential=essential)
     try:
         result = _with_retries(guard, request, tries, outages)
         items = count(result)
-    finally:
-        # X may have made, and billed, each change that it did not answer.
-        unanswered = sum(error.fault is Fault.NO_ANSWER for error in outages) if endpoint.mutation else 0
-        reservation.settle(each * (items + unanswered))
-    if not endpoint.mutation:
+    except BaseException:
+        reservation.settle(each * _unanswered(endpoint, outages))
+        raise
+    if endpoint.mutation:
+        cost = each * (items + _unanswered(endpoint, outages))
+        reservation.settle(cost)
+    else:
+        cost = billed_items.settle(reservation, billing.bill(result, items, endpoint.price, each, prices))
         parameters = {"endpoint": endpoint.name, "items": items}
-        audit.record(actor, "read", account, note=note, cost=each * items, parameters=parameters, step=step)
+        audit.record(actor, "read", account, note=note, cost=cost, parameters=parameters, step=step)
+    charged(cost)
     return result
+
+
+def _unanswered(endpoint: Endpoint, outages: list[ProviderError]) -> int:
+    """X may have made, and billed, each change that it did not answer."""
+    return sum(error.fault is Fault.NO_ANSWER for error in outages) if endpoint.mutation else 0
 
 
 def _with_retries(

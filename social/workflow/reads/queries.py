@@ -53,6 +53,7 @@ def read_raw(actor: Actor, account: Account, path: str, query: Mapping[str, Any]
             raw_endpoint(call),
             lambda x: x.call(call),
             most=raw.most_items(call),
+            authors=raw.most_expanded(call),
             count=lambda answer: raw.items_in(call, answer),
             note=f"GET {call.path}",
         )
@@ -83,6 +84,7 @@ def _fetch(actor: Actor, account: Account, row: Read, values: Values, *, step: b
         row.endpoint,
         reading.fetch,
         most=reading.most,
+        authors=reading.most_authors,
         count=reading.charged_for,
         price=Item.OWNED_READ if owned else None,
         step=step,

@@ -27,7 +27,9 @@ def test_every_read_finds_its_items_in_either_vocabulary_and_pays_for_them(row, 
     result = bot.data(row.tool, **scene.arguments_for(row))
     items = [result] if row.single else result["data"]
     assert items
-    assert spent() == LIST_PRICES[row.endpoint.price][1] * (1 if row.shape is Shape.COUNT else len(items))
+    authors = {item["author_id"] for item in items} if "expansions" in x.requests[0].query else set()
+    for_items = LIST_PRICES[row.endpoint.price][1] * (1 if row.shape is Shape.COUNT else len(items))
+    assert spent() == for_items + Decimal("0.01") * len(authors)
     assert AuditLog.objects.get(action=row.tool).cost == spent()
     assert len(x.calls("GET", row.endpoint.path)) == len(x.requests) == 1
     x.vocabulary = "post"
@@ -120,11 +122,11 @@ def test_a_garbled_answer_is_an_error_not_a_crash(x, connected, bot):
 
 
 def test_a_read_must_fit_the_budget_at_its_page_size(x, scene, connected, bot):
-    Account.objects.update(monthly_budget=Decimal("0.04"))
+    Account.objects.update(monthly_budget=Decimal("0.12"))
     assert bot.error("x_get_user_mentions", max_results=10)["code"] == "budget_exceeded"
     assert x.requests == []
     assert bot.data("x_get_user_mentions", max_results=8)["meta"]["result_count"] == 1
-    assert spent() == Decimal("0.005")
+    assert spent() == Decimal("0.015")
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from social.kernel.backoff import backoff
 from social.models import AuditLog, Charge
 from social.workflow.gateway import calls
 from tests.support.drafts import configure, fresh, in_thread, refused, run_for, submitted, texts_on, together
-from tests.support.fake_x import Drop, Gate, answers
+from tests.support.fake_x import Answer, Drop, Gate, answers
 
 USER = ("GET", "/2/users/me")
 
@@ -79,6 +79,8 @@ def test_a_read_pays_for_the_items_returned(agent, account, x):
 
 def test_simultaneous_reads_cannot_overshoot_a_budget(transactional_db, me, account, x):
     configure(account, monthly_budget="0.025")
+    # Each answer is another user, since a repeat would be free.
+    x.fault_picker = lambda _: Answer(200, {"data": {"id": x.next_id(), "username": "example"}})
     results = together(*[me] * 6)
     assert (
         [getattr(result, "code", "") for result in results].count("budget_exceeded"),
