@@ -63,6 +63,7 @@ def _fetch(request: HttpRequest, account: Account, days: int) -> None:
         sentences.append(f"{fetched.deleted:,} {pluralize(fetched.deleted, 'was,were')} deleted on X.")
     if fetched.unavailable:
         sentences.append(f"X would not show {fetched.unavailable:,} just now.")
+    sentences.append(f"That cost about {dollars(fetched.usd)}.")
     messages.success(request, " ".join(sentences))
 
 

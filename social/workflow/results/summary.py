@@ -12,13 +12,14 @@ from django.utils import timezone
 
 from social.contract.actors import Actor, Right
 from social.contract.errors import invalid
-from social.contract.results import DEFAULT_DAYS, MAX_DAYS, METRICS
+from social.contract.results import CLICKS, DEFAULT_DAYS, MAX_DAYS, METRICS
 from social.contract.times import iso_utc
 from social.models import Account, Part
 from social.workflow.core.addresses import tweet_url
-from social.workflow.results.fetching import published_since
+from social.workflow.results.reading import newest_id, published_since
 
 BEST = 10
+_FIGURES = (*METRICS, *CLICKS)
 
 
 @dataclass(frozen=True)
@@ -27,17 +28,21 @@ class Tally:
 
     posts: int
     figures: dict[str, int]
+    with_clicks: int = 0  # those of them whose clicks X has given
 
     @classmethod
     def of(cls, rows: list[tuple[Any, ...]]) -> "Tally":
-        """Each row begins with the metrics."""
-        return cls(len(rows), {name: sum([row[at] for row in rows]) for at, name in enumerate(METRICS)})
+        """Each row begins with the metrics and the clicks."""
+        figures = {name: sum([row[at] or 0 for row in rows]) for at, name in enumerate(_FIGURES)}
+        return cls(len(rows), figures, sum([row[len(METRICS)] is not None for row in rows]))
 
     def average(self, metric: str) -> float:
         return self.figures[metric] / self.posts if self.posts else 0
 
     def as_data(self) -> dict[str, int]:
-        return {"posts": self.posts, **self.figures}
+        """The flags tell a zero that X gave from one that stands for nothing."""
+        flags = {"fetched": self.posts > 0, "clicks_fetched": self.with_clicks > 0}
+        return {"posts": self.posts, **self.figures, **flags}
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,7 @@ class Summary:
             "time_zone": self.account.time_zone,
             "since": str(min(self.by_day)),
             "posts_without_figures": self.published - self.totals.posts,
+            "posts_without_clicks": self.published - self.totals.with_clicks,
             "oldest_figures_at": self.first_fetched_at and iso_utc(self.first_fetched_at),
             "newest_figures_at": self.last_fetched_at and iso_utc(self.last_fetched_at),
             "totals": self.totals.as_data(),
@@ -70,11 +76,13 @@ class Summary:
                 {
                     "draft_id": part.draft_id,
                     "tweet_id": part.tweet_id,
-                    "url": tweet_url(self.account, part.draft_id, part.tweet_id),
+                    "url": tweet_url(self.account, part.draft_id, newest_id(part)),
+                    "edited_tweet_id": part.result.edited_id or None,
                     "text": part.text,
                     "published_at": part.published_at and iso_utc(part.published_at),
                     "deleted": part.deleted_at is not None,
-                    **{name: getattr(part.result, name) for name in METRICS},
+                    **{name: getattr(part.result, name) or 0 for name in _FIGURES},
+                    "clicks_fetched": part.result.link_clicks is not None,
                 }
                 for part in self.best
             ],
@@ -95,7 +103,7 @@ def summarise(actor: Actor, account: Account, days: int = DEFAULT_DAYS, metric: 
     start, zone = period_start(account, days), account.zone
     # Times come as text: Django's own conversion would take most of the page's time.
     times = (Cast(name, CharField()) for name in ("published_at", "result__fetched_at"))
-    columns: tuple[Any, ...] = (*(f"result__{name}" for name in METRICS), "pk", *times)
+    columns: tuple[Any, ...] = (*(f"result__{name}" for name in _FIGURES), "pk", *times)
     everything = list(published_since(account, start).values_list(*columns))
     rows = [row for row in everything if row[-1]]
     by_day, by_hour = defaultdict(list), defaultdict(list)
@@ -104,7 +112,8 @@ def summarise(actor: Actor, account: Account, days: int = DEFAULT_DAYS, metric: 
         by_day[local.date()].append(row)
         by_hour[local.hour].append(row)
     rank = METRICS.index(metric)
-    best = [row[len(METRICS)] for row in heapq.nlargest(BEST, rows, key=lambda row: (row[rank], row))]
+    ranked = heapq.nlargest(BEST, rows, key=lambda row: (row[rank], row[: len(METRICS)], row[-3]))
+    best = [row[-3] for row in ranked]
     parts = Part.objects.select_related("result").in_bulk(best)
     fetches = set(map(_moment, {row[-1] for row in rows}))
     return Summary(

@@ -1,5 +1,6 @@
 import json
 from datetime import datetime
+from decimal import Decimal
 
 from mcp_bridge.schemas import listing
 from mcp_bridge.tools.results import TOOLS
@@ -28,7 +29,17 @@ def test_figures_count_on_the_day_and_hour_of_posting_in_the_accounts_zone(
 
     data = McpAgent(profile="api-readonly").data("get_results", days=7, rank_by="likes")
 
-    assert data["totals"] == {"posts": 2, "impressions": 130, "likes": 10, "reposts": 0, "replies": 0}
+    assert data["totals"] == {
+        "posts": 2,
+        "impressions": 130,
+        "likes": 10,
+        "reposts": 0,
+        "replies": 0,
+        "link_clicks": 0,
+        "profile_clicks": 0,
+        "fetched": True,
+        "clicks_fetched": True,
+    }
     assert {each["day"]: each["impressions"] for each in data["by_day"]} == {
         "2027-06-05": 100,
         "2027-06-06": 30,
@@ -50,3 +61,26 @@ def test_an_account_with_no_posts_has_empty_results(sandbox):
 def test_the_tool_is_small_and_hidden_from_the_lowest_profile(db):
     assert len(json.dumps(listing(TOOLS[0]))) < 700
     assert "get_results" not in McpAgent(profile="readonly").tool_names()
+
+
+def test_zeros_are_flagged_until_a_refresh_which_says_what_it_cost(author, account, x):
+    _, on_x = published(author, account, x, like_count=3)
+    on_x.non_public_metrics = {"url_link_clicks": 7}
+    bot = McpAgent()
+    before, after, again = (bot.data("get_results", refresh=refresh) for refresh in (False, True, True))
+    shown = ("likes", "link_clicks", "fetched", "clicks_fetched")
+    assert [before["totals"][key] for key in shown] == [0, 0, False, False]
+    assert [after["totals"][key] for key in shown] == [3, 7, True, True]
+    assert [each["cost_usd"] for each in (before, after, again)] == [0, 0.005, 0]
+    assert (after["refreshed"]["updated"], len(x.requests), account.charges.get().agent_id is None) == (
+        1,
+        1,
+        False,
+    )
+
+
+def test_a_refresh_is_bound_by_the_budget(author, account, x):
+    published(author, account, x)
+    configure(account, monthly_budget=Decimal("0.001"))
+    assert "budget_exceeded" in json.dumps(McpAgent().call("get_results", refresh=True))
+    assert x.requests == []

@@ -76,11 +76,11 @@ def test_a_post_that_x_cannot_find_is_marked_deleted_and_keeps_its_figures(post,
 def test_a_post_that_is_only_unavailable_is_not_deleted_nor_asked_for_hourly(post, account, x, clock, slug):
     configure(account, fetch_results=True)
     part, _ = post()
-    x.fail(*LOOKUP, Answer(200, {"errors": [answers.miss(part.tweet_id, slug=slug)]}))
+    x.fail(*LOOKUP, Answer(200, {"errors": [answers.miss(part.tweet_id, slug=slug)]}), times=2)
     for _ in range(2):
         fetching.refresh_due()
         clock.shift(3600)
-    assert (fresh(part).deleted_at, fresh(part).result.fetched_at, len(x.requests)) == (None, None, 1)
+    assert (fresh(part).deleted_at, fresh(part).result.fetched_at, len(x.requests)) == (None, None, 2)
 
 
 def test_a_post_too_new_for_x_to_show_is_not_deleted(post, fetch):
