@@ -67,6 +67,9 @@ TIMELINE = _read("timeline", "/2/users/{id}/tweets", ANY_AUTH, Item.POST_READ)
 POST_LOOKUP = _read("post_lookup", "/2/tweets/{id}", ANY_AUTH, Item.POST_READ)
 POSTS_LOOKUP = _read("posts_lookup", "/2/tweets", ANY_AUTH, Item.POST_READ)
 SEARCH = _read("search", "/2/tweets/search/recent", ANY_AUTH, Item.POST_READ)
+CREDITS = Endpoint(
+    "credits", "read", "GET", "/2/usage/credits", (), frozenset({AuthMode.OAUTH2, AuthMode.APP_ONLY})
+)
 
 UPLOAD_IMAGE = _media("upload_image", "POST", "/2/media/upload", Item.MEDIA_UPLOAD)
 BEGIN_UPLOAD = _media("begin_upload", "POST", "/2/media/upload/initialize", Item.MEDIA_UPLOAD)

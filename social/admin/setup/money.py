@@ -1,4 +1,4 @@
-"""The price table, and a budget as a page shows it."""
+"""The price table, and a budget and X's credits as a page shows them."""
 
 from dataclasses import dataclass
 
@@ -8,6 +8,7 @@ from django.http import HttpRequest
 from social.admin.setup.base import SetupAdmin
 from social.contract.prices import LIST_PRICES, Item, dollars
 from social.models import Price
+from social.workflow.gateway.credits import Balance
 from social.workflow.gateway.spend import Budget
 
 
@@ -26,6 +27,12 @@ class Meter:
     @property
     def percent(self) -> int:
         return min(100, round(100 * self.budget.spent / self.budget.limit))
+
+
+def credit_facts(balance: Balance | None) -> dict[str, object] | None:
+    if balance is None:
+        return None
+    return {"left": dollars(balance.left), "scheduled": dollars(balance.scheduled), "at": balance.read_at}
 
 
 class PriceAdmin(SetupAdmin):

@@ -1,4 +1,4 @@
-"""“Check connection”: asks X who an account is, what it may do and which plan the app is on."""
+"""“Check connection”: asks X who an account is, what it may do, and the app's plan and credits."""
 
 import secrets
 from decimal import Decimal
@@ -7,11 +7,12 @@ from social.contract.actors import Actor, Right
 from social.contract.auth import AuthMode
 from social.contract.endpoints import ME, SEARCH
 from social.contract.faults import Fault, ProviderError
+from social.contract.prices import dollars
 from social.contract.records import Paging
 from social.models import Account
 from social.workflow.accounts import identity
 from social.workflow.core import audit
-from social.workflow.gateway import access, calls, spend
+from social.workflow.gateway import access, calls, credits, spend
 
 _SMALLEST_SEARCH = 10
 _TELLING_FAULTS = (Fault.NOT_ENROLLED, Fault.RATE_LIMITED, Fault.USAGE_CAPPED)
@@ -43,6 +44,8 @@ def check(actor: Actor, account: Account) -> str:
     if account.auth_mode == AuthMode.OAUTH1:
         found.append(f"Access level: {account.access_level or 'unknown'}.")
     found.append(f"Tier: {account.tier or account.detected_tier or 'unknown'}.")
+    if (balance := credits.read(actor, account)) is not None:
+        found.append(f"Credit balance: {dollars(balance)}.")
     audit.record(actor, "check_connection", account, note=" ".join(found))
     return " ".join(found)
 

@@ -12,7 +12,7 @@ from django.utils import timezone
 from social.contract.actors import Actor, Right
 from social.contract.errors import invalid
 from social.models import Account, Agent, Charge
-from social.workflow.gateway import spend
+from social.workflow.gateway import credits, spend
 
 MAX_DAYS = 366
 
@@ -34,6 +34,7 @@ class Report:
     account_budget: spend.Budget
     agent_budget: spend.Budget | None
     budgets_reset_at: datetime
+    balance: credits.Balance | None = None
 
     @property
     def spent(self) -> Decimal:
@@ -58,6 +59,7 @@ def report(actor: Actor, account: Account, days: int | None = None) -> Report:
         account_budget=spend.account_budget(account),
         agent_budget=spend.agent_budget(agent, sandbox=account.is_sandbox) if agent else None,
         budgets_reset_at=(spend.month_start() + timedelta(days=32)).replace(day=1),
+        balance=None if account.is_sandbox else credits.balance(),
     )
 
 
