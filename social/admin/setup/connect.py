@@ -1,4 +1,4 @@
-"""“Connect account”, the return from X's consent page, and disconnecting."""
+"""“Connect account”, the return from X's consent page, upgrading and disconnecting."""
 
 from django import forms
 from django.conf import settings
@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.http import urlencode
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_GET
+from django.views.decorators.http import require_GET, require_POST
 
 from social.admin.acting import actor_of, showing_errors
 from social.admin.setup.base import report_recheck
@@ -19,7 +19,7 @@ from social.contract.features import BASE_SCOPES, FEATURES, features_within
 from social.contract.prices import dollars
 from social.models import Account
 from social.workflow.gateway import environment
-from social.workflow.manage import connecting, consent
+from social.workflow.manage import connecting, consent, upgrading
 
 _ANSWER_KEYS = ("state", "code", "error")
 
@@ -90,6 +90,17 @@ def finish(request: HttpRequest) -> HttpResponse:
         report_recheck(request, done.back_to_review)
         return redirect("admin:social_account_change", done.account.pk)
     return redirect(again)
+
+
+@require_POST
+def upgrade(request: HttpRequest, account_id: int) -> HttpResponse:
+    account = get_object_or_404(Account, pk=account_id)
+    with showing_errors(request):
+        withheld = upgrading.upgrade(actor_of(request), account)
+        messages.success(request, f"{account} now uses OAuth 2.0. You can remove its four keys from .env.")
+        if withheld:
+            messages.warning(request, f"X did not grant {', '.join(withheld)}. Reconnect to ask again.")
+    return redirect("admin:social_account_change", account_id)
 
 
 def disconnect(request: HttpRequest, account_id: int) -> HttpResponse:

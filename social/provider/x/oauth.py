@@ -6,14 +6,14 @@ import secrets
 from collections.abc import Iterable
 from urllib.parse import quote, urlencode
 
-from social.contract.auth import Grant, OAuthApp
+from social.contract.auth import Grant, OAuth1Keys, OAuthApp
 from social.contract.faults import Fault
 from social.provider.x.answer import Answer
 from social.provider.x.session import Session
 from social.provider.x.values import as_count, as_text
 
 _USUAL_LIFETIME_SECS = 7200
-_SECRET_FIELDS = ("code", "code_verifier", "refresh_token", "token")
+_SECRET_FIELDS = ("code", "code_verifier", "refresh_token", "token", "subject_token", "oauth_token_secret")
 
 
 def new_verifier() -> str:
@@ -57,8 +57,20 @@ class OAuthClient:
         answer = self._post("token", grant_type="refresh_token", refresh_token=refresh_token)
         return _read_grant(answer, unless_rotated=refresh_token)
 
-    def revoke(self, token: str) -> None:
-        answer = self._post("revoke", token=token)
+    def exchange_keys(self, keys: OAuth1Keys) -> Grant:
+        """Tokens for the user of these OAuth 1.0a keys, which must be of the same app."""
+        answer = self._post(
+            "token",
+            grant_type="urn:ietf:params:oauth:grant-type:token-exchange",
+            subject_token=keys.access_token,
+            subject_token_type="urn:x:params:oauth:token-type:oauth1_token",
+            oauth_token_secret=keys.access_secret,
+        )
+        return _read_grant(answer)
+
+    def revoke(self, token: str, kind: str = "access_token") -> None:
+        """`kind` is `access_token` or `refresh_token`."""
+        answer = self._post("revoke", token=token, token_type_hint=kind)
         if not answer.is_empty and answer.checked_body().get("revoked") is False:
             raise answer.error(Fault.REFUSED, remark="but revoked nothing")
 

@@ -12,9 +12,9 @@ from social.workflow.accounts.creation import new_account
 from social.workflow.gateway import environment
 
 _NO_ACCOUNT = (
-    "No X account is set up. Use “Connect account” in the admin, or set TWITTER_API_KEY, TWITTER_API_SECRET, "
-    "TWITTER_ACCESS_TOKEN and TWITTER_ACCESS_SECRET. To try Postdesk without keys, run `serve` once: "
-    "it creates a sandbox account."
+    "No X account is set up. Set TWITTER_CLIENT_ID and use “Connect account” in the admin. An older app may "
+    "instead set TWITTER_API_KEY, TWITTER_API_SECRET, TWITTER_ACCESS_TOKEN and TWITTER_ACCESS_SECRET. "
+    "To try Postdesk without keys, run `serve` once: it creates a sandbox account."
 )
 
 

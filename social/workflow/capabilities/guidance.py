@@ -8,7 +8,7 @@ from social.contract.prices import dollars
 from social.models import Account
 from social.workflow.capabilities.availability import NOT_ENROLLED, Situation, tier_of
 from social.workflow.capabilities.problems import problems
-from social.workflow.gateway import spend
+from social.workflow.gateway import environment, spend
 
 ALL_WELL = "All systems operational. No issues detected."
 
@@ -36,10 +36,7 @@ def _on_signing_in(account: Account) -> Iterator[str]:
         yield "The keys' scopes are unknown, so X may refuse a post. Ask staff to run `doctor --online`."
     elif account.access_level == "read":
         yield "The keys can only read. Ask staff to give the app write permission and regenerate the keys."
-    yield (
-        "OAuth 1.0a keys are in use. They have no scopes to check, and X is retiring them (reportedly on "
-        "2027-01-31). Ask staff to use “Connect account” in the admin; drafts and history are kept."
-    )
+    yield environment.retirement_notice(account)
 
 
 def _on_scopes(account: Account, analysis: dict[str, Any] | None) -> Iterator[str]:

@@ -10,7 +10,9 @@ from social.contract.auth import AuthMode
 from social.models import Account, KeyBinding
 from social.workflow.core import heartbeat
 from social.workflow.core.addresses import admin_path
-from social.workflow.gateway import environment, providers, vault
+from social.workflow.gateway import credits, environment, providers, vault
+
+_NOTICE_DAYS = 30
 
 
 class Severity(StrEnum):
@@ -24,6 +26,8 @@ class Topic(StrEnum):
     ENCRYPTION = "encryption"
     PAUSE = "pause"
     CONNECTION = "connection"
+    RETIREMENT = "retirement"
+    CREDITS = "credits"
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,10 @@ def problems() -> list[Problem]:
     found += filter(None, map(_account_problem, accounts))
     if any(account.auth_mode == AuthMode.OAUTH1 for account in accounts):
         found += map(_without_keys, heartbeat.accounts_without_keys(worker))
+    found += filter(None, map(_retirement, accounts))
+    if (balance := credits.balance(accounts)) and balance.warning:
+        path = admin_path("account", balance.account.pk)
+        found.append(Problem(Topic.CREDITS, balance.warning, path, Severity.WARNING))
     return found
 
 
@@ -82,10 +90,18 @@ def _account_problem(account: Account) -> Problem | None:
     return _about(account, Topic.PAUSE, text, Severity.WARNING if on_purpose else Severity.ERROR)
 
 
+def _retirement(account: Account) -> Problem | None:
+    days = environment.days_left()
+    if account.auth_mode != AuthMode.OAUTH1 or days > _NOTICE_DAYS:
+        return None
+    severity = Severity.WARNING if days > 0 else Severity.ERROR
+    return _about(account, Topic.RETIREMENT, environment.retirement_notice(account), severity)
+
+
 def _without_keys(account: Account) -> Problem:
     text = (
         f"No running worker has the keys of {account}, so its scheduled posts do not go out. "
-        "Give a worker the four TWITTER_* keys and restart it, or connect the account."
+        "Upgrade the account to OAuth 2.0, or give a worker the four TWITTER_* keys and restart it."
     )
     return _about(account, Topic.KEYS, text, Severity.ERROR)
 

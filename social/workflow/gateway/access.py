@@ -66,7 +66,9 @@ def obstacle_here(account: Account, endpoint: Endpoint) -> PostdeskError | None:
     """As `obstacle`, and what this process lacks."""
     mode = mode_for(account, endpoint)
     if mode is AuthMode.OAUTH1 and not has_keys(account):
-        fix = environment.partial_keys_problem() or "Set the four TWITTER_* keys in .env, then restart."
+        fix = environment.partial_keys_problem() or (
+            "Connect it with OAuth 2.0 in the admin, or set the four TWITTER_* keys in .env, then restart."
+        )
         return PostdeskError(Code.NOT_CONFIGURED, f"This process does not have the keys of {account}. {fix}")
     if not account.pk and (problem := environment.partial_keys_problem()):
         return PostdeskError(Code.NOT_CONFIGURED, problem)

@@ -1,13 +1,29 @@
 """The OAuth 1.0a keys that this process was started with."""
 
 import hashlib
+from datetime import date
 
 from django.conf import settings
+from django.utils import timezone
 
 from social.contract.auth import OAuth1Keys
-from social.models import KeyBinding
+from social.models import Account, KeyBinding
 
 KEY_NAMES = ("TWITTER_API_KEY", "TWITTER_API_SECRET", "TWITTER_ACCESS_TOKEN", "TWITTER_ACCESS_SECRET")
+# X has moved this date before, so nothing is refused on the strength of it.
+OAUTH1_ENDS = date(2027, 3, 31)
+
+
+def days_left() -> int:
+    return (OAUTH1_ENDS - timezone.now().date()).days
+
+
+def retirement_notice(account: Account) -> str:
+    ends = "ended" if days_left() < 0 else "ends"
+    return (
+        f"{account} uses OAuth 1.0a, which X {ends} on {OAUTH1_ENDS}. Set TWITTER_CLIENT_ID, then press "
+        "“Upgrade to OAuth 2.0” on the account's page in the admin. Drafts, settings and history are kept."
+    )
 
 
 def _values() -> list[str]:

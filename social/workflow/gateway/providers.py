@@ -34,8 +34,12 @@ def sandbox_provider(account: Account) -> Provider:
     return SandboxProvider(settings.POSTDESK_DATA_DIR / "sandbox", account.handle)
 
 
+def has_oauth_app() -> bool:
+    return bool(settings.TWITTER_CLIENT_ID)
+
+
 def oauth_app() -> OAuthApp:
-    if not settings.TWITTER_CLIENT_ID:
+    if not has_oauth_app():
         raise PostdeskError(Code.NOT_CONFIGURED, NO_OAUTH_APP)
     return OAuthApp(settings.TWITTER_CLIENT_ID, settings.TWITTER_CLIENT_SECRET)
 
@@ -46,11 +50,12 @@ def oauth_client() -> "OAuthClient":
     return OAuthClient(oauth_app(), base_url=settings.POSTDESK_X_API_URL, timeout=settings.POSTDESK_X_TIMEOUT)
 
 
-def revoke(*tokens: str) -> str:
+def revoke(refresh_token: str, access_token: str = "") -> str:
     """Asks X to end a grant. Returns why it could not, or nothing."""
     try:
-        for token in filter(None, tokens):
-            oauth_client().revoke(token)
+        for kind, token in (("refresh_token", refresh_token), ("access_token", access_token)):
+            if token:
+                oauth_client().revoke(token, kind)
     except PostdeskError as error:
         return error.message
     return ""

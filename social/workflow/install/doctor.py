@@ -14,13 +14,14 @@ from django.utils import timezone
 from social.contract.auth import AuthMode
 from social.contract.endpoints import CREATE_POST, UPLOAD_IMAGE
 from social.contract.errors import PostdeskError
+from social.contract.prices import dollars
 from social.contract.states import WAITING_TO_GO, State
 from social.models import Account, Alert, Draft
 from social.workflow.capabilities import problems
 from social.workflow.core import alert_delivery, database, heartbeat, pauses
 from social.workflow.core.addresses import public_url
 from social.workflow.core.alert_delivery import recipients
-from social.workflow.gateway import access, environment, vault
+from social.workflow.gateway import access, credits, environment, vault
 from social.workflow.manage import consent
 from social.workflow.restore import quarantine
 
@@ -51,7 +52,7 @@ def examine() -> list[Finding]:
     current = problems.problems()
     accounts = list(Account.objects.filter(archived=False))
     found += [*_keys(current, accounts), *_encryption(), *_scopes(accounts), *_accounts(current)]
-    return [*found, _worker(current), _alerts()]
+    return [*found, *_credits(accounts), _worker(current), _alerts()]
 
 
 def database_is_ready() -> bool:
@@ -138,15 +139,14 @@ def _keys(current: list[problems.Problem], accounts: list[Account]) -> Iterator[
         if not access.has_keys(account) and (error := access.obstacle_here(account, CREATE_POST)):
             yield Finding("keys", Level.WARNING if environment.keys() else Level.FAULT, error.message)
         else:
-            text = f"{account} uses OAuth 1.0a, which X is retiring. Use “Connect account” in the admin."
-            yield Finding("keys", Level.WARNING, text)
+            yield Finding("keys", Level.WARNING, environment.retirement_notice(account))
     connected = [str(account) for account in accounts if account.auth_mode == AuthMode.OAUTH2]
     if connected and not faults:
         yield Finding("keys", Level.OK, f"Connected with OAuth 2.0: {', '.join(connected)}.")
     if not (connected or keyed or faults or environment.keys()):
         text = (
             "No X account is set up, so nothing reaches X. Set TWITTER_CLIENT_ID and use "
-            f"“Connect account” in the admin, or set {', '.join(environment.KEY_NAMES)}."
+            f"“Connect account” in the admin. An older app may set {', '.join(environment.KEY_NAMES)}."
         )
         yield Finding("keys", Level.WARNING, text)
 
@@ -186,6 +186,12 @@ def _accounts(current: list[problems.Problem]) -> Iterator[Finding]:
         if problem.topic in (problems.Topic.PAUSE, problems.Topic.CONNECTION):
             level = Level.FAULT if problem.severity is problems.Severity.ERROR else Level.WARNING
             yield Finding("accounts", level, f"{problem.text} {public_url(problem.path)}")
+
+
+def _credits(accounts: list[Account]) -> Iterator[Finding]:
+    if balance := credits.balance(accounts):
+        text = balance.warning or f"About {dollars(balance.left)} is left at X."
+        yield Finding("credits", Level.WARNING if balance.warning else Level.OK, text)
 
 
 def _worker(current: list[problems.Problem]) -> Finding:

@@ -59,7 +59,7 @@ def connect(actor: Actor, handshake: Handshake, code: str, *, refusal: str = "")
                 lambda: _save(actor, known, user, grant, mode, staff_only), "X granted a connection"
             )
         except PostdeskError:
-            providers.revoke(grant.refresh_token or grant.access_token)
+            providers.revoke(grant.refresh_token, "" if grant.refresh_token else grant.access_token)
             raise
     moved = recheck(account.drafts.all())
     pausing.resume(actor, account.pk, only=pauses.Cause.CREDENTIALS)

@@ -28,7 +28,7 @@ def identify(x, request):
     """Fill in `auth`, `user` and `scopes` if the request's credentials are good."""
     scheme, _, credentials = request.headers.get("authorization", "").partition(" ")
     with x.lock:
-        if scheme == "OAuth":
+        if scheme == "OAuth" and not x.oauth1_retired:
             request.user = _signer(x, request, credentials)
             request.auth = OAUTH1 if request.user else None
         elif scheme.lower() == "bearer":

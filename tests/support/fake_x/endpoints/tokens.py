@@ -1,4 +1,4 @@
-"""OAuth 2.0 tokens: exchanging a code, refreshing and revoking."""
+"""OAuth 2.0 tokens: exchanging a code or OAuth 1.0a keys, refreshing and revoking."""
 
 import base64
 import hashlib
@@ -7,15 +7,20 @@ import time
 from .. import answers
 from ..auth import OPEN
 from ..faults import Refusal
+from ..records import DEFAULT_SCOPES
 from ..routing import route
+
+TOKEN_EXCHANGE = "urn:ietf:params:oauth:grant-type:token-exchange"
 
 
 @route("POST", "/2/oauth2/token", auth=OPEN)
 def token(x, request):
     client_id = _client(x, request)
-    redeem = {"authorization_code": _redeem_code, "refresh_token": _redeem_refresh_token}.get(
-        request.form.get("grant_type")
-    )
+    redeem = {
+        "authorization_code": _redeem_code,
+        "refresh_token": _redeem_refresh_token,
+        TOKEN_EXCHANGE: _redeem_keys,
+    }.get(request.form.get("grant_type"))
     if redeem is None:
         return answers.oauth_error("invalid_request", "Missing required parameter [grant_type].")
     request.user, scopes = redeem(x, request.form, client_id)
@@ -34,6 +39,8 @@ def revoke(x, request):
     client_id, revoked = _client(x, request), request.form.get("token")
     if not revoked:
         return answers.oauth_error("invalid_request", "Missing required parameter [token].")
+    if request.form.get("token_type_hint", "access_token") not in ("access_token", "refresh_token"):
+        return answers.oauth_error("invalid_request", "Value passed for the token_type_hint was invalid.")
     for grant in [grant for grant in x.grants if grant.client_id == client_id]:
         if revoked == grant.refresh_token:
             x.grants.remove(grant)
@@ -68,6 +75,18 @@ def _redeem_code(x, form, client_id):
         reason = "Value passed for the code verifier did not match the code challenge."
         raise Refusal(answers.oauth_error("invalid_request", reason))
     return code.user, code.parameters["scope"]
+
+
+def _redeem_keys(x, form, client_id):
+    """The keys stay valid, and the scopes follow their access level."""
+    if form.get("subject_token_type") != "urn:x:params:oauth:token-type:oauth1_token":
+        raise Refusal(answers.oauth_error("invalid_request", "Unsupported subject_token_type."))
+    given = form.get("subject_token"), form.get("oauth_token_secret")
+    for user in x.users.values():
+        if (user.keys.access_token, user.keys.access_secret) == given and not x.oauth1_retired:
+            writes = user.access_level != "read"
+            return user, [scope for scope in DEFAULT_SCOPES if writes or not scope.endswith(".write")]
+    raise Refusal(answers.oauth_error("invalid_grant", "The subject token is not valid."))
 
 
 def _redeem_refresh_token(x, form, client_id):
