@@ -8,9 +8,10 @@ import time_machine
 from django.contrib.auth.models import Group, User
 
 from social.contract.actors import Profile, system
-from social.models import Account, Agent
+from social.models import Account, Agent, BilledItem
 from social.workflow.accounts import creation, identity
 from social.workflow.core.actors import agent_actor, staff_actor
+from social.workflow.gateway import environment
 from tests.support.browser import browser, console_errors, open_page  # noqa: F401
 from tests.support.fake_x import FakeX
 
@@ -29,6 +30,14 @@ def _own_folders(settings, tmp_path_factory):
     settings.MEDIA_ROOT = settings.POSTDESK_DATA_DIR / "media"
     # No test may reach for the real X, even by mistake.
     settings.POSTDESK_X_API_URL = "http://127.0.0.1:1"
+
+
+@pytest.fixture(autouse=True)
+def oauth1_far_from_its_end():
+    """Keeps its warning out of tests of other things, whatever the date. Override it to see the warning."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(environment, "days_left", lambda: 365)
+        yield
 
 
 @pytest.fixture
@@ -55,6 +64,7 @@ def account(db, x, keys):
     account = Account.objects.get(auth_mode="oauth1_user_context")
     identity.identify(system("tests"), account)
     account.charges.all().delete()
+    BilledItem.objects.all().delete()
     x.requests.clear()
     return account
 

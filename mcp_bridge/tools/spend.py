@@ -7,6 +7,7 @@ from social.contract.actors import Profile
 from social.contract.times import iso_local, iso_utc
 
 if TYPE_CHECKING:
+    from social.workflow.gateway.credits import Balance
     from social.workflow.gateway.spend import Budget
     from social.workflow.results.spend_report import Share
 
@@ -30,6 +31,7 @@ def _get_spend(call: Call) -> Data:
         **data,
         **_month(report.account_budget),
         "agent_budget": _month(report.agent_budget) if report.agent_budget else None,
+        "credits": _credits(report.balance) if report.balance else None,
         "by_day": _rows("day", report.by_day),
         "by_agent": _rows("agent", report.by_agent),
         "by_action": _rows("action", report.by_action),
@@ -42,6 +44,15 @@ def _month(budget: "Budget") -> Data:
         "budget_usd": float(budget.limit) if budget.limit else None,
         "month_spent_usd": float(budget.spent),
         "remaining_usd": float(budget.remaining) if budget.limit else None,
+    }
+
+
+def _credits(balance: "Balance") -> Data:
+    return {
+        "balance_usd": float(balance.left),
+        "scheduled_usd": float(balance.scheduled),
+        "read_at": iso_utc(balance.read_at),
+        "warning": balance.warning or None,
     }
 
 

@@ -79,6 +79,7 @@ site.routes = [
     Route("social/account/connect/", connect.connect, "connect_account", MANAGE),
     Route("social/account/connect/finish/", connect.finish, "connect_finish", MANAGE),
     Route("social/account/<int:account_id>/disconnect/", connect.disconnect, "account_disconnect", MANAGE),
+    Route("social/account/<int:account_id>/upgrade/", connect.upgrade, "account_upgrade", MANAGE),
     Route("social/account/sandbox/", account_actions.add_sandbox, "add_sandbox", MANAGE),
     Route("social/account/<int:account_id>/check/", account_actions.check, "account_check", MANAGE),
     Route("social/account/<int:account_id>/pause/", account_actions.pause, "account_pause", APPROVE),

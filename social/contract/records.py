@@ -39,6 +39,7 @@ class Post:
     has_poll: bool = False
     # retweet_count, reply_count, like_count, quote_count, bookmark_count, impression_count
     metrics: dict[str, int] = field(default_factory=dict)
+    edit_ids: tuple[str, ...] = ()  # of all its versions, oldest first
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 from social.models.accounts import Account, Credential, KeyBinding, Slot, TokenScope
 from social.models.audit import AuditLog
+from social.models.billing import BilledItem
 from social.models.drafts import Attachment, Attempt, Draft, Part, Submission, Veto
 from social.models.governance import Agent, PolicyRule, SensitiveTerm
 from social.models.media import MediaFile, MediaUpload
@@ -16,6 +17,7 @@ __all__ = [
     "Attachment",
     "Attempt",
     "AuditLog",
+    "BilledItem",
     "Breaker",
     "Charge",
     "Credential",

@@ -70,6 +70,9 @@ class Account(models.Model):
     )
     detected_tier = models.CharField(max_length=16, blank=True)
     tier_detected_at = models.DateTimeField(null=True, blank=True)
+    credits = money()  # the app's balance at X, when last read through this account
+    credits_read_at = models.DateTimeField(null=True, blank=True)
+    upgrading_until = models.DateTimeField(null=True, blank=True)  # the lease on exchanging its keys
 
     paused_at = models.DateTimeField(null=True, blank=True)
     pause_cause = models.CharField(max_length=16, blank=True, choices=PauseCause.choices)

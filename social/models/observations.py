@@ -31,5 +31,8 @@ class Result(models.Model):
     reposts = models.BigIntegerField(default=0)
     replies = models.BigIntegerField(default=0)
     quotes = models.BigIntegerField(default=0)
+    link_clicks = models.BigIntegerField(null=True)  # both are empty while X has never given them
+    profile_clicks = models.BigIntegerField(null=True)
+    edited_id = models.CharField(max_length=20, blank=True)  # of the newest version, if edited on X
     fetched_at = models.DateTimeField(null=True)  # empty while X has never shown us the post
     next_fetch_at = models.DateTimeField(null=True, db_index=True)

@@ -1,7 +1,7 @@
 """What a backend must offer. Every method fails with `ProviderError` and nothing else."""
 
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from social.contract.content import MediaKind
 from social.contract.records import Call, NewPost, Page, Paging, Post, Uploaded, User
@@ -24,6 +24,14 @@ class Reader(Protocol):
     def mentions(self, user_id: str, paging: Paging) -> Page[Post]: ...
 
     def search(self, query: str, paging: Paging) -> Page[Post]: ...
+
+
+@runtime_checkable
+class ClickReader(Protocol):
+    """Optional."""
+
+    def with_clicks(self) -> Reader:
+        """A reader that adds url_link_clicks and user_profile_clicks to the metrics of one's own posts."""
 
 
 class Writer(Protocol):

@@ -17,7 +17,8 @@ from tests.support.fake_x.routing import ROUTES
 
 CALLBACK = "http://127.0.0.1/callback/"
 PNG = b"\x89PNG\r\n\x1a\n pixels\r\n"
-DESCRIBED_ROUTES = [route for route in ROUTES if route.auth]
+# The credit balance is newer than the description.
+DESCRIBED_ROUTES = [route for route in ROUTES if route.auth and route.template != "/2/usage/credits"]
 
 
 @pytest.fixture

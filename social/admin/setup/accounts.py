@@ -12,13 +12,13 @@ from django.http import HttpRequest
 
 from social.admin.acting import actor_of
 from social.admin.setup.base import EditsOnlyForm, SetupAdmin
-from social.admin.setup.money import Meter
+from social.admin.setup.money import Meter, credit_facts
 from social.contract.auth import AuthMode
 from social.contract.features import features_within
 from social.contract.prices import dollars
 from social.models import Account, Slot
-from social.workflow.gateway import spend
-from social.workflow.manage import connection_check, consent
+from social.workflow.gateway import environment, spend
+from social.workflow.manage import connection_check, consent, upgrading
 from social.workflow.results import spend_report
 
 if TYPE_CHECKING:
@@ -147,7 +147,9 @@ class AccountAdmin(SetupAdmin):
         account = Account.objects.get(pk=row.pk)  # an invalid form has written its values on `row`
         scopes = sorted(account.scopes.values_list("scope", flat=True))
         context = {"health": Health(account), "scopes": scopes, "features": features_within(scopes)}
+        context |= {"can_upgrade": upgrading.can_upgrade(account), "oauth1_ends": environment.OAUTH1_ENDS}
         if request.user.has_perm("social.view_draft"):
             report = spend_report.report(actor_of(request), account)
+            context["credits"] = credit_facts(report.balance)
             context["spenders"] = [(each.name, dollars(each.usd)) for each in report.by_agent[:5]]
         return context

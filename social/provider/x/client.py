@@ -1,5 +1,6 @@
 """Signed requests, by tweepy."""
 
+from copy import copy
 from dataclasses import astuple
 
 import tweepy
@@ -19,12 +20,19 @@ class Client:
         else:
             self._tweepy = tweepy.Client(auth.token)
         self._tweepy.session = session
+        self._more_fields = ""
+
+    def asking_also(self, post_field: str) -> "Client":
+        twin = copy(self)
+        twin._more_fields = f",{post_field}"
+        return twin
 
     def send(self, call: Call) -> Answer:
+        fields = call.query.keys() & {"tweet.fields", "post.fields"}
         response = self._tweepy.request(
             call.method,
             call.path,
-            params=call.query,
+            params=call.query | {name: call.query[name] + self._more_fields for name in fields},
             json=call.body,
             user_auth=isinstance(self._auth, OAuth1Keys),
         )

@@ -33,6 +33,9 @@ def read_post(data: Json) -> Post:
         media_keys=tuple(filter(None, map(as_text, as_list(attachments.get("media_keys"))))),
         has_poll=bool(attachments.get("poll_ids")),
         metrics=_metrics(data),
+        edit_ids=tuple(
+            filter(is_id, as_list(data.get("edit_history_tweet_ids") or data.get("edit_history_post_ids")))
+        ),
     )
 
 
@@ -115,6 +118,7 @@ def read_upload(answer: Answer, *, unless_told: Processing = Processing.SUCCEEDE
 def _metrics(data: Json) -> dict[str, int]:
     return {
         _METRIC_NAMES.get(name, as_text(name)): count
-        for name, value in as_object(data.get("public_metrics")).items()
+        for group in ("non_public_metrics", "public_metrics")
+        for name, value in as_object(data.get(group)).items()
         if (count := as_count(value)) is not None
     }

@@ -1,6 +1,7 @@
 """Each method of `Provider` as one request to X."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import astuple
 from typing import Any
 
@@ -78,6 +79,11 @@ class XProvider:
         checks.check_paging(paging, checks.MIN_SEARCH_PAGE)
         parameters = calls.search_query(query, paging) | calls.POST_AND_AUTHOR_QUERY
         return self._get_posts("/2/tweets/search/recent", parameters)
+
+    def with_clicks(self) -> "XProvider":
+        twin = copy(self)
+        twin._client = self._client.asking_also("non_public_metrics")
+        return twin
 
     def create_post(self, post: NewPost) -> str:
         answer = self._post("/2/tweets", calls.post_body(post))

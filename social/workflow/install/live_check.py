@@ -40,7 +40,7 @@ def account_for(handle: str) -> Account:
     """Makes no call to X."""
     account = lookup.find(ACTOR, handle)
     if account.is_sandbox:
-        raise invalid("The live check needs a real account. Set the four TWITTER_* keys, or connect one.")
+        raise invalid("The live check needs a real account. Use “Connect account” in the admin.")
     if account.second_person:
         raise invalid(f"{account} asks for a second person to approve. Use a test account that does not.")
     pauses.refuse_if_paused(account)

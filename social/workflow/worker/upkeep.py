@@ -17,7 +17,12 @@ ALERT_DAYS = 90
 FAILURE_DAYS = 30
 
 # Named, not imported: every process loads this module at its start, and few run it.
-HOURLY = ("social.workflow.results.fetching.refresh_due", "social.workflow.reads.seen_posts.forget_old_posts")
+HOURLY = (
+    "social.workflow.results.fetching.refresh_due",
+    "social.workflow.reads.seen_posts.forget_old_posts",
+    "social.workflow.gateway.billed_items.forget_old",
+    "social.workflow.gateway.credits.watch",
+)
 DAILY = ("social.workflow.media.upkeep.remove_unused", f"{__name__}.remove_old_rows")
 
 

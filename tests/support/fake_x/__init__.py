@@ -30,6 +30,7 @@ State
     x.posts                   in order: id, author_id, text (as sent), reply_to, quote_of, media_ids, poll,
                               body, created_at, deleted, answered (its creator was told), public_metrics
     x.add_post(user, text, **fields)
+    x.edit_post(post, text, **fields)    a new version with a new id, as if edited on x.com
     x.media                   id to sha256, size, category, alt_text, segments (how many), state, owner_id
     x.add_list(user, name), x.add_space(user, title), x.lists, x.spaces
     x.relate(kind, source_id, target_id), x.targets(kind, source_id), x.sources(kind, target_id)
@@ -42,6 +43,8 @@ State
 Behaviour
     x.accept_duplicates, x.latency
     x.self_serve = True       refuse uninvited replies and quotes, likes and follows
+    x.credits = 12.5          the credit balance; with None that endpoint is an empty 404
+    x.oauth1_retired = True   refuse OAuth 1.0a signatures and the token exchange
     x.vocabulary = "post"     answer with the newer field names (note_post, repost_count...)
     x.limit(method, path, remaining, reset_in)    a real window that ends in 429; otherwise limits never bite
     x.processing = ["pending", "in_progress", "succeeded"]    for a GIF or video: finalize gives the first

@@ -21,7 +21,8 @@ def post_object(x, post):
         counts[f"{name}_count"] = len(x.sources(name, post.id))
     return {
         "id": post.id,
-        "edit_history_tweet_ids": [post.id],
+        "edit_history_tweet_ids": post.edit_ids or [post.id],
+        "non_public_metrics": {"user_profile_clicks": 0} | post.non_public_metrics,
         "author_id": post.author_id,
         "created_at": timestamp(post.created_at),
         "conversation_id": conversation_id(x, post),

@@ -58,6 +58,8 @@ class Post:
     hidden: bool = False
     public_metrics: dict = field(default_factory=dict)
     on_timelines_at: float = 0.0
+    non_public_metrics: dict = field(default_factory=dict)
+    edit_ids: list[str] = field(default_factory=list)
 
 
 @dataclass(eq=False)

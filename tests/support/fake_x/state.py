@@ -31,6 +31,8 @@ class State:
         self.token_lifetime = 7200
         self.code_lifetime = 30
         self.redirect_uris = None
+        self.credits = None
+        self.oauth1_retired = False
         self.users = {}
         self.posts = []
         self.posts_by_id = {}
@@ -72,6 +74,13 @@ class State:
             self.posts_by_id[post.id] = post
             self.posts_by_author[user.id].append(post)
             return post
+
+    def edit_post(self, post, text, **fields):
+        versions = post.edit_ids or [post.id]
+        edited = self.add_post(self.users[post.author_id], text, **fields)
+        for version in (history := [*versions, edited.id]):
+            self.posts_by_id[version].edit_ids = history
+        return edited
 
     def live_post(self, post_id):
         post = self.posts_by_id.get(post_id)

@@ -1,6 +1,6 @@
 """Answers to reads: only the fields asked for, expansions, misses and pages."""
 
-from . import answers, objects
+from . import answers, objects, private_metrics
 from .faults import Refusal
 from .records import Post, User, UserList
 from .routing import ID, check_value
@@ -133,6 +133,7 @@ class View:
         self._includes.setdefault(kind, {})[key] = shown
 
     def _finish(self, body):
+        private_metrics.withhold(self._x, self._request, body)
         if self._includes:
             body["includes"] = {kind: list(items.values()) for kind, items in self._includes.items()}
         return in_vocabulary(self._x, self._request, body)

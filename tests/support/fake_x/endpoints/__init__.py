@@ -1,6 +1,6 @@
 """X's endpoints, one module a subject. Importing a module registers its routes."""
 
-from . import consent, engagement, lists, media, posts, search, spaces, timelines, tokens, users
+from . import consent, engagement, lists, media, posts, search, spaces, timelines, tokens, usage, users
 
 __all__ = [
     "consent",
@@ -12,5 +12,6 @@ __all__ = [
     "spaces",
     "timelines",
     "tokens",
+    "usage",
     "users",
 ]

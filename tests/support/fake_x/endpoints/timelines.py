@@ -25,6 +25,7 @@ def visible(request, posts):
         post
         for post in posts
         if not post.deleted
+        and post.edit_ids[-1:] in ([], [post.id])
         and post.on_timelines_at <= now
         and since < int(post.id) < until
         and (start is None or post.created_at >= start)
