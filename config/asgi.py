@@ -10,14 +10,17 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
 django.setup(set_prefix=False)
 
 from config.body_limit import limit_bodies  # noqa: E402
+from config.hosts import known_hosts_only  # noqa: E402
 from config.streaming import StreamingHandler  # noqa: E402
 from mcp_bridge.http import mcp_app  # noqa: E402
 
 # Each request has a thread of its own, whose connection nobody would use or close again.
 connections.settings["default"]["CONN_MAX_AGE"] = 0
 
-_pages = limit_bodies(StreamingHandler())
-_mcp = mcp_app()  # it checks the token before it reads a body, and has a limit of its own
+_pages = known_hosts_only(limit_bodies(StreamingHandler()), 400)
+_mcp = known_hosts_only(
+    mcp_app(), 421
+)  # it checks the token before it reads a body, and has a limit of its own
 
 
 async def application(scope: Scope, receive: Receive, send: Send) -> None:
