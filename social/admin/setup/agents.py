@@ -96,7 +96,7 @@ class AgentAdmin(SetupAdmin):
             if (sandbox_spent := spend.agent_budget(agent, sandbox=True).spent)
             else "",
             "stdio_configuration": _stdio_configuration(agent),
-            "http_configuration": _http_configuration("TOKEN"),
+            **_http_configurations(),
             "token_version": agent.token_hash[:_VERSION_LENGTH],
         }
 
@@ -140,7 +140,7 @@ def issue_token(request: HttpRequest, agent_id: int) -> HttpResponse:
     else:
         with showing_errors(request):
             token = agents.issue_token(actor_of(request), agent.name)
-            shown = {"agent": agent, "token": token, "http_configuration": _http_configuration(token)}
+            shown = {"agent": agent, "token": token, **_http_configurations()}
             return site.render(request, "desk/setup/token.html", f"New token for {agent}", **shown)
     return redirect("admin:social_agent_change", agent_id)
 
@@ -166,10 +166,16 @@ def _stdio_configuration(agent: Agent) -> str:
     return _as_json({"command": program[0], "args": [*program[1:], "run_mcp", *flags], "env": env})
 
 
-def _http_configuration(token: str) -> str:
-    return _as_json(
-        {"type": "http", "url": public_url("/mcp"), "headers": {"Authorization": f"Bearer {token}"}}
-    )
+def _http_configurations() -> dict[str, str]:
+    """These files get committed, so they name a variable. Each client has its own way to write one."""
+
+    def server(variable: str) -> dict[str, Any]:
+        return {"url": public_url("/mcp"), "headers": {"Authorization": f"Bearer {variable}"}}
+
+    return {
+        "claude_configuration": _as_json({"type": "http", **server("${POSTDESK_TOKEN}")}),
+        "cursor_configuration": _as_json(server("${env:POSTDESK_TOKEN}")),
+    }
 
 
 def _as_json(server: dict[str, Any]) -> str:

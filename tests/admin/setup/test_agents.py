@@ -70,8 +70,9 @@ def test_a_token_is_shown_once_then_rotated_and_revoked(owner, bot, page):
     server = json.loads(snippet(shown.text, "Configuration for HTTP"))["mcpServers"]["postdesk"]
     assert (server["url"], server["headers"]) == (
         "http://127.0.0.1:8000/mcp",
-        {"Authorization": f"Bearer {token}"},
+        {"Authorization": "Bearer ${POSTDESK_TOKEN}"},
     )
+    assert "Bearer ${env:POSTDESK_TOKEN}" in snippet(shown.text, "Configuration for Cursor")
     assert "no-store" in shown["Cache-Control"]
 
     reloaded = owner.press(issue, replaces="")
