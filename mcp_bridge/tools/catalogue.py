@@ -38,7 +38,7 @@ def _tool(row: Read | Write) -> Tool:
         handler, impact = partial(_read, row), Impact.READS
     else:
         handler = partial(_change, row)
-        impact = Impact.DESTROYS if row.endpoint.method == "DELETE" else Impact.CHANGES
+        impact = Impact.DESTROYS if row.endpoint.method in ("PUT", "DELETE") else Impact.CHANGES
     profile = next(profile for profile in Profile if row.right in profile.rights)
     arguments = (*map(_argument, row.parameters), ACCOUNT)
     return Tool(

@@ -130,7 +130,7 @@ TOOLS = [
         'Change only the arguments given; [] or "" clears one. This withdraws approval, so submit it again.',
         _update,
         (DRAFT_ID, *_CONTENT, ACCOUNT),
-        impact=Impact.CHANGES,
+        impact=Impact.DESTROYS,
     ),
     Tool(
         "submit_draft",
@@ -149,7 +149,7 @@ TOOLS = [
         "Set or move a draft's time. It does not submit or approve it.",
         _schedule,
         (DRAFT_ID, replace(_WHEN, required=True), ACCOUNT),
-        impact=Impact.CHANGES,
+        impact=Impact.DESTROYS,
     ),
     Tool(
         "cancel_draft",

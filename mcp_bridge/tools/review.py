@@ -109,7 +109,7 @@ TOOLS = [
         "Turn down a pending draft. The note tells its author why.",
         _reject_draft,
         (DRAFT_ID, _NOTE, ACCOUNT),
-        impact=Impact.CHANGES,
+        impact=Impact.DESTROYS,
     ),
     Tool(
         "resolve_draft",
@@ -145,7 +145,7 @@ TOOLS = [
         "Turn down a waiting change. The note tells its author why.",
         _reject_request,
         (_REQUEST_ID, _NOTE, ACCOUNT),
-        impact=Impact.CHANGES,
+        impact=Impact.DESTROYS,
     ),
     Tool(
         "list_audit_log",

@@ -57,6 +57,13 @@ def test_the_manifest_and_the_list_tell_of_the_same_needs():
         assert schemas.listing(tool)["_meta"].items() <= entries[tool.name].items()
 
 
+def test_what_can_overwrite_or_remove_says_so():
+    hints = {tool.name: schemas.listing(tool)["annotations"] for tool in registry.all_tools()}
+    overwriting = ("update_draft", "schedule_draft", "reject_draft", "reject_request", "x_v2_lists_update")
+    assert all(hints[name]["destructiveHint"] for name in overwriting)
+    assert not any(hints[name]["destructiveHint"] for name in ("create_draft", "x_post_tweet", "get_draft"))
+
+
 def test_two_tools_cannot_share_a_name():
     with pytest.raises(ImproperlyConfigured, match="x_post_tweet"):
         registry.ordered([registry.tools_by_name()["x_post_tweet"]] * 2)
