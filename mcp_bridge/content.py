@@ -1,6 +1,7 @@
 """The arguments that say what a post is, and the `Content` that they make."""
 
-from collections.abc import Mapping, Sequence
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -51,6 +52,33 @@ def as_attempted(given: Mapping[str, Any]) -> Content:
     return Content(tuple(PartContent(text, media) for text in texts), reply_to=str(reply_to))
 
 
+def _origins(earlier: Sequence[str], texts: Sequence[str]) -> list[int | None]:
+    """For each text, the index of the earlier part whose media and poll it keeps."""
+    if not earlier:
+        return [None] * len(texts)
+    free, new = dict(enumerate(map(_as_stored, earlier))), list(map(_as_stored, texts))
+    origins: dict[int, int] = {}
+
+    def take(index: int, candidates: Iterable[int]) -> None:
+        origin = next((each for each in candidates if each in free), None)
+        if index not in origins and origin is not None:
+            origins[index] = origin
+            del free[origin]
+
+    for index, text in enumerate(new):  # first, so that equal texts do not swap their media
+        take(index, [index] if len(new) == len(earlier) and free.get(index) == text else [])
+    for index, text in enumerate(new):
+        take(index, [each for each in free if free[each] == text])
+    for index in range(len(new)):  # a text that was edited stands where its earlier one stood
+        follows = origins.get(index - 1, index - 1) + 1
+        take(index, (index, follows) if len(new) == len(earlier) else (follows,))
+    return [origins.get(index) for index in range(len(new))]
+
+
+def _as_stored(text: str) -> str:
+    return unicodedata.normalize("NFC", text).replace("\r\n", "\n").strip()
+
+
 class ContentReader:
     """Lays the arguments that were given over earlier content, or over nothing."""
 
@@ -79,8 +107,8 @@ class ContentReader:
         if not 0 < len(texts) <= MAX_PARTS:
             raise invalid(f"A thread has 1 to {MAX_PARTS} posts, and `tweets` has {len(texts):,}.")
         return [
-            replace(earlier[index], text=text) if index < len(earlier) else PartContent(text)
-            for index, text in enumerate(texts)
+            PartContent(text) if origin is None else replace(earlier[origin], text=text)
+            for text, origin in zip(texts, _origins([part.text for part in earlier], texts), strict=True)
         ]
 
     def _with_media(self, parts: list[PartContent], media_lists: str) -> list[PartContent]:
@@ -88,7 +116,8 @@ class ContentReader:
         if media_lists != MEDIA_IDS.name and MEDIA_IDS.name in call:
             if call[MEDIA_IDS.name] and (len(parts) > 1 or lists):
                 raise invalid(
-                    "`media_ids` is for one post. Give a thread's media as `thread_media_ids` alone."
+                    "`media_ids` is for one post. Give a thread's media as `thread_media_ids` alone, "
+                    'with one list for each post, such as [["123"], []].'
                 )
             lists = lists or [call[MEDIA_IDS.name]]
         if lists is None:

@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from difflib import get_close_matches
 from typing import Any
 
+from mcp_bridge import hints, wire
 from mcp_bridge.tool import Argument, Kind
 from social.contract.errors import PostdeskError, invalid
 from social.contract.ids import quoted
@@ -25,17 +25,7 @@ _SHAPES = {
 }
 _CONTAINERS: dict[type, str] = {list: "a list", dict: "an object"}
 _UNITS: dict[type, str] = {str: " characters", list: " items"}
-# What other servers call our arguments, where the spelling gives no hint.
-_SYNONYMS = (
-    {"media_ids", "images", "image", "media", "attachments", "photos", "video"},
-    {"text", "content", "message", "status", "tweet"},
-    {"reply_to", "in_reply_to_id", "in_reply_to_tweet_id", "reply_to_tweet_id"},
-    {"tweets", "thread", "parts", "posts", "texts"},
-    {"scheduled_for", "when", "time", "publish_at"},
-    {"account", "handle", "username"},
-    {"draft_id", "tweet_id", "request_id", "id"},
-    {"limit", "max_results", "count"},
-)
+_ONE_LIST_A_POST = 'one list of ids for each post, such as [["123"], [], ["456"]]'
 
 
 def decode(declared: Sequence[Argument], given: Mapping[str, Any]) -> dict[str, Any]:
@@ -43,31 +33,46 @@ def decode(declared: Sequence[Argument], given: Mapping[str, Any]) -> dict[str, 
     known = {argument.name: argument for argument in declared}
     for name in given:
         if name not in known:
-            raise _unknown(name, list(known))
+            raise _unknown(name, known)
     decoded = {}
     for name, argument in known.items():
         if given.get(name) is not None:
-            decoded[name] = _value(name, argument.kind, given[name])
+            value = _unpacked(argument.kind, given[name])
+            _check_nesting(argument, value, known)
+            decoded[name] = _value(name, argument.kind, value)
             _check_bounds(argument, decoded[name])
         elif argument.required:
             raise invalid(f"`{name}` is missing. Pass it as {_SHAPES[argument.kind][1]}.")
     return decoded
 
 
-def _unknown(name: str, known: list[str]) -> PostdeskError:
+def _unknown(name: str, known: Mapping[str, Argument]) -> PostdeskError:
     refusal = f"There is no argument {quoted(name)}, so nothing was done."
     if not known:
         return invalid(f"{refusal} This takes no arguments.")
-    spelled = name[:80].lower()
-    synonyms = [each for group in _SYNONYMS if spelled in group for each in known if each in group]
-    nearest = (synonyms or get_close_matches(spelled, known, n=1, cutoff=0))[0]
-    return invalid(f"{refusal} The nearest is `{nearest}`. All of them: {', '.join(known)}.")
+    if advice := hints.other_tool(name, known):
+        refusal += f" {advice}"
+    elif nearest := hints.nearest_argument(name, known):
+        kind = known[nearest].kind
+        form = _ONE_LIST_A_POST if kind is Kind.ID_LISTS else _SHAPES[kind][1]
+        refusal += f" The nearest is `{nearest}`, which takes {form}."
+    return invalid(f"{refusal} The arguments are: {', '.join(known)}.")
+
+
+def _check_nesting(argument: Argument, value: Any, known: Mapping[str, Argument]) -> None:
+    """`media_ids` is a list in some tools and a list of lists in others."""
+    if not (isinstance(value, list) and value):
+        return
+    nested = isinstance(_unpacked(Kind.IDS, value[0]) if argument.kind is Kind.ID_LISTS else value[0], list)
+    if argument.kind is Kind.ID_LISTS and not nested:
+        raise invalid(f"`{argument.name}[0]` must be a list: `{argument.name}` takes {_ONE_LIST_A_POST}.")
+    if argument.kind is Kind.IDS and nested:
+        thread = " Give a thread's media as `thread_media_ids`." if "thread_media_ids" in known else ""
+        raise invalid(f'`{argument.name}` takes one flat list here, such as ["123", "456"].{thread}')
 
 
 def _value(name: str, kind: Kind, value: Any) -> Any:
     shape, wording = _SHAPES[kind]
-    if isinstance(value, str) and shape is not str:
-        value = _from_json(value)
     if kind in (Kind.ID, Kind.INTEGER) and type(value) in (int, float):
         value = _whole(name, kind, value)
     if type(value) is not shape:
@@ -75,17 +80,22 @@ def _value(name: str, kind: Kind, value: Any) -> Any:
     if isinstance(value, list):
         if len(value) > MAX_ITEMS:
             raise invalid(f"`{name}` has {len(value):,} items. No list may have more than {MAX_ITEMS:,}.")
-        return [_value(f"{name}[{index}]", ITEM_KINDS[kind], item) for index, item in enumerate(value)]
+        inner = ITEM_KINDS[kind]
+        return [_value(f"{name}[{index}]", inner, _unpacked(inner, item)) for index, item in enumerate(value)]
     if isinstance(value, str) and not _is_storable(value):
         raise invalid(f"`{name}` holds a NUL or half of a surrogate pair. Remove that character.")
     return value
 
 
-def _from_json(text: str) -> Any:
+def _unpacked(kind: Kind, value: Any) -> Any:
+    """Some clients send every argument as a string of JSON."""
+    if not isinstance(value, str) or _SHAPES[kind][0] is str:
+        return value
     try:
-        return json.loads(text.lower() if text in ("True", "False") else text)
-    except (ValueError, RecursionError):
-        return text
+        wire.check(value.encode(errors="replace"))
+        return json.loads(value.lower() if value in ("True", "False") else value)
+    except (ValueError, PostdeskError):
+        return value
 
 
 def _whole(name: str, kind: Kind, number: float) -> Any:

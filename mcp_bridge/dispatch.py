@@ -3,12 +3,12 @@
 import logging
 import time
 from collections.abc import Mapping
-from difflib import get_close_matches
+from threading import Event
 from typing import Any
 
 from django.db import DatabaseError
 
-from mcp_bridge import registry
+from mcp_bridge import hints, mistaken_ids, registry
 from mcp_bridge.callers import Caller, Permissions
 from mcp_bridge.content import as_attempted
 from mcp_bridge.results import Result, present
@@ -17,7 +17,7 @@ from social.contract.errors import Code, PostdeskError, invalid
 from social.contract.ids import quoted
 from social.models import AuditLog
 from social.workflow.accounts import agents
-from social.workflow.core import audit
+from social.workflow.core import audit, cancellation
 
 logger = logging.getLogger(__name__)
 
@@ -29,13 +29,21 @@ def list_tools(caller: Caller) -> tuple[Tool, ...]:
 
 
 def call_tool(
-    caller: Caller, name: str, arguments: Mapping[str, Any], progress: Progress = ignore_progress
+    caller: Caller,
+    name: str,
+    arguments: Mapping[str, Any],
+    progress: Progress = ignore_progress,
+    cancelled: Event | None = None,
 ) -> Result:
+    """Raises only if there is no such tool. Whatever else goes wrong is in the result."""
     started = time.monotonic()
     tool = registry.tools_by_name().get(name)
-    run = _Run(tool, arguments, progress) if tool else None
-    outcome = run.outcome(caller) if run else _no_such_tool(caller, name)
-    account = run.call.touched if run and run.call else None
+    if tool is None:
+        raise _no_such_tool(caller, name)
+    run = _Run(tool, arguments, progress)
+    with cancellation.watching(cancelled):
+        outcome = run.outcome(caller)
+    account = run.call.touched if run.call else None
     return present(
         outcome,
         tool,
@@ -45,8 +53,8 @@ def call_tool(
 
 
 def _no_such_tool(caller: Caller, name: str) -> PostdeskError:
-    nearest = get_close_matches(name[:80], [tool.name for tool in list_tools(caller)], n=1)
-    hint = f"The nearest is {nearest[0]}." if nearest else "List the tools to see what there is."
+    nearest = hints.nearest_tool(name, [tool.name for tool in list_tools(caller)])
+    hint = f"The nearest is {nearest}." if nearest else "List the tools to see what there is."
     return invalid(f"There is no tool {quoted(name)}. {hint}")
 
 
@@ -64,8 +72,7 @@ class _Run:
             self.permissions.require(self.tool)
             self.call = self.permissions.call(self.tool.arguments, self.arguments)
             self.call.progress = self.progress
-            with audit.watching() as self.rows:
-                outcome = self.tool.handler(self.call)
+            outcome = self._handle(self.call)
         except PostdeskError as error:
             outcome = error
         except Exception:
@@ -78,13 +85,25 @@ class _Run:
             logger.exception("The call to %s could not be put on record.", self.tool.name)
         return outcome
 
+    def _handle(self, call: Call) -> Data:
+        cancellation.check()  # it may have waited long for this thread
+        if self.tool.mutation:
+            mistaken_ids.refuse_draft_ids(call)
+        try:
+            with audit.watching() as self.rows:
+                return self.tool.handler(call)
+        except PostdeskError as error:
+            if error.code is Code.NOT_FOUND:
+                error.message += mistaken_ids.hint(call)
+            raise
+
     def _is_dry_run(self) -> bool:
         """Judged from the raw argument, since a call that is refused may never have been decoded."""
         flag = next((each for each in self.tool.arguments if each.name == "dry_run"), None)
         if flag is None:
             return self.tool.dry_run
         given = self.arguments.get("dry_run")
-        return bool(flag.default) if given is None else str(given).strip().lower() != "false"
+        return bool(flag.default) if given is None else str(given).strip()[:10].lower() != "false"
 
     def _keep_record(self, caller: Caller, outcome: Data | PostdeskError) -> None:
         if isinstance(outcome, PostdeskError) and self.tool.mutation:

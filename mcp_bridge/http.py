@@ -5,28 +5,30 @@ tools are loaded by the first request that has a valid token.
 """
 
 import asyncio
+from contextlib import suppress
 from importlib import import_module
+from threading import Event
 from typing import TYPE_CHECKING, cast
 
 from django.conf import settings
 from starlette.datastructures import Headers
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from mcp_bridge import wire
+from mcp_bridge.open_requests import Envelope, OpenRequests
 from mcp_bridge.threads import DatabaseThreads
-from mcp_bridge.wire import parsable
+from social.contract.errors import PostdeskError
 from social.workflow.accounts import agents
 
 if TYPE_CHECKING:
     from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
-# Room for X's largest GIF, 15 MB, as base64. Larger files come by `media_url`.
-MAX_BODY_BYTES = 24 * 1024 * 1024
-
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 _ANY_PORT = ("", ":*")
 _AGENT_ID = "postdesk.agent_id"
+_CANCELLED = "postdesk.cancelled"
 
 
 def mcp_app() -> ASGIApp:
@@ -36,6 +38,8 @@ def mcp_app() -> ASGIApp:
 class _App:
     def __init__(self) -> None:
         self.threads = DatabaseThreads()
+        self.token_thread = DatabaseThreads(1)  # a cancel notice must not queue behind the calls
+        self.open_requests = OpenRequests()
         self.protocol: asyncio.Future[ASGIApp] | None = None
         self.keeper: asyncio.Task[None] | None = None
         self.stopping = asyncio.Event()
@@ -48,8 +52,20 @@ class _App:
         elif (agent_id := await self._identify(scope)) is None:
             await _unauthorized()(scope, receive, send)
         else:
+            with suppress(ClientDisconnect):
+                await self._answer(agent_id, scope, receive, send)
+
+    async def _answer(self, agent_id: int, scope: Scope, receive: Receive, send: Send) -> None:
+        body = await _body(Request(scope, receive))
+        try:
+            body, envelope = await asyncio.to_thread(_opened, body)
+        except PostdeskError as error:
+            await JSONResponse(wire.refusal(body, error), 413)(scope, receive, send)
+            return
+        with self.open_requests.watching(agent_id, envelope, receive) as cancelled:
             protocol = await self._loaded()
-            await protocol({**scope, _AGENT_ID: agent_id}, _made_parsable(receive), send)
+            scope = {**scope, _AGENT_ID: agent_id, _CANCELLED: cancelled}
+            await protocol(scope, _replaying(body, receive), send)
 
     async def _live(self, receive: Receive, send: Send) -> None:
         await receive()
@@ -58,14 +74,15 @@ class _App:
         self.stopping.set()
         if self.keeper:
             await self.keeper
-        await asyncio.to_thread(self.threads.close)
+        for threads in (self.threads, self.token_thread):
+            await asyncio.to_thread(threads.close)
         await send({"type": "lifespan.shutdown.complete"})
 
     async def _identify(self, scope: Scope) -> int | None:
         scheme, _, token = Headers(scope=scope).get("authorization", "").partition(" ")
         if scheme.lower() != "bearer":
             return None
-        agent = await self.threads.run(lambda: agents.holder_of(token.strip()))
+        agent = await self.token_thread.run(lambda: agents.holder_of(token.strip()))
         return agent.pk if agent else None
 
     async def _loaded(self) -> ASGIApp:
@@ -94,36 +111,50 @@ def _session_manager(threads: DatabaseThreads) -> "StreamableHTTPSessionManager"
     def caller_of(context: Context) -> Caller:
         return Caller(cast(Request, context.request).scope[_AGENT_ID], local=False)
 
+    def cancellation_of(context: Context) -> Event:
+        return cast(Event, cast(Request, context.request).scope[_CANCELLED])
+
     origins = [f"http://{host}{port}" for host in _LOOPBACK for port in _ANY_PORT]
     return StreamableHTTPSessionManager(
-        build_server(caller_of, threads),
+        build_server(caller_of, threads, cancellation_of),
         json_response=True,
         stateless=True,
         security_settings=TransportSecuritySettings(
             allowed_hosts=[host + port for host in settings.ALLOWED_HOSTS for port in _ANY_PORT],
             allowed_origins=[*origins, *filter(None, [settings.POSTDESK_PUBLIC_URL])],
         ),
-        max_request_body_size=MAX_BODY_BYTES,
+        max_request_body_size=wire.MAX_BYTES,
     )
 
 
-def _made_parsable(receive: Receive) -> Receive:
-    """Gives the body in one piece, or as much of it as shows the SDK that it is over the limit."""
+async def _body(request: Request) -> bytes:
+    """All of it, or as much as shows that it is over the limit."""
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > wire.MAX_BYTES:
+            break
+    return bytes(body)
 
-    async def whole() -> Message:
-        body = bytearray()
-        while (message := await receive())["type"] == "http.request":
-            body += message.get("body", b"")
-            if len(body) > MAX_BODY_BYTES:
-                return {**message, "body": bytes(body)}
-            if not message.get("more_body"):
-                return {**message, "body": await asyncio.to_thread(parsable, bytes(body))}
-        return message
 
-    return whole
+def _opened(body: bytes) -> tuple[bytes, Envelope]:
+    body = wire.admit(body)
+    return body, Envelope.of(body)
+
+
+def _replaying(body: bytes, receive: Receive) -> Receive:
+    unread = [{"type": "http.request", "body": body}]
+
+    async def replay() -> Message:
+        return unread.pop() if unread else await receive()
+
+    return replay
 
 
 def _unauthorized() -> JSONResponse:
-    fix = "Send the header `Authorization: Bearer TOKEN`. The agent_token command makes a token."
+    fix = (
+        "Send the header `Authorization: Bearer TOKEN`. The agent_token command makes a token. "
+        "If the client takes it from an environment variable, set that before the client starts."
+    )
     body = {"error": "invalid_token", "error_description": fix}
     return JSONResponse(body, 401, {"WWW-Authenticate": 'Bearer realm="postdesk"'})

@@ -12,9 +12,9 @@ class Result:
     is_error: bool
 
 
-def present(outcome: Data | PostdeskError, tool: Tool | None, *, elapsed_ms: int, sandbox: bool) -> Result:
+def present(outcome: Data | PostdeskError, tool: Tool, *, elapsed_ms: int, sandbox: bool) -> Result:
     marks = {"sandbox": True} if sandbox else {}
-    if tool and tool.flat:
+    if tool.flat:
         body = _flat(outcome, tool) | marks
     else:
         body = _envelope(outcome) | {"meta": {"elapsed_ms": elapsed_ms, **marks}}

@@ -5,8 +5,10 @@ import json
 import logging
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
+from threading import Event
 from typing import Any, TypeVar
 
 import mcp_types as types
@@ -29,8 +31,13 @@ T = TypeVar("T")
 _PROGRESS_PATIENCE_SECONDS = 1
 
 
-def build_server(caller_of: Callable[[Context], Caller], threads: DatabaseThreads) -> Server[Any]:
-    handlers = _Handlers(caller_of, threads)
+def build_server(
+    caller_of: Callable[[Context], Caller],
+    threads: DatabaseThreads,
+    cancellation_of: Callable[[Context], Event] = lambda _context: Event(),
+) -> Server[Any]:
+    """`cancellation_of` is for a transport on which the SDK does not cancel a call by itself."""
+    handlers = _Handlers(caller_of, threads, cancellation_of)
     return Server(
         "postdesk",
         version=_version(),
@@ -48,15 +55,17 @@ def build_server(caller_of: Callable[[Context], Caller], threads: DatabaseThread
     )
 
 
+@dataclass(frozen=True)
 class _Handlers:
-    def __init__(self, caller_of: Callable[[Context], Caller], threads: DatabaseThreads) -> None:
-        self.caller_of, self.threads = caller_of, threads
+    caller_of: Callable[[Context], Caller]
+    threads: DatabaseThreads
+    cancellation_of: Callable[[Context], Event]
 
-    async def run(self, context: Context, job: Callable[[Caller], T]) -> T:
+    async def run(self, context: Context, job: Callable[[Caller], T], cancelled: Event | None = None) -> T:
         """Outside a tool's result, the protocol's own error is the only way to refuse."""
         caller = self.caller_of(context)
         try:
-            return await self.threads.run(lambda: job(caller))
+            return await self.threads.run(lambda: job(caller), cancelled)
         except PostdeskError as error:
             raise MCPError(types.INVALID_PARAMS, error.message, {"code": str(error.code)}) from None
         except Exception:
@@ -68,9 +77,12 @@ class _Handlers:
         return types.ListToolsResult(tools=[_listed(tool.name) for tool in tools])
 
     async def call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
-        progress = _progress_of(context)
+        cancelled, arguments = self.cancellation_of(context), params.arguments or {}
+        progress = _progress_of(context, cancelled)
         result = await self.run(
-            context, lambda caller: dispatch.call_tool(caller, params.name, params.arguments or {}, progress)
+            context,
+            lambda caller: dispatch.call_tool(caller, params.name, arguments, progress, cancelled),
+            cancelled,
         )
         text = _text(result.body)
         return types.CallToolResult(
@@ -163,10 +175,12 @@ def _text(value: Data | str) -> str:
     return value.encode(errors="replace").decode()
 
 
-def _progress_of(context: Context) -> Progress:
+def _progress_of(context: Context, cancelled: Event) -> Progress:
     loop = asyncio.get_running_loop()
 
     def report(done: float, total: float | None, message: str | None) -> None:
+        if cancelled.is_set():
+            return
         with suppress(Exception):  # a caller that has left must not stop the work
             sent = asyncio.run_coroutine_threadsafe(
                 context.session.report_progress(done, total, message), loop

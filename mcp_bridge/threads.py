@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from threading import Event
 from typing import Self, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
@@ -19,9 +19,10 @@ T = TypeVar("T")
 class DatabaseThreads:
     """Each thread keeps one connection until `close`. Further calls wait their turn."""
 
-    def __init__(self) -> None:
-        self._pool = ThreadPoolExecutor(MAX_THREADS, "mcp")
+    def __init__(self, size: int | None = None) -> None:
+        self._pool = ThreadPoolExecutor(size or MAX_THREADS, "mcp")
         self._last_used: dict[BaseDatabaseWrapper, float] = {}
+        self._unfinished: set[Event] = set()
 
     def __enter__(self) -> Self:
         return self
@@ -29,13 +30,26 @@ class DatabaseThreads:
     def __exit__(self, *problem: object) -> None:
         self.close()
 
-    async def run(self, job: Callable[[], T]) -> T:
-        """A job that has begun runs to its end even if the caller leaves, so a post's id is never lost."""
-        return await asyncio.wrap_future(self._pool.submit(partial(self._with_connection, job)))
+    async def run(self, job: Callable[[], T], cancelled: Event | None = None) -> T:
+        """A job runs to its end even if the caller leaves, so a post's id is never lost.
+
+        It learns of that through `cancelled`, and decides for itself whether it can still stop.
+        """
+        cancelled = cancelled or Event()
+        self._unfinished.add(cancelled)
+        future = self._pool.submit(self._with_connection, job)
+        future.add_done_callback(lambda _: self._unfinished.discard(cancelled))
+        try:
+            return await asyncio.shield(asyncio.wrap_future(future))
+        except asyncio.CancelledError:
+            cancelled.set()
+            raise
 
     def close(self) -> None:
-        """Waits for the jobs that have begun. Call it outside the event loop."""
-        self._pool.shutdown(cancel_futures=True)
+        """Cancels the jobs and waits for them. Call it outside the event loop."""
+        for cancelled in self._unfinished.copy():
+            cancelled.set()
+        self._pool.shutdown()
         while self._last_used:
             connection, _ = self._last_used.popitem()
             connection.inc_thread_sharing()

@@ -24,6 +24,7 @@ from social.contract.auth import AuthMode
 from social.contract.endpoints import Endpoint
 from social.contract.toolsets import CORE
 from social.models import Account
+from social.workflow.core import cancellation
 
 Data = dict[str, Any]
 # How far, out of how much, and a few words.
@@ -59,9 +60,9 @@ ACCOUNT = Argument("account", description="Handle.")
 
 class Impact(Enum):
     READS = auto()  # dry runs too
-    CHANGES = auto()
+    CHANGES = auto()  # only adds, or moves work a step on
     POSTS = auto()  # may create a post, so a call that crashed must not be repeated
-    DESTROYS = auto()
+    DESTROYS = auto()  # can overwrite or remove
 
 
 def ignore_progress(done: float, total: float | None, message: str | None) -> None:
@@ -97,7 +98,9 @@ class Call:
         """For a call that may reach X."""
         from social.workflow.accounts import lookup
 
-        return self.touch(lookup.resolve(self.actor, self.handle))
+        account = self.touch(lookup.resolve(self.actor, self.handle))
+        cancellation.check()  # finding out whose the keys are may have waited for X
+        return account
 
     def account_for_dry_run(self) -> Account:
         """No call and no write. With no account yet, an unsaved one with the defaults."""

@@ -109,6 +109,15 @@ def test_half_an_emoji_gets_the_error_of_the_tool(desk):
     assert ask(connected(desk), "tools/call", call)["structuredContent"]["error_code"] == "INVALID_INPUT"
 
 
+def test_a_line_over_a_limit_is_answered_and_the_next_is_read(desk):
+    process = connected(desk)
+    for tweets in ([[]] * 60_000, ["a" * 2**25]):
+        send(process, "tools/call", {"name": "x_post_thread", "arguments": {"tweets": tweets}}, id=7)
+        answer = json.loads(process.stdout.readline())
+        assert (answer["id"], "over the limit" in answer["error"]["message"]) == (7, True)
+    assert ask(process, "ping", {}) == {}
+
+
 def test_ctrl_c_lets_a_post_in_flight_finish_and_prints_no_traceback(desk, x):
     process = connected(desk)
     gate = Gate()
@@ -148,6 +157,9 @@ def test_a_token_is_printed_alone_and_opens_the_mcp_of_serve(desk):
         headers = {"Authorization": f"Bearer {token}", "Accept": "application/json, text/event-stream"}
         body = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
         answer = session.post(f"{desk.url}/mcp", json=body, headers=headers, timeout=PATIENCE)
+        for path, status in (("/mcp", 421), ("/admin/", 400)):
+            refused = session.get(desk.url + path, headers={"Host": "other.example"}, timeout=PATIENCE)
+            assert (refused.status_code, "POSTDESK_PUBLIC_URL" in refused.text) == (status, True)
     listed = {tool["name"] for tool in answer.json()["result"]["tools"]}
     assert {"list_drafts", "create_draft"} & listed == {"list_drafts"}
     assert server.stop() == 0

@@ -51,10 +51,6 @@ def test_a_dry_run_writes_nothing_and_calls_nobody_whatever_its_outcome(account,
     assert x.requests == []
 
 
-def test_an_unknown_tool_is_answered_with_the_nearest(db):
-    assert "x_post_tweet" in McpAgent().error("x_post_twet")["message"]
-
-
 def test_a_crash_while_posting_warns_against_repeating_and_shows_nothing_of_itself(account, monkeypatch):
     monkeypatch.setattr(immediate, "post_now", explode)
     error = McpAgent().error("x_post_tweet", text="Hello")

@@ -9,7 +9,7 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared._httpx_utils import create_mcp_http_client
 
-from mcp_bridge import http
+from mcp_bridge import http, wire
 from social.contract.actors import system
 from social.models import Agent, Draft
 from social.workflow.accounts import agents
@@ -97,8 +97,9 @@ def test_hosts_and_origins_are_the_public_address_and_loopback(url):
 
 
 def test_a_body_over_the_limit_is_refused(url, monkeypatch):
-    monkeypatch.setattr(http, "MAX_BODY_BYTES", 1000)
-    assert ask(url, token_for("remote"), params={"padding": "a" * 1000}).status_code == 413
+    monkeypatch.setattr(wire, "MAX_BYTES", 1000)
+    answer = ask(url, token_for("remote"), params={"padding": "a" * 1000})
+    assert (answer.status_code, answer.json()["id"], "media_url" in answer.text) == (413, 1, True)
 
 
 def test_half_an_emoji_gets_the_error_of_the_tool(url):

@@ -52,6 +52,17 @@ def test_progress_arrives_and_broken_characters_do_not_stop_a_result(mode, monke
     assert McpAgent().over_sdk(talk, mode=mode) == ([(1, 2, "Half")], {"text": "a?b"})
 
 
+@both_modes
+def test_an_unknown_tool_is_a_protocol_error_and_a_forbidden_one_a_result(mode):
+    async def talk(client):
+        with pytest.raises(MCPError, match="The nearest is x_post_tweet") as unknown:
+            await client.call_tool("x_post_twet", {})
+        return unknown.value.code, (await client.call_tool("approve_draft", {})).structured_content
+
+    code, forbidden = McpAgent().over_sdk(talk, mode=mode)
+    assert (code, forbidden["error"]["code"]) == (-32602, "permission_denied")
+
+
 def test_resources_and_prompts_follow_the_profile(monkeypatch):
     resources = (
         Resource("test://things/{id}", "thing", "", Profile.WRITE, lambda call: {"id": call["id"]}),
