@@ -16,7 +16,7 @@ from social.models import ActionRequest, Part
 from social.provider.protocols import Provider
 from social.workflow.accounts import identity
 from social.workflow.action_requests.moves import locked_request, move
-from social.workflow.core import alerts, audit
+from social.workflow.core import alerts, audit, cancellation
 from social.workflow.core.locks import after, lease_end, retry_save
 from social.workflow.core.pauses import refuse_if_paused
 from social.workflow.delivery.stopping import WAITING
@@ -85,6 +85,8 @@ class _Call:
             wake_at=lease_end()
         ):
             raise PostdeskError(Code.API_ERROR, "The sender stalled and was given up on, so it made no call.")
+        if not self.may_be_done:
+            cancellation.check()
         try:
             if self.request.endpoint != DELETE_POST.name:
                 return provider.call(self.request.call())

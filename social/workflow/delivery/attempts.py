@@ -14,7 +14,7 @@ from social.contract.errors import Code, PostdeskError
 from social.contract.faults import ProviderError
 from social.contract.states import State
 from social.models import Attempt, Charge, Draft, Part
-from social.workflow.core import alerts, audit, database_identity
+from social.workflow.core import alerts, audit, cancellation, database_identity
 from social.workflow.core.addresses import tweet_url
 from social.workflow.core.locks import lease_end
 from social.workflow.core.pauses import refuse_if_paused
@@ -38,6 +38,7 @@ def open_attempt(claim: Claim, part: Part) -> Opened | None:
     """Commits an attempt if the claim is still ours. None: an earlier attempt's id has come in after all."""
     with claim.held() as draft:
         refuse_if_paused(draft.account)
+        cancellation.check_draft(draft)
         if draft.begun:
             part.tweet_id = Part.objects.values_list("tweet_id", flat=True).get(pk=part.pk)
         if part.tweet_id:

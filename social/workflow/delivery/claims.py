@@ -15,6 +15,7 @@ from social.contract.errors import invalid
 from social.contract.states import WAITING_TO_GO, State
 from social.kernel.fingerprint import approval_hash
 from social.models import Account, Draft, Part
+from social.workflow.core import cancellation
 from social.workflow.core.locks import lease_end
 from social.workflow.delivery import holds, stopping
 from social.workflow.drafts import review, storage
@@ -45,6 +46,7 @@ class Claim:
 
     def renew(self) -> None:
         with self.held() as draft:
+            cancellation.check_draft(draft)
             amend(draft, wake_at=lease_end())
 
 

@@ -13,7 +13,7 @@ from social.contract.policy import Effect
 from social.contract.states import STOPPED, WAITING_TO_GO, State
 from social.kernel.fingerprint import approval_hash
 from social.models import Account, Attempt, Draft
-from social.workflow.core import audit
+from social.workflow.core import audit, cancellation
 from social.workflow.core.locks import locked_account
 from social.workflow.delivery import claims, holds, sending, settling
 from social.workflow.drafts import preflight, review, writing
@@ -69,6 +69,7 @@ def _start(actor: Actor, earlier: preflight.Findings, key: Key) -> claims.Claim 
     with locked_account(earlier.account.pk) as account:
         if first_call := key.earlier_draft(actor, account.pk):
             return first_call
+        cancellation.check()
         found = preflight.check(actor, account, content, locked=True, earlier=earlier)
         verdict = found.require()
         if verdict.effect is Effect.REVIEW:
@@ -95,6 +96,7 @@ def _start(actor: Actor, earlier: preflight.Findings, key: Key) -> claims.Claim 
 def _wait_for_lane(account: Account, patience: float) -> None:
     """Waits, without the lock, until the account's send in flight has ended."""
     while other := claims.in_flight(account).only("account", "wake_at").first():
+        cancellation.check()
         if other.wake_at and other.wake_at <= timezone.now():
             claims.reap_if_expired(other)
         elif time.monotonic() > patience:

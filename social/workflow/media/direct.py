@@ -12,7 +12,7 @@ from social.kernel.pricing import upload_price
 from social.kernel.validation import normalise, validate
 from social.models import Account, MediaUpload
 from social.provider.checks import is_id
-from social.workflow.core import audit
+from social.workflow.core import audit, cancellation
 from social.workflow.core.pauses import refuse_if_paused
 from social.workflow.gateway import access, spend
 from social.workflow.media import intake, ledger, references, store, uploads
@@ -55,6 +55,7 @@ def upload(actor: Actor, account: Account, source: intake.Source, alt_text: str,
         refuse_if_paused(account)
         access.require(account, UPLOAD_IMAGE)
         with intake.inspected(source, account, scale_to_fit=False) as inspected:
+            cancellation.check()
             file = store.keep(inspected, source.name)
     ready, worked = uploads.complete(Job(actor, account, file, alt_text, progress=progress, step=False))
     if not worked:
