@@ -1,20 +1,27 @@
-"""How much memory a large video takes on its way from a URL to X, and on its way to a reviewer.
+"""How much memory a large video takes on its way to X and to a reviewer, and a heavy picture on its way in.
 
-    python -m benchmarks.media_memory [--megabytes 500]
+    python -m benchmarks.media_memory [--megabytes 500] [--only video|pictures]
 
-Real `run_mcp` and `serve` processes are measured. The fake X and the video's site run in this one.
-Exits 1 if either grows by more than the limit. Linux only: the peak comes from /proc.
+Real `run_mcp` and `serve` processes are measured, and each picture also alone in a new process.
+Exits 1 if any grows by more than its limit. Linux only: the peak comes from /proc.
 """
 
 import argparse
 import hashlib
 import json
+import multiprocessing
 import re
 import sys
+import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
+from benchmarks.heavy_pictures import ACCEPTED, REFUSED
+from social.contract.errors import MediaTooLarge
+from social.contract.media import VideoLimits
+from social.kernel.media import inspect_media, make_thumbnail
 from tests.support.fake_x import FakeX
 from tests.support.file_site import serving
 from tests.support.media_files import write_large_mp4
@@ -22,6 +29,7 @@ from tests.support.processes import Installation
 
 MB = 1024 * 1024
 LIMIT_MB = 64
+PICTURE_LIMIT_MB = 300
 
 
 def memory(process, field):
@@ -69,10 +77,49 @@ def watch(desk, sha256, growths):
     return digest.hexdigest()
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--megabytes", type=int, default=500)
-    size = parser.parse_args().megabytes * MB
+def inspect_alone(path):
+    growths, refused = [], False
+    process = multiprocessing.current_process()
+    with tempfile.TemporaryDirectory() as scratch, measuring(process, path.name, growths):
+        try:
+            found = inspect_media(path, Path(scratch), video_limits=VideoLimits(), scale_to_fit=True)
+            make_thumbnail(found.path)
+        except MediaTooLarge:
+            refused = True
+    assert refused == (path.name in REFUSED), f"{path.name} was {'refused' if refused else 'accepted'}."
+    return growths[0]
+
+
+def add_together(desk, paths, growths):
+    server = desk.serve("--no-worker")
+    session = desk.sign_in()
+
+    def add(path):
+        form = {"csrfmiddlewaretoken": next(each.value for each in session.cookies if "csrf" in each.name)}
+        with path.open("rb") as file:
+            session.post(
+                f"{desk.url}/admin/social/mediafile/add/", form, files={"files": file}
+            ).raise_for_status()
+
+    with measuring(server, "serve, adding them four at once", growths), ThreadPoolExecutor(4) as pool:
+        list(pool.map(add, paths))
+    library = session.get(f"{desk.url}/admin/social/mediafile/").text
+    assert all(path.name in library for path in paths if path.name in ACCEPTED), "A picture was not added."
+
+
+def pictures_fit():
+    with FakeX() as x, Installation(x) as desk:
+        paths = [desk.folder / name for name in ACCEPTED | REFUSED]
+        for path in paths:
+            path.write_bytes((ACCEPTED | REFUSED)[path.name]())
+        with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+            growths = list(pool.map(inspect_alone, paths))
+        add_together(desk, paths, growths)
+    print(f"The limit on growth for pictures is {PICTURE_LIMIT_MB} MB.")
+    return max(growths) <= PICTURE_LIMIT_MB
+
+
+def video_fits(size):
     growths = []
     with FakeX() as x, Installation(x, POSTDESK_ALLOW_PRIVATE_URLS="true") as desk:
         video = desk.folder / "site" / "video.mp4"
@@ -85,7 +132,17 @@ def main():
         assert x.media[media_id].sha256 == sha256, "X got other bytes."
         assert watch(desk, sha256, growths) == sha256, "The reviewer got other bytes."
     print(f"A {size // MB} MB video. The limit on growth is {LIMIT_MB} MB.")
-    return int(max(growths) > LIMIT_MB)
+    return max(growths) <= LIMIT_MB
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--megabytes", type=int, default=500)
+    parser.add_argument("--only", choices=["video", "pictures"])
+    options = parser.parse_args()
+    video = options.only == "pictures" or video_fits(options.megabytes * MB)
+    pictures = options.only == "video" or pictures_fit()
+    return int(not (video and pictures))
 
 
 if __name__ == "__main__":

@@ -62,24 +62,29 @@ def prepare_image(source: bytes, mime: str, *, scale_to_fit: bool) -> PreparedIm
 
     size = image.size
     if len(stripped.delays) > 1:
-        pixels.decode(image, mime)
+        pixels.decode(image, stripped.data, mime)
         notes += _gif_advice(stripped)
         return PreparedImage(stripped.data, mime, size, notes, MediaKind.GIF, round(sum(stripped.delays), 2))
 
     fits = _check_fit(len(stripped.data), size, scale_to_fit=scale_to_fit)
     if fits and turn is None and not is_heic:
-        pixels.decode(image, mime, shrink_by=8)
+        pixels.decode(image, stripped.data, mime, shrink_by=8)
         return PreparedImage(stripped.data, mime, size, notes)
-    return _redraw(image, mime, turn, notes, fitted=fits)
+    del image  # a WebP's reader holds its canvases from the start
+    return _redraw(stripped.data, mime, max(size), turn, notes, fitted=fits)
 
 
 def _redraw(
-    image: Image.Image, mime: str, turn: Image.Transpose | None, notes: tuple[str, ...], *, fitted: bool
+    source: bytes,
+    mime: str,
+    longest: int,
+    turn: Image.Transpose | None,
+    notes: tuple[str, ...],
+    *,
+    fitted: bool,
 ) -> PreparedImage:
     """Encode afresh. A photo that fitted as given is always made to fit again: any growth is our doing."""
-    longest = max(image.size)
-    pixels.decode(image, mime, shrink_by=2 if image.width * image.height > pixels.MAX_DECODED_PIXELS else 1)
-    image = pixels.plain_copy(image)
+    image = pixels.copy_to_redraw(source, mime)
     if turn is not None:
         image = image.transpose(turn)
         notes = ("Turned upright", *notes)

@@ -1,6 +1,9 @@
 """Finds what a file is and hands it to the inspector for that type."""
 
 import hashlib
+import os
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 
 from social.contract.errors import Code, MediaTooLarge, PostdeskError
@@ -30,6 +33,15 @@ _REFUSED = {
 }
 
 
+@cache
+def _picture_thread(process_id: int) -> ThreadPoolExecutor:
+    """One picture may take the whole budget. A lock would not do: malloc keeps freed memory for each thread.
+
+    A forked process has none of its parent's threads, so it gets its own.
+    """
+    return ThreadPoolExecutor(1, thread_name_prefix="pictures")
+
+
 def inspect_media(
     path: Path, scratch: Path, *, video_limits: VideoLimits, scale_to_fit: bool = False
 ) -> Inspected:
@@ -40,12 +52,15 @@ def inspect_media(
             from social.kernel.media.video import inspect_video
 
             return inspect_video(path, mime, video_limits)
-        source = _read_image(path, mime)
+        return _picture_thread(os.getpid()).submit(_inspect_image, path, mime, scratch, scale_to_fit).result()
     except OSError as error:
         raise _unreadable(error) from error
 
+
+def _inspect_image(path: Path, mime: str, scratch: Path, scale_to_fit: bool) -> Inspected:
     from social.kernel.media.images import prepare_image
 
+    source = _read_image(path, mime)
     image = prepare_image(source, mime, scale_to_fit=scale_to_fit)
     return Inspected(
         path=path if image.data == source else write_scratch_file([image.data], scratch),
@@ -69,7 +84,7 @@ def make_thumbnail(path: Path) -> bytes:
         mime = _type_of(path)
         if mime in VIDEO_TYPES:
             raise unsupported("A video has no thumbnail.")
-        return thumbnail(_read_image(path, mime), mime)
+        return _picture_thread(os.getpid()).submit(lambda: thumbnail(_read_image(path, mime), mime)).result()
     except OSError as error:
         raise _unreadable(error) from error
 

@@ -1,6 +1,7 @@
 """Decoding and encoding pictures with Pillow."""
 
 import io
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -8,6 +9,8 @@ from PIL import GifImagePlugin, Image, ImageFile, JpegImagePlugin, PngImagePlugi
 
 from social.contract.errors import MediaTooLarge, PostdeskError
 from social.contract.media import MAX_IMAGE_BYTES, MAX_IMAGE_SIDE, damaged
+from social.kernel.media import memory
+from social.kernel.media.bands import Bitmap, fitted, plain_copy
 from social.kernel.media.boxes import check_heic_is_whole
 
 THUMBNAIL_SIDE = 480
@@ -16,6 +19,10 @@ MAX_DECODED_PIXELS = MAX_IMAGE_SIDE**2
 _MAX_JPEG_PIXELS = 210_000_000
 # A JPEG spends at least a bit on each 8 × 8 block. Its decoder would paint the missing ones grey.
 _MAX_JPEG_PIXELS_PER_BYTE = 512
+# JPEG's and GIF's own limit. Each row of a bitmap takes memory, however narrow it is.
+_MAX_SOURCE_SIDE = 65_535
+# WebP's encoder takes many times the bitmap's memory, and most of all for transparency.
+_MAX_WEBP_PIXELS = {"RGB": 2560**2, "RGBA": 2048**2}
 
 _NAMES = {
     "image/jpeg": "JPEG",
@@ -66,35 +73,53 @@ def read_header(data: bytes, mime: str) -> Image.Image:
     with _decoding(mime):
         image: Image.Image = reader(io.BytesIO(data))
     is_jpeg, pixels = mime == "image/jpeg", image.width * image.height
-    if pixels > (_MAX_JPEG_PIXELS if is_jpeg else MAX_DECODED_PIXELS):
+    if pixels > (_MAX_JPEG_PIXELS if is_jpeg else MAX_DECODED_PIXELS) or max(image.size) > _MAX_SOURCE_SIDE:
         raise too_many_pixels(image.size)
     if is_jpeg and pixels > len(data) * _MAX_JPEG_PIXELS_PER_BYTE:
         raise too_many_pixels(image.size) if max(image.size) > MAX_IMAGE_SIDE else damaged("JPEG")
     return image
 
 
-def decode(image: Image.Image, mime: str, *, shrink_by: int = 1) -> None:
-    """Decode every pixel. Only a JPEG heeds `shrink_by`, and then needs less memory."""
+def decode(image: Image.Image, data: bytes, mime: str, *, shrink_by: int = 1) -> Bitmap:
+    """Decode every pixel, or refuse to for want of memory. Only a JPEG heeds `shrink_by`: 1, 2, 4 or 8."""
+    if (share := memory.need(image, data, shrink_by).share_that_fits) < 1:
+        raise MediaTooLarge(
+            f"This {format_name(mime)} image is {image.width} × {image.height} pixels, which takes too much "
+            f"memory to read. Export it at {int(math.prod(image.size) * share / 1.1e6)} megapixels or fewer, "
+            "or as an ordinary (baseline) JPEG."
+        )
     with _decoding(mime):
+        if mime == "image/heic":
+            return _decode_heic(data, image.info.get("icc_profile"))
         if mime == "image/jpeg":
             image.draft(None, (max(1, image.width // shrink_by), max(1, image.height // shrink_by)))
         image.load()
+    return Bitmap.of(image)
 
 
-def plain_copy(image: Image.Image) -> Image.Image:
-    """The picture in a mode that scales well, carrying its colour profile and nothing else."""
-    profile = image.info.get("icc_profile")
-    is_grey = Image.getmodebase(image.mode) == "L"
-    if image.mode.startswith("I"):  # 16-bit grey, which a plain conversion would clip to white
-        plain = image.point(lambda value: value / 257).convert("L")
-    elif image.has_transparency_data:
-        plain = image.convert("RGBA")
-        if is_grey:
-            profile = None
-    else:
-        plain = image.convert(image.mode if image.mode in ("L", "CMYK") else "RGB")
-    plain.info = {"icc_profile": profile} if profile else {}
-    return plain
+def _decode_heic(data: bytes, profile: bytes | None) -> Bitmap:
+    """Reads from the decoder's own buffer. Loading it into Pillow would hold the picture twice."""
+    from pillow_heif import open_heif
+
+    heif = open_heif(io.BytesIO(data))
+    buffer = heif.data
+
+    def rows(top: int, bottom: int) -> Image.Image:
+        piece = buffer[top * heif.stride : bottom * heif.stride]
+        band = Image.frombytes(heif.mode, (heif.size[0], bottom - top), piece, "raw", heif.mode, heif.stride)
+        band.info["icc_profile"] = profile
+        return band
+
+    return Bitmap(heif.size, rows)
+
+
+def copy_to_redraw(data: bytes, mime: str) -> Image.Image:
+    """As large as X and memory allow. The decoded original is freed on return."""
+    image = read_header(data, mime)
+    shrink_by = memory.shrink_to_redraw(image, data)
+    most = memory.need(image, data, shrink_by).copy_pixels
+    bitmap = decode(image, data, mime, shrink_by=shrink_by)
+    return plain_copy(bitmap, fitted(bitmap.size, side=MAX_IMAGE_SIDE, pixels=most))
 
 
 def encode(image: Image.Image, mime: str, quality: int) -> bytes:
@@ -105,22 +130,27 @@ def encode(image: Image.Image, mime: str, quality: int) -> bytes:
 
 def encode_to_fit(image: Image.Image, mime: str) -> tuple[bytes, str, tuple[int, int]]:
     """Bytes, type and size of the best copy within X's limits. Quality gives way a little, then size."""
-    image.thumbnail((MAX_IMAGE_SIDE, MAX_IMAGE_SIDE), Image.Resampling.LANCZOS)
-    data = encode(image, mime, quality=92)
+    data, size = _encode_within(image, mime, max(image.size), quality=92)
+    side = max(size)
     while len(data) > MAX_IMAGE_BYTES:
+        del data
         mime = "image/webp" if image.mode == "RGBA" else "image/jpeg"
-        data = encode(image, mime, quality=82)
-        if len(data) > MAX_IMAGE_BYTES:
-            side = int(max(image.size) * 0.95 * (MAX_IMAGE_BYTES / len(data)) ** 0.5)
-            image.thumbnail((side, side), Image.Resampling.LANCZOS)
-    return data, mime, image.size
+        data, size = _encode_within(image, mime, side, quality=82)
+        side = int(max(size) * 0.95 * (MAX_IMAGE_BYTES / len(data)) ** 0.5)
+    return data, mime, size
+
+
+def _encode_within(image: Image.Image, mime: str, side: int, quality: int) -> tuple[bytes, tuple[int, int]]:
+    most = _MAX_WEBP_PIXELS[image.mode] if mime == "image/webp" else math.inf
+    size = fitted(image.size, side=side, pixels=most)
+    return encode(image if size == image.size else plain_copy(Bitmap.of(image), size), mime, quality), size
 
 
 def thumbnail(data: bytes, mime: str) -> bytes:
     image = read_header(data, mime)
-    decode(image, mime, shrink_by=max(1, max(image.size) // THUMBNAIL_SIDE))
-    small = plain_copy(image)
-    small.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
+    shrink_by = max(factor for factor in (1, 2, 4, 8) if factor <= max(1, max(image.size) / THUMBNAIL_SIDE))
+    bitmap = decode(image, data, mime, shrink_by=shrink_by)
+    small = plain_copy(bitmap, fitted(bitmap.size, side=THUMBNAIL_SIDE))
     if small.mode in ("L", "CMYK"):
         small.info = {}  # WebP is RGB, which these profiles do not describe
     return encode(small, "image/webp", quality=80)
