@@ -12,10 +12,10 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from social.contract.media import MB
+from social.contract.media import MAX_VIDEO_BYTES, MB
 
 ANONYMOUS_BYTES = 1 * MB
-STAFF_BYTES = 600 * MB  # X's largest video is 512 MB
+STAFF_BYTES = MAX_VIDEO_BYTES + 100 * MB  # with room for the rest of the form
 
 
 def limit_bodies(app: Any) -> ASGIApp:

@@ -11,8 +11,11 @@ MB = 1024 * 1024
 MAX_IMAGE_BYTES = 5 * MB
 MAX_IMAGE_SIDE = 8192
 MAX_GIF_BYTES = 15 * MB
-MAX_VIDEO_BYTES = 512 * MB
-MAX_VIDEO_SECONDS = 140
+# X has been seen to refuse segments of 5 MB, and takes at most 1,000 of them. That binds before its 8 GB do.
+SEGMENT_BYTES = 4 * MB
+MAX_VIDEO_BYTES = 1000 * SEGMENT_BYTES
+MAX_VIDEO_SECONDS = 20 * 60
+MAX_PREMIUM_VIDEO_SECONDS = 125 * 60
 # The most we read of anything but a video. A photo may shrink to fit once its extras are dropped.
 MAX_PHOTO_SOURCE_BYTES = 50 * MB
 

@@ -3,6 +3,8 @@
 URLs carry passwords and signed tokens. Messages name the host alone, and drop the library's error.
 """
 
+import math
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -17,7 +19,7 @@ from social.contract.errors import Code, PostdeskError
 from social.contract.media import MAX_PHOTO_SOURCE_BYTES, SNIFF_BYTES, VIDEO_TYPES, sniff
 from social.contract.scratch import write_scratch_file
 from social.provider.deadline import Deadline
-from social.provider.sources import check_size
+from social.provider.sources import Admit, admitted, check_size
 
 MAX_REDIRECTS = 5
 _CONNECT_SECONDS = 10
@@ -55,15 +57,38 @@ def from_url(
     allow_private: bool,
     deadline_seconds: float,
     progress: Progress | None = None,
+    admit: Admit | None = None,
+    bytes_per_second: float = math.inf,
 ) -> Path:
-    """`progress` is called in the caller's thread with the bytes so far and the total, if that is known."""
-    deadline = Deadline(deadline_seconds)
+    """`progress` is called in the caller's thread with the bytes so far and the total, if that is known.
+
+    Each `bytes_per_second` bytes that arrive add a second to the deadline.
+    """
+    due, until_answered = time.monotonic() + deadline_seconds, Deadline(deadline_seconds)
+    deadline = Deadline(deadline_seconds + max_bytes / bytes_per_second)
     with (
         _Session(deadline, allow_private=allow_private) as session,
         deadline.closing_on_time(),
-        _follow(session, url.strip(), deadline) as response,
+        _follow(session, url.strip(), until_answered) as response,
     ):
-        return write_scratch_file(_body(response, deadline, max_bytes, progress), scratch)
+        body = _paced(
+            _body(response, deadline, max_bytes, progress), due, bytes_per_second, _host(response.url)
+        )
+        return write_scratch_file(admitted(body, _total(response), admit), scratch)
+
+
+def _paced(chunks: Iterator[bytes], due: float, bytes_per_second: float, host: str) -> Iterator[bytes]:
+    for chunk in chunks:
+        due += len(chunk) / bytes_per_second
+        if time.monotonic() > due:
+            raise _too_slow(host)
+        yield chunk
+
+
+def _total(response: requests.Response) -> int | None:
+    """The file's size, if the answer states it. Ask before reading."""
+    is_plain = response.headers.get("Content-Encoding", "identity") == "identity"
+    return response.raw.length_remaining if is_plain else None
 
 
 def _follow(session: _Session, url: str, deadline: Deadline) -> requests.Response:
@@ -95,7 +120,7 @@ def _body(
 ) -> Iterator[bytes]:
     declared = response.raw.length_remaining
     check_size(declared or 0, max_bytes)
-    total = None if response.headers.get("Content-Encoding", "identity") != "identity" else declared
+    total = _total(response)
     head, size = b"", 0
     while chunk := _read(response, deadline):
         if len(head) < SNIFF_BYTES:
@@ -140,7 +165,7 @@ def _explained(error: Exception, host: str, deadline: Deadline) -> PostdeskError
             "Use a public one, or set POSTDESK_ALLOW_PRIVATE_URLS=true to allow it."
         )
     if not deadline.remaining or isinstance(error, (TimeoutError, requests.Timeout)):
-        return _failed(f"{host} took too long. Try again, or use a faster host.", retryable=True)
+        return _too_slow(host)
     if isinstance(error, requests.exceptions.SSLError):
         return _failed(f"no secure connection to {host} could be made. Check its TLS certificate.")
     if isinstance(error, ValueError):
@@ -148,6 +173,10 @@ def _explained(error: Exception, host: str, deadline: Deadline) -> PostdeskError
     if isinstance(error, requests.ConnectionError):
         return _failed(f"{host} could not be reached. Check the address and try again.", retryable=True)
     return _failed(f"the answer from {host} was cut off or garbled. Try again.", retryable=True)
+
+
+def _too_slow(host: str) -> PostdeskError:
+    return _failed(f"{host} took too long. Try again, or use a faster host.", retryable=True)
 
 
 def _bad_address() -> PostdeskError:

@@ -56,6 +56,14 @@ class Uploader(Protocol):
     def set_alt_text(self, media_id: str, alt_text: str) -> None: ...
 
 
+@runtime_checkable
+class Marker(Protocol):
+    """Optional. A backend without it gets the media of a sensitive post unmarked."""
+
+    def mark_sensitive(self, media_id: str, alt_text: str) -> None:
+        """Puts a warning on the media, and sets its alt text, if it has any, in the same call."""
+
+
 class Caller(Protocol):
     """The rest of X's API, for which a backend may have no counterpart."""
 

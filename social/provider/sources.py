@@ -3,28 +3,41 @@
 import base64
 import os
 import stat
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from social.contract.errors import Code, MediaTooLarge, PostdeskError, invalid
-from social.contract.media import MB, megabytes
+from social.contract.media import MB, SNIFF_BYTES, VIDEO_TYPES, megabytes, sniff
 from social.contract.scratch import write_scratch_file
 
 # Should a pipe or a link take the file's place after our checks, opening it neither blocks nor follows.
 _OPEN_FLAGS = getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_NOFOLLOW", 0)
 _STANDARD_BASE64 = str.maketrans("-_", "+/", " \t\r\n")
 
+# Hears a video's size before the video is written, and may refuse it. A photo may yet shrink.
+Admit = Callable[[int], None]
 
-def from_chunks(chunks: Iterable[bytes], scratch: Path, *, max_bytes: int) -> Path:
-    return write_scratch_file(_capped(chunks, max_bytes), scratch)
+
+def from_chunks(
+    chunks: Iterable[bytes],
+    scratch: Path,
+    *,
+    max_bytes: int,
+    size: int | None = None,
+    admit: Admit | None = None,
+) -> Path:
+    check_size(size or 0, max_bytes)
+    return write_scratch_file(_capped(admitted(chunks, size, admit), max_bytes), scratch)
 
 
-def from_path(file_path: str, scratch: Path, *, roots: Sequence[Path], max_bytes: int) -> Path:
+def from_path(
+    file_path: str, scratch: Path, *, roots: Sequence[Path], max_bytes: int, admit: Admit | None = None
+) -> Path:
     """Copy a file, so that later changes to it alter nothing. Empty `roots` allow any folder."""
-    return from_chunks(_read(file_path, roots, max_bytes), scratch, max_bytes=max_bytes)
+    return from_chunks(_read(file_path, roots, max_bytes, admit), scratch, max_bytes=max_bytes)
 
 
-def from_base64(data: str, scratch: Path, *, max_bytes: int) -> Path:
+def from_base64(data: str, scratch: Path, *, max_bytes: int, admit: Admit | None = None) -> Path:
     """Takes plain or URL-safe base64, with or without line breaks, padding and a `data:` prefix."""
     data = data.strip()
     if data[:5].lower() == "data:":
@@ -32,8 +45,17 @@ def from_base64(data: str, scratch: Path, *, max_bytes: int) -> Path:
         if not header.lower().endswith(";base64"):
             raise invalid("data_base64 is a data: URL without base64. Send data:<type>;base64,<bytes>.")
     digits = data.translate(_STANDARD_BASE64).rstrip("=")
-    check_size(len(digits) * 3 // 4, max_bytes)
-    return from_chunks(_decoded(digits), scratch, max_bytes=max_bytes)
+    return from_chunks(_decoded(digits), scratch, max_bytes=max_bytes, size=len(digits) * 3 // 4, admit=admit)
+
+
+def admitted(chunks: Iterable[bytes], size: int | None, admit: Admit | None) -> Iterator[bytes]:
+    head = b""
+    for chunk in chunks:
+        if size and admit and len(head) < SNIFF_BYTES:
+            head += chunk[: SNIFF_BYTES - len(head)]
+            if len(head) == SNIFF_BYTES and sniff(head) in VIDEO_TYPES:
+                admit(size)
+        yield chunk
 
 
 def check_size(size: int, max_bytes: int) -> None:
@@ -58,7 +80,7 @@ def _decoded(digits: str) -> Iterator[bytes]:
             raise invalid("data_base64 is not valid base64. Encode the whole file and send that.") from None
 
 
-def _read(file_path: str, roots: Sequence[Path], max_bytes: int) -> Iterator[bytes]:
+def _read(file_path: str, roots: Sequence[Path], max_bytes: int, admit: Admit | None) -> Iterator[bytes]:
     try:
         path = _allowed_path(file_path, roots)
         _check_regular(file_path, path.stat())
@@ -68,8 +90,7 @@ def _read(file_path: str, roots: Sequence[Path], max_bytes: int) -> Iterator[byt
             if not os.path.samestat(opened, _allowed_path(file_path, roots).stat()):
                 raise _unreadable(file_path, "it was replaced while being opened. Try again.")
             check_size(opened.st_size, max_bytes)
-            while chunk := file.read(MB):
-                yield chunk
+            yield from admitted(iter(lambda: file.read(MB), b""), opened.st_size, admit)
     except FileNotFoundError:
         raise _unreadable(
             file_path, "there is no such file. Give its full path on the machine that runs Postdesk."

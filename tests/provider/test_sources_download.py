@@ -6,12 +6,15 @@ import threading
 import traceback
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import chain, repeat
+from types import SimpleNamespace
 
 import pytest
 from requests_hardened import ip_filter
 
 from social.contract.errors import Code, MediaTooLarge, PostdeskError
 from social.contract.media import MAX_PHOTO_SOURCE_BYTES, MB
+from social.provider import download
 from social.provider.download import MAX_REDIRECTS, from_url
 from tests.support import media_files as files
 from tests.support.full_disk import full_disk
@@ -159,6 +162,15 @@ def test_a_web_page_is_refused_at_its_first_bytes(site, refusal):
 def test_a_trickling_server_cannot_outlast_the_deadline(site, refusal, start):
     error = refusal(site.serve(start, trickle=True), deadline_seconds=0.2)
     assert ("took too long" in error.message, error.retryable) == (True, True)
+
+
+def test_bytes_that_arrive_earn_time_and_a_trickle_earns_too_little(site, fetch, refusal, monkeypatch):
+    pace = {"deadline_seconds": 0.2, "bytes_per_second": 1000}
+    assert "took too long" in refusal(site.serve(OK + b"\r\n", trickle=True), **pace).message
+
+    video = files.mp4(data_bytes=MB // 2)
+    monkeypatch.setattr(download, "time", SimpleNamespace(monotonic=chain([0], repeat(40)).__next__))
+    assert fetch(site.serve(sized(video)), bytes_per_second=1) == video
 
 
 def test_a_hanging_name_lookup_cannot_outlast_the_deadline(site, refusal, monkeypatch):

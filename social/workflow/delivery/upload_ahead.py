@@ -53,7 +53,15 @@ def _upload_ahead(draft: Draft) -> datetime | None:
     waits = []
     try:
         for each in attachments:
-            job = Job(system("worker"), draft.account, each.file, each.alt_text, draft.payer_id, still_wanted)
+            job = Job(
+                system("worker"),
+                draft.account,
+                each.file,
+                each.alt_text,
+                draft.payer_id,
+                still_wanted,
+                sensitive=draft.sensitive,
+            )
             upload, _ = uploads.advance(job, draft.due_at)
             if upload.status != ledger.Status.READY:
                 waits.append(uploads.seconds_to_wait(upload))

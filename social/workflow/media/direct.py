@@ -6,16 +6,18 @@ from decimal import Decimal
 from social.contract.actors import Actor, Right
 from social.contract.content import STANDARD_LENGTH, Content, Media, MediaKind, PartContent
 from social.contract.endpoints import UPLOAD_IMAGE, UPLOAD_STATUS
-from social.contract.errors import PostdeskError
+from social.contract.errors import MediaTooLarge, PostdeskError
 from social.contract.media import Inspected
 from social.kernel.pricing import upload_price
 from social.kernel.validation import normalise, validate
 from social.models import Account, MediaUpload
 from social.provider.checks import is_id
+from social.workflow.accounts import identity
 from social.workflow.core import audit, cancellation
 from social.workflow.core.pauses import refuse_if_paused
 from social.workflow.gateway import access, spend
-from social.workflow.media import intake, ledger, references, store, uploads
+from social.workflow.media import intake, ledger, library, references, removal, uploads
+from social.workflow.media.limits import video_limits
 from social.workflow.media.progress import Progress
 from social.workflow.media.transfer import Job
 
@@ -43,7 +45,7 @@ def check(actor: Actor, account: Account, source: intake.Source, alt_text: str) 
     """The dry run: no call to X, and nothing is kept. The account may be unsaved."""
     actor.require(Right.READ_PRIVATE, account.pk)
     alt_text = _checked_alt_text(alt_text)
-    with intake.inspected(source, account, scale_to_fit=False) as inspected:
+    with intake.inspected(source, video_limits(account), scale_to_fit=False) as inspected:
         return Checked(inspected, alt_text)
 
 
@@ -54,10 +56,13 @@ def upload(actor: Actor, account: Account, source: intake.Source, alt_text: str,
         alt_text = _checked_alt_text(alt_text)
         refuse_if_paused(account)
         access.require(account, UPLOAD_IMAGE)
-        with intake.inspected(source, account, scale_to_fit=False) as inspected:
+        limits = video_limits(account, assume_premium=not (account.x_user_id or account.is_sandbox))
+        with intake.inspected(source, limits, scale_to_fit=False) as inspected:
             cancellation.check()
-            file = store.keep(inspected, source.name)
-    ready, worked = uploads.complete(Job(actor, account, file, alt_text, progress=progress, step=False))
+            _check_subscription(actor, account, inspected)
+            file = library.keep(actor, inspected, source.name)
+    with removal.taking_back_if_refused(actor, [file]):
+        ready, worked = uploads.complete(Job(actor, account, file, alt_text, progress=progress, step=False))
     if not worked:
         ledger.record(actor, "reuse_upload", ready)
     return Done(Checked(inspected, alt_text), ready, cached=not worked)
@@ -71,14 +76,23 @@ def look_up(actor: Actor, account: Account, media_id: str) -> MediaUpload:
     found = rows.last() if is_id(media_id) else None
     if found is None:
         raise references.unknown_id(account, media_id)
-    if ledger.detailed_status(found) == ledger.PROCESSING and not account.paused_at:
+    if found.file and ledger.detailed_status(found) == ledger.PROCESSING and not account.paused_at:
         try:
-            uploads.advance(Job(actor, account, found.file, found.alt_text))
+            uploads.advance(Job(actor, account, found.file, found.alt_text, sensitive=found.sensitive))
         except PostdeskError:
             if not rows.filter(status=ledger.Status.FAILED).exists():  # X's verdict is the answer
                 raise
         found.refresh_from_db()
     return found
+
+
+def _check_subscription(actor: Actor, account: Account, file: Inspected) -> None:
+    """X tells the subscription with the account's name. A video that needs Premium has it asked now."""
+    seconds = file.duration_seconds or 0
+    if file.kind == MediaKind.VIDEO and video_limits(account).excess(file.size, seconds):
+        identity.identify(actor, account)
+        if excess := video_limits(account).excess(file.size, seconds):
+            raise MediaTooLarge(excess)
 
 
 def _checked_alt_text(alt_text: str) -> str:

@@ -12,15 +12,16 @@ from urllib.parse import unquote, urlsplit
 
 from django.conf import settings
 
-from social.contract.media import MAX_PHOTO_SOURCE_BYTES, Inspected
+from social.contract.media import MAX_PHOTO_SOURCE_BYTES, MB, Inspected, VideoLimits
 from social.contract.scratch import not_saved
 from social.kernel.media import inspect_media
-from social.models import Account
 from social.provider import sources
-from social.workflow.media.limits import video_limits
+from social.workflow.media import quota
 from social.workflow.media.progress import Progress, Stage
 
+# A download may take this long, and a second more for each piece of this size that arrives.
 DOWNLOAD_SECONDS = 600
+DOWNLOAD_BYTES_PER_SECOND = MB // 2
 
 
 @dataclass(frozen=True)
@@ -30,17 +31,19 @@ class Source:
     fetch: Callable[..., Path]
 
 
-def from_chunks(name: str, chunks: Iterable[bytes]) -> Source:
-    return Source(name, partial(sources.from_chunks, chunks))
+def from_chunks(name: str, chunks: Iterable[bytes], size: int | None = None) -> Source:
+    return Source(name, partial(sources.from_chunks, chunks, size=size, admit=quota.admit_video))
 
 
 def from_path(file_path: str) -> Source:
-    fetch = partial(sources.from_path, file_path, roots=settings.POSTDESK_MEDIA_ROOTS)
+    fetch = partial(
+        sources.from_path, file_path, roots=settings.POSTDESK_MEDIA_ROOTS, admit=quota.admit_video
+    )
     return Source(PurePath(file_path).name, fetch)
 
 
 def from_base64(data: str) -> Source:
-    return Source("", partial(sources.from_base64, data))
+    return Source("", partial(sources.from_base64, data, admit=quota.admit_video))
 
 
 def from_url(url: str, progress: Progress) -> Source:
@@ -51,18 +54,21 @@ def from_url(url: str, progress: Progress) -> Source:
         url,
         allow_private=settings.POSTDESK_ALLOW_PRIVATE_URLS,
         deadline_seconds=DOWNLOAD_SECONDS,
+        bytes_per_second=DOWNLOAD_BYTES_PER_SECOND,
         progress=partial(progress.tell, Stage.DOWNLOADING),
+        admit=quota.admit_video,
     )
     return Source(_name_in(url), fetch)
 
 
 @contextmanager
-def inspected(source: Source, account: Account, *, scale_to_fit: bool) -> Iterator[Inspected]:
-    """Its path is good until the block ends. The account may be unsaved."""
-    limits = video_limits(account)
+def inspected(source: Source, limits: VideoLimits, *, scale_to_fit: bool) -> Iterator[Inspected]:
+    """Its path is good until the block ends."""
     with scratch_folder() as folder:
         path = source.fetch(folder, max_bytes=max(limits.max_bytes, MAX_PHOTO_SOURCE_BYTES))
-        yield inspect_media(path, folder, video_limits=limits, scale_to_fit=scale_to_fit)
+        found = inspect_media(path, folder, video_limits=limits, scale_to_fit=scale_to_fit)
+        quota.admit(found)
+        yield found
 
 
 def _name_in(url: str) -> str:

@@ -12,6 +12,7 @@ from django.utils import timezone
 from social.contract.actors import Actor
 from social.contract.content import Media, MediaKind
 from social.contract.errors import Code, PostdeskError
+from social.contract.prices import Item
 from social.kernel.pricing import upload_price
 from social.models import Account, MediaFile, MediaUpload
 from social.workflow.core import audit
@@ -32,11 +33,20 @@ class Overtaken(Exception):
 
 
 def take(
-    actor: Actor, account: Account, file: MediaFile, alt_text: str, needed_at: datetime | None = None
+    actor: Actor,
+    account: Account,
+    file: MediaFile,
+    alt_text: str,
+    needed_at: datetime | None = None,
+    *,
+    sensitive: bool = False,
 ) -> tuple[MediaUpload, bool]:
-    """The upload that will serve, and whether it is now this process's turn to work on it."""
+    """The upload that will serve, and whether it is now this process's turn to work on it.
+
+    X's warning belongs to the media id, so marked and unmarked posts never share an upload.
+    """
     alt_hash = hashlib.sha256(alt_text.encode()).hexdigest()
-    same = MediaUpload.objects.filter(account=account, file=file, alt_hash=alt_hash)
+    same = MediaUpload.objects.filter(account=account, file=file, alt_hash=alt_hash, sensitive=sensitive)
     with locked_account(account.pk):
         now = timezone.now()
         good_until = max(now, needed_at or now) + NEAR_EXPIRY
@@ -51,7 +61,11 @@ def take(
                 return upload, False
             renew(upload)
             return upload, True
-        fields = asdict(Plan.of(file.kind, file.size)) | {"alt_text": alt_text, "alt_hash": alt_hash}
+        fields = asdict(Plan.of(file.kind, file.size)) | {
+            "alt_text": alt_text,
+            "alt_hash": alt_hash,
+            "sensitive": sensitive,
+        }
         return MediaUpload.objects.create(account=account, file=file, lease_until=lease_end(), **fields), True
 
 
@@ -60,20 +74,20 @@ def renew(upload: MediaUpload, **changes: Any) -> None:
 
 
 def release(upload: MediaUpload, **changes: Any) -> None:
-    """X has all the bytes, so any process may carry on from `check_at`."""
+    """Any process may carry on: with the next segment, or from `check_at` if X has them all."""
     _change(upload, lease_until=None, **changes)
 
 
 @transaction.atomic
 def finish(actor: Actor, upload: MediaUpload, *, step: bool = False) -> None:
     _change(upload, status=Status.READY, lease_until=None, check_at=None, progress_percent=100)
-    record(actor, "upload", upload, cost=_price(upload, upload.alt_text), step=step)
+    record(actor, "upload", upload, cost=price(upload), step=step)
 
 
 @transaction.atomic
 def fail(actor: Actor, upload: MediaUpload, error: PostdeskError, *, step: bool = False) -> None:
     _change(upload, status=Status.FAILED, lease_until=None, error=audit.storable(error.message))
-    cost = _price(upload, alt_text="") if upload.media_id else Decimal(0)
+    cost = spend.prices()[Item.MEDIA_UPLOAD] if upload.media_id else Decimal(0)
     record(actor, "upload", upload, cost=cost, note=error.message, error_code=error.code, step=step)
 
 
@@ -82,9 +96,14 @@ def record(actor: Actor, verb: str, upload: MediaUpload, **details: Any) -> None
     audit.record(actor, verb, upload, parameters=parameters, **details)
 
 
+def price(upload: MediaUpload) -> Decimal:
+    media = Media("", MediaKind.IMAGE, upload.alt_text)  # every kind costs the same
+    return upload_price(media, spend.prices(), sensitive=upload.sensitive)
+
+
 def is_abandoned(upload: MediaUpload) -> bool:
     """Nobody is working on it, and nobody can carry it on."""
-    can_go_on = upload.check_at is not None and seconds_left(upload) > 0
+    can_go_on = bool(upload.media_id or upload.check_at) and seconds_left(upload) > 0
     return upload.status in UNFINISHED and not _is_leased(upload) and not can_go_on
 
 
@@ -116,7 +135,3 @@ def _change(upload: MediaUpload, **changes: Any) -> None:
         raise Overtaken
     for name, value in changes.items():
         setattr(upload, name, value)
-
-
-def _price(upload: MediaUpload, alt_text: str) -> Decimal:
-    return upload_price(Media(upload.file_id, MediaKind(upload.file.kind), alt_text), spend.prices())

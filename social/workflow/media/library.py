@@ -11,11 +11,13 @@ from django.utils import timezone
 from social.contract.actors import Actor, Right
 from social.contract.content import Media, MediaKind
 from social.contract.errors import invalid
+from social.contract.media import Inspected
 from social.contract.scratch import write_scratch_file
 from social.kernel.media import make_thumbnail
 from social.models import Account, MediaFile
 from social.workflow.core import audit
-from social.workflow.media import intake, store
+from social.workflow.media import intake, quota, removal, store
+from social.workflow.media.limits import video_limits
 from social.workflow.media.progress import Progress
 
 # How long a file that nothing refers to is kept after it was last added or picked.
@@ -26,7 +28,7 @@ _SHA256 = re.compile(r"[0-9a-f]{64}")
 
 def add_upload(actor: Actor, account: Account, upload: "UploadedFile[bytes]") -> MediaFile:
     """An oversized photo is scaled to fit. The result's `notes` say what was done to this file."""
-    return add(actor, account, intake.from_chunks(upload.name or "", upload.chunks()))
+    return add(actor, account, intake.from_chunks(upload.name or "", upload.chunks(), upload.size))
 
 
 def add_from_url(actor: Actor, account: Account, url: str) -> MediaFile:
@@ -46,10 +48,11 @@ def media_of(sha256: str, alt_text: str = "") -> Media:
 
 
 def hold(files: Iterable[MediaFile]) -> bool:
-    """Keeps the upkeep off files that are about to be attached. False if it has just removed one."""
+    """Keeps files that are about to be attached from being removed. False if one has just gone."""
     now = timezone.now()
-    at_risk = {file.pk for file in files if file.last_added_at < now - GRACE / 2}
-    return not at_risk or MediaFile.objects.filter(pk__in=at_risk).update(last_added_at=now) == len(at_risk)
+    at_risk = {file.pk for file in files if not file.picked or file.last_added_at < now - GRACE / 2}
+    rows = MediaFile.objects.filter(pk__in=at_risk)
+    return not at_risk or rows.update(last_added_at=now, picked=True) == len(at_risk)
 
 
 def thumbnail(file: MediaFile) -> bytes:
@@ -68,8 +71,16 @@ def thumbnail(file: MediaFile) -> bytes:
 def add(actor: Actor, account: Account, source: intake.Source) -> MediaFile:
     with audit.recording_refusals(actor, "add_media", account if account.pk else None):
         actor.require(Right.WRITE, account.pk)
-        with intake.inspected(source, account, scale_to_fit=True) as inspected:
-            file = store.keep(inspected, source.name)
+        with intake.inspected(source, video_limits(account), scale_to_fit=True) as inspected:
+            file = keep(actor, inspected, source.name)
     file.notes = list(inspected.notes)
     audit.record(actor, "add_media", file, note=". ".join([str(file), *file.notes]))
+    return file
+
+
+def keep(actor: Actor, inspected: Inspected, name: str) -> MediaFile:
+    file = store.keep(inspected, name)
+    if file.times_added == 1:
+        with removal.taking_back_if_refused(actor, [file]):
+            quota.require_room(file.size, file.sha256)  # again, for files that came in together
     return file

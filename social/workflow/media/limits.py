@@ -5,17 +5,27 @@ from dataclasses import dataclass
 
 from social.contract.content import Content, MediaKind
 from social.contract.errors import MediaTooLarge
-from social.contract.media import MB, VideoLimits
+from social.contract.media import (
+    MAX_PREMIUM_VIDEO_SECONDS,
+    MAX_VIDEO_BYTES,
+    MAX_VIDEO_SECONDS,
+    MB,
+    SEGMENT_BYTES,
+    VideoLimits,
+)
 from social.models import Account, MediaFile
 
 SIMPLE, CHUNKED = "simple", "chunked"
-# X has been seen to refuse segments of 5 MB, and takes at most 1,000 of them.
-SEGMENT_BYTES = 4 * MB
-MAX_BYTES = 1000 * SEGMENT_BYTES
+# X does not say whether Basic has the longer limit.
+_PREMIUM = ("Premium", "PremiumPlus")
 
 
-def video_limits(account: Account) -> VideoLimits:
-    return VideoLimits(min(account.max_video_megabytes * MB, MAX_BYTES), account.max_video_seconds)
+def video_limits(account: Account, *, assume_premium: bool = False) -> VideoLimits:
+    seconds = account.max_video_seconds
+    if seconds is None:
+        is_premium = assume_premium or account.subscription_type in _PREMIUM
+        seconds = MAX_PREMIUM_VIDEO_SECONDS if is_premium else MAX_VIDEO_SECONDS
+    return VideoLimits(min(account.max_video_megabytes * MB, MAX_VIDEO_BYTES), seconds)
 
 
 def check_videos(account: Account, content: Content) -> None:

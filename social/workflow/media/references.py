@@ -44,7 +44,7 @@ def unknown_id(account: Account, media_id: str) -> PostdeskError:
 def _known(account: Account, ids: set[str]) -> dict[str, tuple[MediaFile, str]]:
     """The file and alt text of each id."""
     uploads = MediaUpload.objects.filter(account=account, media_id__in=ids, status=MediaUpload.Status.READY)
-    known = {row.media_id: (row.file, row.alt_text) for row in uploads.select_related("file")}
+    known = {row.media_id: (row.file, row.alt_text) for row in uploads.select_related("file") if row.file}
     if rest := ids - known.keys():  # a draft shows its ids for longer than their uploads are kept
         attached = Attachment.objects.filter(part__draft__account=account, media_id__in=rest)
         known |= {row.media_id: (row.file, row.alt_text) for row in attached.select_related("file")}

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from django.core.files import File
 from django.core.files.storage import default_storage
+from django.db.models import F
 from django.utils import timezone
 
 from social.contract.errors import Code, PostdeskError
@@ -34,10 +35,14 @@ class _ScratchFile(_BinaryFile):
 
 
 def keep(inspected: Inspected, name: str) -> MediaFile:
-    """Stores the bytes unless a sound copy is there already. It may use the scratch file up."""
+    """Stores the bytes unless a sound copy is there already. It may use the scratch file up.
+
+    If what the file came for is then refused, call `removal.take_back` once for each call of this.
+    """
     rows = MediaFile.objects.filter(pk=inspected.sha256)
     # The update comes first: from then on the upkeep leaves the row alone.
-    known = rows.first() if rows.update(last_added_at=timezone.now()) else None
+    added = {"last_added_at": timezone.now(), "times_added": F("times_added") + 1}
+    known = rows.first() if rows.update(**added) else None
     if known and _is_sound(known):
         return known
     stored_as = _save(inspected)
@@ -54,6 +59,8 @@ def keep(inspected: Inspected, name: str) -> MediaFile:
         raise
     if file.stored_as != stored_as:  # another process stored the same bytes first
         remove(stored_as)
+        if not known:
+            rows.update(**added)
     return file
 
 

@@ -4,14 +4,14 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from django.core.files.storage import default_storage
-from django.db import IntegrityError, transaction
+from django.db import transaction
 from django.db.models import Exists, Min, OuterRef, Q
 from django.utils import timezone
 
 from social.contract.actors import system
-from social.models import Attachment, AuditLog, MediaFile, MediaUpload
+from social.models import AuditLog, MediaFile, MediaUpload
 from social.workflow.core import audit
-from social.workflow.media import intake, library, store
+from social.workflow.media import intake, library, removal, store
 
 KEEP_UPLOADS = timedelta(days=30)
 # No download takes this long, so anything older was left by a process that died.
@@ -23,7 +23,8 @@ _KEEP_UNRECORDED = timedelta(days=30)
 def remove_unused() -> None:
     now = timezone.now()
     _remove_uploads(now)
-    _remove_files(now - library.GRACE)
+    unsent = MediaFile.objects.filter(~Exists(MediaUpload.objects.filter(file=OuterRef("pk"))))
+    removal.remove_unused(system("upkeep"), unsent.filter(last_added_at__lt=now - library.GRACE))
     intake.remove_stray_folders(now - _STRAY_AFTER)
     _remove_unrecorded(now - _KEEP_UNRECORDED)  # last, since it alone fails if the storage is out of reach
 
@@ -34,24 +35,6 @@ def _remove_uploads(now: datetime) -> None:
     count, _ = MediaUpload.objects.filter(created_at__lt=now - KEEP_UPLOADS).exclude(usable).delete()
     if count:
         audit.record(system("upkeep"), "remove_uploads", note=f"Expired or failed uploads removed: {count}")
-
-
-def _remove_files(before: datetime) -> None:
-    unused = MediaFile.objects.filter(
-        ~Exists(Attachment.objects.filter(file=OuterRef("pk"))),
-        ~Exists(MediaUpload.objects.filter(file=OuterRef("pk"))),
-        last_added_at__lt=before,
-    )
-    for sha256 in list(unused.values_list("pk", flat=True)):
-        # Asked again under the row's lock: whoever attaches a file first renews `last_added_at`.
-        with suppress(IntegrityError):
-            with transaction.atomic():
-                file = unused.filter(pk=sha256).select_for_update().first()
-                if file is None:
-                    continue
-                audit.record(system("upkeep"), "remove_media", file, note=str(file))
-                file.delete()
-            store.remove(file.stored_as)
 
 
 def _remove_unrecorded(before: datetime) -> None:

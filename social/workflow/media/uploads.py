@@ -29,10 +29,11 @@ def ready_id(
     agent_id: int | None,
     wait: bool,
     keep_alive: Callable[[], None],
+    sensitive: bool = False,
 ) -> str:
     """An id that X will take now. Without `wait`, an error with `retry_after_ms` says when to come back."""
     file = MediaFile.objects.get(pk=media.sha256)
-    job = Job(actor, account, file, media.alt_text, agent_id, keep_alive)
+    job = Job(actor, account, file, media.alt_text, agent_id, keep_alive, sensitive=sensitive)
     upload, _ = complete(job) if wait else advance(job)
     if upload.status != ledger.Status.READY:
         raise PostdeskError(
@@ -52,12 +53,16 @@ def discard(account: Account, media_ids: Iterable[str]) -> None:
 
 def advance(job: Job, needed_at: datetime | None = None) -> tuple[MediaUpload, bool]:
     """Does what can be done without waiting. Returns the upload, and whether this process worked on it."""
-    upload, ours = ledger.take(job.actor, job.account, job.file, job.alt_text, needed_at)
+    upload, ours = ledger.take(
+        job.actor, job.account, job.file, job.alt_text, needed_at, sensitive=job.sensitive
+    )
     if ours:
         try:
             transfer.work_on(job, upload)
         except ledger.Overtaken:
             upload.refresh_from_db()
+        except transfer.Forgotten:
+            return advance(job, needed_at)
     return upload, ours
 
 

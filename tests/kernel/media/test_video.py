@@ -16,7 +16,7 @@ def test_a_real_clip_is_measured_and_left_alone(inspect):
 
 @pytest.mark.parametrize(
     "options",
-    [{"seconds": 140}, {"seconds": 0.5}, {"fps": 60}, {"size": (192, 64)}, {"audio": "aac"}],
+    [{"seconds": 1200}, {"seconds": 0.5}, {"fps": 60}, {"size": (192, 64)}, {"audio": "aac"}],
     ids=str,
 )
 def test_a_video_at_a_limit_is_accepted(inspect, options):
@@ -54,10 +54,10 @@ def test_what_x_would_refuse_is_named_with_its_fix(refusal, options, words):
 
 
 def test_a_long_video_is_too_large_until_the_limit_is_raised(inspect, refusal):
-    error = refusal(files.mp4(seconds=141))
+    error = refusal(files.mp4(seconds=1201))
     assert isinstance(error, MediaTooLarge)
-    assert "141 seconds; the limit is 140" in error.message
-    assert inspect(files.mp4(seconds=141), VideoLimits(max_seconds=1200)).duration_seconds == 141
+    assert "1201 seconds; the limit is 1200" in error.message
+    assert inspect(files.mp4(seconds=1201), VideoLimits(max_seconds=7500)).duration_seconds == 1201
 
 
 def test_the_limit_on_bytes_is_exact(tmp_path):

@@ -156,7 +156,7 @@ BAD_FILES = {
     "HEVC": (files.mp4(codec="hevc"), "unsupported_media_type", "UNSUPPORTED_FORMAT", "H.265"),
     "huge dimensions": (declaring(60_000, 60_000), "media_upload_error", "MEDIA_TOO_LARGE", "60000 × 60000"),
     "too wide": (files.png(size=(8200, 40)), "media_upload_error", "MEDIA_TOO_LARGE", "8192"),
-    "too long": (files.mp4(seconds=141), "media_upload_error", "MEDIA_TOO_LARGE", "limit is 140"),
+    "too long": (files.mp4(seconds=7501), "media_upload_error", "MEDIA_TOO_LARGE", "lasts 7501"),
 }
 
 

@@ -1,10 +1,12 @@
 """An uploaded file, known by its hash and size: the bytes themselves are not kept."""
 
 import hashlib
+import re
 import time
 from dataclasses import dataclass, field
 
 KINDS = {"image": ("photo", 3), "gif": ("animated_gif", 16), "video": ("video", 7)}
+MOVIE_HEADER = re.compile(rb"(?s)mvhd\0.{11}(?P<scale>.{4})(?P<ticks>.{4})")
 
 
 @dataclass(eq=False)
@@ -17,6 +19,8 @@ class Upload:
     total_bytes: int
     additional_owners: list[str] = field(default_factory=list)
     alt_text: str | None = None
+    sensitive_media_warning: dict[str, bool] | None = None
+    seconds: float = 0
     size: int = 0
     segments: int = 0
     state: str = "uploading"
@@ -56,6 +60,8 @@ class Upload:
             return self._segment_digests[index] == digest
         self._segment_digests[index] = digest
         self._early_segments[index] = data
+        if self.kind == "video" and (header := MOVIE_HEADER.search(data)):
+            self.seconds = int.from_bytes(header["ticks"]) / (int.from_bytes(header["scale"]) or 1)
         while (segment := self._early_segments.pop(self.segments, None)) is not None:
             self._hash.update(segment)
             self.size += len(segment)

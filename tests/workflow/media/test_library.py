@@ -50,7 +50,18 @@ def test_an_oversized_photo_is_made_to_fit_and_says_so(sandbox):
     assert file.size <= MAX_IMAGE_BYTES
 
 
+@pytest.mark.parametrize(
+    ("plan", "seconds"), [("None", 1200), ("Basic", 1200), ("Premium", 7500), ("PremiumPlus", 7500)]
+)
+def test_the_subscription_sets_the_length_of_a_video(sandbox, plan, seconds):
+    sandbox.subscription_type = plan
+    assert add(sandbox, files.mp4(seconds=seconds)).duration_seconds == seconds
+    with pytest.raises(MediaTooLarge, match=f"the limit is {seconds}"):
+        add(sandbox, files.mp4(seconds=seconds + 1))
+
+
 def test_video_limits_are_the_accounts(sandbox):
+    sandbox.subscription_type, sandbox.max_video_seconds = "Premium", 140
     with pytest.raises(MediaTooLarge, match="the limit is 140"):
         add(sandbox, files.mp4(seconds=200))
     sandbox.max_video_seconds = 1200

@@ -233,7 +233,7 @@ def test_a_draft_waits_out_a_storage_outage_and_pays_for_one_upload(
 
 
 def test_a_video_added_under_wider_limits_is_refused_before_it_is_paid_for(account, sandbox, x, agent):
-    configure(sandbox, max_video_seconds=1200)
+    configure(account, max_video_seconds=140)
     content = post_with(stored(sandbox, files.mp4(seconds=200), name="talk.mp4"))
 
     with pytest.raises(MediaTooLarge, match=r"cannot post “talk.mp4”.*200 seconds; the limit is 140"):

@@ -14,6 +14,7 @@ from ..upload import Upload
 MIB = 1024 * 1024
 REFUSED_SEGMENT_SIZE = 5 * MIB
 LARGEST_FILE = {"photo": 5 * MIB, "animated_gif": 15 * MIB, "video": 16 * 1024 * MIB}
+LARGEST_VIDEO_WITHOUT_PREMIUM = 8 * 1024 * MIB
 IMAGE_SIGNATURES = {
     "image/jpeg": rb"\xff\xd8\xff",
     "image/png": rb"\x89PNG",
@@ -54,7 +55,10 @@ check_append = shape("media", "segment_index", media=anything, segment_index=int
 check_metadata = shape(
     "id",
     id=identifier,
-    metadata=shape(alt_text=shape("text", text=string(0, 1000)), sensitive_media_warning=anything),
+    metadata=shape(
+        alt_text=shape("text", text=string(0, 1000)),
+        sensitive_media_warning=shape(adult_content=boolean, graphic_violence=boolean, other=boolean),
+    ),
 )
 
 
@@ -123,8 +127,9 @@ def status(x, request):
 def set_metadata(x, request):
     body = check_metadata(request.json)
     upload, metadata = _own_upload(x, request, body["id"]), body.get("metadata", {})
-    if "alt_text" in metadata:
-        upload.alt_text = metadata["alt_text"]["text"]
+    # X does not say whether a second call adds to the first. The awkward guess is that it replaces it.
+    upload.alt_text = metadata.get("alt_text", {}).get("text")
+    upload.sensitive_media_warning = metadata.get("sensitive_media_warning")
     return {"data": {"id": upload.id, "associated_metadata": metadata}}
 
 
@@ -143,8 +148,10 @@ def _begin(x, user, category, media_type, total_bytes, owners):
     upload = Upload(
         x.next_id(), user.id, category, media_type, time.time() + x.media_lifetime, total_bytes, owners
     )
-    if total_bytes > LARGEST_FILE[upload.kind]:
-        raise Refusal(answers.invalid_request(f"File size exceeds {LARGEST_FILE[upload.kind]} bytes."))
+    is_plain_video = upload.kind == "video" and not user.subscription_type.startswith("Premium")
+    largest = LARGEST_VIDEO_WITHOUT_PREMIUM if is_plain_video else LARGEST_FILE[upload.kind]
+    if total_bytes > largest:
+        raise Refusal(answers.invalid_request(f"File size exceeds {largest} bytes."))
     x.media[upload.id] = upload
     return upload
 
