@@ -1,6 +1,8 @@
 """What a picture will take to decode, judged from its header. `benchmarks.media_memory` checks the sums."""
 
+import ctypes
 import math
+import platform
 from dataclasses import dataclass
 
 from PIL import Image
@@ -15,9 +17,11 @@ _SMALLEST_COPY = 16 * MB
 _NARROW_MODES = {"1": 1, "L": 1, "P": 1, "I;16": 2}
 _HEIC_SAMPLES = {420: 1.5, 422: 2}
 _JPEG_SCAN = 0xDA
+_M_MMAP_THRESHOLD = -3
 
-# Pillow's usual blocks of 16 MB are small enough for malloc to keep once freed. One block goes back at once.
-Image.core.set_block_size(256 * MB)
+# Left alone, glibc comes to keep freed blocks of up to 32 MB, and one picture's add to the next one's peak.
+if platform.libc_ver()[0] == "glibc":
+    ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, MB)
 
 
 @dataclass(frozen=True)
