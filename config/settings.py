@@ -49,6 +49,7 @@ POSTDESK_HEARTBEAT_SECONDS: float = env.number("POSTDESK_HEARTBEAT_SECONDS", 10,
 POSTDESK_PROCESS_NAME: str = f"{socket.gethostname()}:{os.getpid()}"
 
 POSTDESK_MEDIA_ROOTS: list[Path] = env.paths("POSTDESK_MEDIA_ROOTS")
+POSTDESK_MEDIA_QUOTA_GB: float = env.number("POSTDESK_MEDIA_QUOTA_GB", 20)
 POSTDESK_ALLOW_PRIVATE_URLS: bool = env.flag("POSTDESK_ALLOW_PRIVATE_URLS", False)
 
 POSTDESK_ALERT_WEBHOOK: str = env.url("POSTDESK_ALERT_WEBHOOK")
@@ -161,9 +162,9 @@ Q_CLUSTER = {
     "queue_limit": POSTDESK_WORKERS,
     "bulk": POSTDESK_WORKERS,
     "poll": 0.1,
-    # Long enough for a large video. Every task is safe to run again, so `retry` only clears the queue.
-    "timeout": 3600,
-    "retry": 4000,
+    # Enough for 4,000 MB at 1 Mbit/s. Every task is safe to run again, so `retry` only clears the queue.
+    "timeout": 36_000,
+    "retry": 36_400,
     "max_attempts": 1,
     "ack_failures": True,
     "save_limit": -1,

@@ -102,6 +102,8 @@ class MediaUploadAdmin(RecordAdmin):
 
     @admin.display(description="File")
     def stored_file(self, upload: MediaUpload) -> str:
+        if upload.file_id is None:
+            return _with_detail("Not kept", upload.media_id)
         page = reverse("admin:social_mediafile_change", args=[upload.file_id])
         sent = (
             "1 call"

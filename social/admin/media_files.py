@@ -3,8 +3,9 @@
 import re
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.shortcuts import redirect
 
-from social.contract.errors import Code, PostdeskError
+from social.contract.errors import Code, MediaTooLarge, PostdeskError
 from social.models import MediaFile
 from social.workflow.media import library, store
 
@@ -48,6 +49,8 @@ def media_thumbnail(request: HttpRequest, sha256: str) -> HttpResponse:
         return HttpResponse(
             library.thumbnail(file_or_404(sha256)), content_type="image/webp", headers=_HEADERS
         )
+    except MediaTooLarge:  # stored under a wider limit on pixels; the browser scales it
+        return redirect("admin:media_file", sha256)
     except PostdeskError as error:
         return _unavailable(error)
 

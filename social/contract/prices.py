@@ -33,7 +33,7 @@ LIST_PRICES: dict[Item, tuple[str, Decimal]] = {
     Item.POST: ("A post", Decimal("0.015")),
     Item.POST_WITH_LINK: ("A post with a link in its text", Decimal("0.200")),
     Item.MEDIA_UPLOAD: ("Uploading a file", Decimal("0.015")),
-    Item.ALT_TEXT: ("Setting alt text", Decimal("0.005")),
+    Item.ALT_TEXT: ("Setting alt text or a warning", Decimal("0.005")),
     Item.POST_DELETE: ("Deleting a post", Decimal("0.010")),
     Item.POST_READ: ("Each post read", Decimal("0.005")),
     Item.OWNED_READ: ("Each item of one's own read, if the account owns the app", Decimal("0.001")),

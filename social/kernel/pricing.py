@@ -12,20 +12,19 @@ def post_price(part: PartContent, prices: Prices) -> Decimal:
     return total_price([part.text], [], prices)
 
 
-def upload_price(media: Media, prices: Prices) -> Decimal:
-    return total_price([], [media.alt_text], prices)
+def upload_price(media: Media, prices: Prices, *, sensitive: bool = False) -> Decimal:
+    return total_price([], [(media.alt_text, sensitive)], prices)
 
 
-def estimate(parts: Iterable[PartContent], prices: Prices) -> Decimal:
+def estimate(parts: Iterable[PartContent], prices: Prices, *, sensitive: bool = False) -> Decimal:
     """The most it costs: uploads are counted, since an earlier one may expire before the post goes out."""
-    total = Decimal(0)
-    for part in parts:
-        total += total_price([part.text], (media.alt_text for media in part.media), prices)
-    return total
+    parts = list(parts)
+    uploads = ((media.alt_text, sensitive) for part in parts for media in part.media)
+    return total_price((part.text for part in parts), uploads, prices)
 
 
-def total_price(texts: Iterable[str], alt_texts: Iterable[str], prices: Prices) -> Decimal:
-    """Of a post for each text, and an upload for each alt text, which may be empty."""
+def total_price(texts: Iterable[str], uploads: Iterable[tuple[str, bool]], prices: Prices) -> Decimal:
+    """An upload is its alt text and whether it is sensitive. One call sets both."""
     posts = (prices[Item.POST_WITH_LINK if find_links(text) else Item.POST] for text in texts)
-    uploads = (prices[Item.MEDIA_UPLOAD] + (prices[Item.ALT_TEXT] if alt else 0) for alt in alt_texts)
-    return sum(posts, Decimal(0)) + sum(uploads)
+    files = (prices[Item.MEDIA_UPLOAD] + (prices[Item.ALT_TEXT] if any(each) else 0) for each in uploads)
+    return sum(posts, Decimal(0)) + sum(files)

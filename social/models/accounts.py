@@ -56,8 +56,10 @@ class Account(models.Model):
     owns_app = models.BooleanField(
         "owns the developer app", default=False, help_text="X then charges less for reading its own posts."
     )
-    max_video_megabytes = models.PositiveIntegerField(default=512)
-    max_video_seconds = models.PositiveIntegerField(default=140)
+    max_video_megabytes = models.PositiveIntegerField(default=4000)
+    max_video_seconds = models.PositiveIntegerField(
+        null=True, blank=True, help_text="Left empty, it is 20 minutes, or 125 with X Premium."
+    )
     fetch_results = models.BooleanField(
         "fetch results automatically", default=False, help_text="X charges for each post read."
     )

@@ -21,6 +21,9 @@ class MediaFile(models.Model):
     duration_seconds = models.FloatField(null=True)
     notes = models.JSONField(default=list)
     last_added_at = models.DateTimeField(default=timezone.now, db_index=True)
+    # What a refusal goes by, so that it removes no file that somebody else wants.
+    times_added = models.PositiveIntegerField(default=1)
+    picked = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return self.name or self.sha256[:12]
@@ -36,13 +39,17 @@ class MediaUpload(models.Model):
         FAILED = "failed"
 
     account = models.ForeignKey(Account, models.PROTECT, related_name="uploads")
-    file = models.ForeignKey(MediaFile, models.PROTECT, related_name="uploads")
+    # Empty once the upload has failed and its file was not kept.
+    file = models.ForeignKey(MediaFile, models.PROTECT, related_name="uploads", null=True)
     alt_text = models.TextField(blank=True)
     alt_hash = models.CharField(max_length=64)
+    sensitive = models.BooleanField(default=False)
     status = models.CharField(max_length=10, choices=Status.choices, default=Status.PENDING)
     media_id = models.CharField(max_length=20, blank=True, db_index=True)
     strategy = models.CharField(max_length=8)
     segments = models.PositiveIntegerField(default=1)
+    segments_sent = models.PositiveIntegerField(default=0)
+    sent_at = models.DateTimeField(null=True)
     processing_required = models.BooleanField(default=False)
     progress_percent = models.PositiveSmallIntegerField(default=0)
     # Set while X has all the bytes and is processing them.
@@ -55,7 +62,7 @@ class MediaUpload(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["account", "file", "alt_hash"],
+                fields=["account", "file", "alt_hash", "sensitive"],
                 condition=Q(status__in=["pending", "uploading"]),
                 name="one_upload_at_a_time",
             )

@@ -20,7 +20,7 @@ from social.models import Account, Draft, MediaFile
 from social.workflow.accounts import lookup
 from social.workflow.core.authorship import may_change
 from social.workflow.drafts import composing, forecasts
-from social.workflow.media import library
+from social.workflow.media import library, removal
 
 
 @dataclass
@@ -51,7 +51,8 @@ class Composer:
             file = library.add_upload(self.actor, self.account, source)
         added = Attached(file)
         media = tuple(each.media() for each in (*part.attached, added))
-        composing.check_attachments(self.account, media, has_poll=bool(part.options))
+        with removal.taking_back_if_refused(self.actor, [] if isinstance(source, str) else [file]):
+            composing.check_attachments(self.account, media, has_poll=bool(part.options))
         part.attached.append(added)
         return added
 

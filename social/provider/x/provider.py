@@ -126,6 +126,12 @@ class XProvider:
         body = {"id": checked_id(media_id), "metadata": {"alt_text": {"text": alt_text}}}
         _check_done(self._post("/2/media/metadata", body))
 
+    def mark_sensitive(self, media_id: str, alt_text: str) -> None:
+        warning = {"adult_content": False, "graphic_violence": False, "other": True}
+        described = {"alt_text": {"text": alt_text}} if alt_text else {}
+        body = {"id": checked_id(media_id), "metadata": {"sensitive_media_warning": warning, **described}}
+        _check_done(self._post("/2/media/metadata", body))
+
     def call(self, call: Call) -> dict[str, Any]:
         answer = self._client.send(calls.checked_call(call))
         return {} if answer.status == 204 else answer.checked_body()

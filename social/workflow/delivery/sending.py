@@ -94,6 +94,7 @@ class _Sender:
                 agent_id=claim.draft.payer_id,
                 wait=claim.draft.immediate,
                 keep_alive=claim.renew,
+                sensitive=claim.content.sensitive,
             )
             for media in claim.content.parts[part.index].media
         )

@@ -68,7 +68,7 @@ def _draft(draft: Draft, content: Content, context: Context) -> dict[str, Any]:
         "reply_settings": draft.reply_settings or None,
         "made_with_ai": draft.made_with_ai,
         "paid_partnership": draft.paid_partnership,
-        "estimated_cost_usd": float(estimate(content.parts, context.prices)),
+        "estimated_cost_usd": float(estimate(content.parts, context.prices, sensitive=content.sensitive)),
         "warnings": [] if draft.state == State.PUBLISHED else _warnings(draft, content, context),
         "review_url": review_url("draft", draft.pk),
         "sandbox": account.is_sandbox,

@@ -78,7 +78,7 @@ class Findings:
 
     @cached_property
     def cost(self) -> Decimal:
-        return estimate(self.content.parts, self._context.prices)
+        return estimate(self.content.parts, self._context.prices, sensitive=self.content.sensitive)
 
     @cached_property
     def _context(self) -> Context:

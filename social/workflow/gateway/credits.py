@@ -60,7 +60,7 @@ def balance(accounts: Iterable[Account] | None = None) -> Balance | None:
     parts = Part.objects.filter(draft__in=drafts[:MOST_DRAFTS], tweet_id="")
     scheduled = total_price(
         parts.values_list("text", flat=True),
-        Attachment.objects.filter(part__in=parts).values_list("alt_text", flat=True),
+        Attachment.objects.filter(part__in=parts).values_list("alt_text", "part__draft__sensitive"),
         spend.prices(),
     )
     return Balance(account, read_at, max(round(account.credits - spent, 4), Decimal(0)), scheduled)

@@ -22,7 +22,7 @@ from social.workflow.imports.preview import (
     mark_existing,
     no_progress,
 )
-from social.workflow.media import library
+from social.workflow.media import library, removal
 
 # Past this many, the cause is likely the same for every file, and waiting for the rest helps nobody.
 _MOST_FAILED_DOWNLOADS = 20
@@ -40,9 +40,12 @@ def import_file(
     """If the report has errors, no draft was made."""
     with audit.recording_refusals(actor, "import"):
         report = check(actor, data, handle, order, progress, may_ask_x=True)
-    if not report.errors:
-        _fetch_media(actor, report, progress)
+    files: dict[tuple[int, str], MediaFile] = {}
+    with removal.taking_back_if_refused(actor, files.values()):
+        if not report.errors:
+            _fetch_media(actor, report, files, progress)
     if report.errors:
+        removal.take_back(actor, files.values())
         note = f"{name} was refused. Row {report.errors[0].row}: {report.errors[0].message}"
         audit.record(actor, "import", note=note, error_code=Code.INVALID_INPUT)
         return report
@@ -54,9 +57,10 @@ def import_file(
     return report
 
 
-def _fetch_media(actor: Actor, report: Report, progress: Progress) -> None:
+def _fetch_media(
+    actor: Actor, report: Report, files: dict[tuple[int, str], MediaFile], progress: Progress
+) -> None:
     entries = [entry for entry in report.new if any(part.media for part in entry.content.parts)]
-    files: dict[tuple[int, str], MediaFile] = {}
 
     def fetched(entry: Entry, wanted: Media) -> Media:
         if not is_web_address(wanted.sha256):

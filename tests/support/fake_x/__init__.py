@@ -31,7 +31,8 @@ State
                               body, created_at, deleted, answered (its creator was told), public_metrics
     x.add_post(user, text, **fields)
     x.edit_post(post, text, **fields)    a new version with a new id, as if edited on x.com
-    x.media                   id to sha256, size, category, alt_text, segments (how many), state, owner_id
+    x.media                   id to sha256, size, category, alt_text, segments (how many), state, owner_id,
+                              sensitive_media_warning, seconds (over 20 minutes needs Premium to post)
     x.add_list(user, name), x.add_space(user, title), x.lists, x.spaces
     x.relate(kind, source_id, target_id), x.targets(kind, source_id), x.sources(kind, target_id)
                               a user's like, retweet, bookmark, follow, mute, block, list_follow or

@@ -187,6 +187,7 @@ def test_media_that_cannot_be_had_or_combined_is_an_error_of_its_row(run, sandbo
     rows = [["text", "media_url", "thread"], ["One", "", "a"], ["Two", f"{site}/gone.png", "a"]]
     report = run([*rows, ["Mixed", f"{site}/a.png {site}/c.gif"]])
     assert ([error.row for error in report.errors], Draft.objects.exists()) == ([3, 4], False)
+    assert not MediaFile.objects.exists()
 
 
 def test_rows_are_saved_in_batches_and_progress_is_told(run, sandbox):

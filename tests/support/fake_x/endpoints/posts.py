@@ -96,6 +96,11 @@ def _check_media(x, user, media_ids):
         raise Refusal(answers.INVALID_MEDIA_IDS)
     if len(files) > 1 and any(media.kind != "photo" for media in files):
         raise Refusal(answers.INVALID_MEDIA_IDS)
+    minutes = 125 if user.subscription_type.startswith("Premium") else 20
+    if any(media.seconds > minutes * 60 for media in files):
+        raise Refusal(
+            answers.forbidden(f"This user is not allowed to post a video longer than {minutes} minutes.")
+        )
 
 
 def _check_target(x, user, target_id):
