@@ -40,6 +40,15 @@ class Post:
     # retweet_count, reply_count, like_count, quote_count, bookmark_count, impression_count
     metrics: dict[str, int] = field(default_factory=dict)
     edit_ids: tuple[str, ...] = ()  # of all its versions, oldest first
+    # Only where the read asked for them.
+    poll_options: tuple[str, ...] = ()
+    poll_minutes: int | None = None
+    # Those of `media_keys` that belong to another post, which the text links to.
+    linked_media_keys: tuple[str, ...] = ()
+
+    @property
+    def own_media_keys(self) -> tuple[str, ...]:
+        return tuple(key for key in self.media_keys if key not in self.linked_media_keys)
 
 
 @dataclass(frozen=True)
@@ -80,6 +89,7 @@ class Paging:
     since_id: str = ""
     start_time: datetime | None = None
     end_time: datetime | None = None
+    polls: bool = False  # a timeline's polls come with their options
 
 
 @dataclass(frozen=True)
@@ -127,3 +137,4 @@ class Window:
 class AnswerHeaders:
     windows: tuple[Window, ...] = ()
     access_level: str = ""
+    date: datetime | None = None  # by X's clock

@@ -34,6 +34,7 @@ class ActionInput:
     note: str
     link: str
     allow_repeat: bool
+    same_post: bool = False  # although it differs from the part
 
     @classmethod
     def of(cls, request: HttpRequest, seen_field: str = "seen") -> "ActionInput":
@@ -47,6 +48,7 @@ class ActionInput:
             note=posted.get("note", "").replace("\r\n", "\n"),
             link=posted.get("link", ""),
             allow_repeat=bool(posted.get("allow_repeat")),
+            same_post=bool(posted.get("same_post")),
         )
 
     def time(self) -> str:
@@ -65,6 +67,10 @@ class Refusal:
     @property
     def may_repeat(self) -> bool:
         return self.error.code is Code.DUPLICATE_TWEET and self.typed.action in _MAY_REPEAT
+
+    @property
+    def is_different_post(self) -> bool:
+        return isinstance(self.error, settling.DifferentPost)
 
     @property
     def status(self) -> int:
@@ -93,7 +99,9 @@ _VERBS: dict[str, Callable[[Actor, int, ActionInput], Draft]] = {
     Offer.RESUME: lambda actor, pk, typed: scheduling.resume(actor, pk, allow_repeat=typed.allow_repeat),
     Offer.CANCEL: lambda actor, pk, _: review.cancel(actor, pk),
     Offer.LOOK_AGAIN: lambda actor, pk, _: settling.look_again(actor, pk),
-    Offer.MARK_PUBLISHED: lambda actor, pk, typed: settling.mark_published(actor, pk, typed.link),
+    Offer.MARK_PUBLISHED: lambda actor, pk, typed: settling.mark_published(
+        actor, pk, typed.link, ask_if_different=not typed.same_post
+    ),
     Offer.SEND_AGAIN: lambda actor, pk, _: settling.send_again(actor, pk),
 }
 

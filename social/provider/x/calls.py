@@ -38,6 +38,11 @@ def checked_call(call: Call, extra_query: dict[str, str] | None = None) -> Call:
     return replace(call, query={**call.query, **(extra_query or {})})
 
 
+def with_polls(query: dict[str, str]) -> dict[str, str]:
+    expansions = ",".join(filter(None, (query.get("expansions"), "attachments.poll_ids")))
+    return query | {"expansions": expansions, "poll.fields": "duration_minutes,options"}
+
+
 def post_body(post: NewPost) -> Json:
     poll = post.poll
     return _only_set(

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
 
 from social.contract.records import AnswerHeaders, Window
 from social.provider.x.values import as_count
@@ -10,13 +11,24 @@ _FAMILIES = {"15min": "x-rate-limit", "user_24h": "x-user-limit-24hour", "app_24
 _ACCESS_LEVELS = ("read", "read-write", "read-write-directmessages")
 # No window is longer than a day. Believing a reset far beyond that would stall the account.
 _FURTHEST_RESET = timedelta(days=2)
+_FURTHEST_DATE = timedelta(days=366)
 _LARGEST_COUNT = 2**31 - 1
 
 
 def read_headers(headers: Mapping[str, str]) -> AnswerHeaders:
     windows = (_window(family, prefix, headers) for family, prefix in _FAMILIES.items())
     level = headers.get("x-access-level", "").strip().lower()
-    return AnswerHeaders(tuple(filter(None, windows)), level if level in _ACCESS_LEVELS else "")
+    level = level if level in _ACCESS_LEVELS else ""
+    return AnswerHeaders(tuple(filter(None, windows)), level, _date(headers.get("date", "")))
+
+
+def _date(header: str) -> datetime | None:
+    try:
+        date = parsedate_to_datetime(header)
+    except (ValueError, OverflowError):
+        return None
+    date = date if date.tzinfo else date.replace(tzinfo=UTC)
+    return date if abs(date - datetime.now(UTC)) < _FURTHEST_DATE else None
 
 
 def _window(family: str, prefix: str, headers: Mapping[str, str]) -> Window | None:

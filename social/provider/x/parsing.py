@@ -1,6 +1,6 @@
 """X's JSON as our records, in either of its vocabularies (`tweet` and `post`)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from social.contract.faults import Fault
@@ -8,7 +8,7 @@ from social.contract.records import Miss, Page, Post, Processing, Uploaded, User
 from social.provider.checks import is_id
 from social.provider.x.answer import Answer
 from social.provider.x.problems import classify, read_problem
-from social.provider.x.text import written_text
+from social.provider.x.text import media_in_links, written_text
 from social.provider.x.values import Json, as_count, as_list, as_object, as_objects, as_text, as_time
 
 T = TypeVar("T")
@@ -17,10 +17,20 @@ _METRIC_NAMES = {"repost_count": "retweet_count", "post_count": "tweet_count"}
 _PROCESSING = {"succeeded": Processing.SUCCEEDED, "failed": Processing.FAILED}
 
 
-def read_post(data: Json) -> Post:
+def read_posts(answer: Answer) -> Page[Post]:
+    polls = as_objects(as_object(answer.body.get("includes")).get("polls"))
+    return read_page(answer, lambda data: read_post(data, polls))
+
+
+def read_post(data: Json, polls: Sequence[Json] = ()) -> Post:
     references = as_objects(data.get("referenced_tweets") or data.get("referenced_posts"))
     targets = {as_text(reference.get("type")): as_text(reference.get("id")) for reference in references}
     attachments = as_object(data.get("attachments"))
+    poll = next((each for each in polls if each.get("id") in as_list(attachments.get("poll_ids"))), {})
+    options = sorted(as_objects(poll.get("options")), key=lambda each: as_count(each.get("position")) or 0)
+    in_links = media_in_links(data)
+    keys = tuple(filter(None, map(as_text, as_list(attachments.get("media_keys"))))) or tuple(in_links)
+    all_linked = attachments.get("media_source_tweet_id") and in_links and all(in_links.values())
     return Post(
         id=data["id"],
         text=written_text(data),
@@ -30,12 +40,15 @@ def read_post(data: Json) -> Post:
         reply_to=targets.get("replied_to", ""),
         quote_of=targets.get("quoted", ""),
         repost_of=targets.get("retweeted") or targets.get("reposted", ""),
-        media_keys=tuple(filter(None, map(as_text, as_list(attachments.get("media_keys"))))),
+        media_keys=keys,
         has_poll=bool(attachments.get("poll_ids")),
         metrics=_metrics(data),
         edit_ids=tuple(
             filter(is_id, as_list(data.get("edit_history_tweet_ids") or data.get("edit_history_post_ids")))
         ),
+        poll_options=tuple(as_text(option.get("label")) for option in options),
+        poll_minutes=as_count(poll.get("duration_minutes")),
+        linked_media_keys=tuple(key for key in keys if all_linked or in_links.get(key)),
     )
 
 

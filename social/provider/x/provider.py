@@ -1,13 +1,13 @@
-"""Each method of `Provider` as one request to X."""
+"""Each method of `Provider` as one request to X, or two if X refuses the names of a read's fields."""
 
 from collections.abc import Callable, Sequence
 from copy import copy
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from typing import Any
 
 from social.contract.auth import BearerToken, OAuth1Keys
 from social.contract.content import MediaKind
-from social.contract.faults import Fault
+from social.contract.faults import Fault, ProviderError
 from social.contract.records import (
     AnswerHeaders,
     Call,
@@ -21,7 +21,7 @@ from social.contract.records import (
 )
 from social.provider import checks
 from social.provider.checks import checked_id
-from social.provider.x import calls, parsing
+from social.provider.x import calls, parsing, vocabulary
 from social.provider.x.answer import Answer
 from social.provider.x.client import Client
 from social.provider.x.session import Session
@@ -39,7 +39,10 @@ class XProvider:
         base_url: str,
         timeout: float,
         observe: Callable[[AnswerHeaders], None],
+        newer_names: set[str] | None = None,
     ) -> None:
+        """`newer_names` holds the kinds of object that X wants asked for in those, and is kept up to date."""
+        self._newer_names = set() if newer_names is None else newer_names
         self._client = Client(auth, Session(base_url, timeout, astuple(auth), observe))
 
     def me(self) -> User:
@@ -50,8 +53,8 @@ class XProvider:
         return parsing.one_user(self._get(path, calls.USER_QUERY))
 
     def post(self, post_id: str) -> Page[Post]:
-        answer = self._get(f"/2/tweets/{checked_id(post_id)}", calls.POST_AND_AUTHOR_QUERY)
-        page = parsing.read_page(answer, parsing.read_post)
+        answer = self._get(f"/2/tweets/{checked_id(post_id)}", calls.with_polls(calls.POST_AND_AUTHOR_QUERY))
+        page = parsing.read_posts(answer)
         if len(page.items) != 1:
             raise answer.unreadable()
         return page
@@ -63,12 +66,20 @@ class XProvider:
         answer = self._get("/2/tweets", {"ids": ",".join(ids)} | calls.POST_QUERY)
         if parsing.all_items_missed(answer):
             return Page(misses=parsing.read_misses(answer))
-        return parsing.read_page(answer, parsing.read_post)
+        return parsing.read_posts(answer)
 
     def timeline(self, user_id: str, paging: Paging, exclude: Sequence[str] = ()) -> Page[Post]:
         checks.check_paging(paging)
         query = calls.timeline_query(paging, ",".join(dict.fromkeys(exclude))) | calls.POST_QUERY
-        return self._get_posts(f"/2/users/{checked_id(user_id)}/tweets", query)
+        call = Call(
+            "GET",
+            f"/2/users/{checked_id(user_id)}/tweets",
+            calls.with_polls(query) if paging.polls else query,
+        )
+        page = parsing.read_posts(self._send(call, known="author_id"))
+        if "tweet" not in self._newer_names:
+            return page
+        return replace(page, items=tuple(replace(post, author_id=user_id) for post in page.items))
 
     def mentions(self, user_id: str, paging: Paging) -> Page[Post]:
         checks.check_paging(paging)
@@ -133,22 +144,38 @@ class XProvider:
         _check_done(self._post("/2/media/metadata", body))
 
     def call(self, call: Call) -> dict[str, Any]:
-        answer = self._client.send(calls.checked_call(call))
+        answer = self._send(calls.checked_call(call))
         return {} if answer.status == 204 else answer.checked_body()
 
     def call_for_posts(self, call: Call) -> Page[Post]:
-        answer = self._client.send(calls.checked_call(call, calls.POST_AND_AUTHOR_QUERY))
-        return parsing.read_page(answer, parsing.read_post)
+        answer = self._send(calls.checked_call(call, calls.POST_AND_AUTHOR_QUERY))
+        return parsing.read_posts(answer)
 
     def call_for_users(self, call: Call) -> Page[User]:
         answer = self._client.send(calls.checked_call(call, calls.USER_QUERY))
         return parsing.read_page(answer, parsing.read_user)
 
     def _get(self, path: str, query: dict[str, str]) -> Answer:
-        return self._client.send(Call("GET", path, query))
+        return self._send(Call("GET", path, query))
+
+    def _send(self, call: Call, known: str = "") -> Answer:
+        """In the names that last worked, then in the others. The field `known` is not worth an expansion."""
+        kind = vocabulary.kind_of(call.query) if call.method.upper() == "GET" else ""
+        if not kind:
+            return self._client.send(call)
+        newer = replace(call, query=vocabulary.newer(kind, call.query, without=known))
+        usual, other = (newer, call) if kind in self._newer_names else (call, newer)
+        try:
+            return self._client.send(usual)
+        except ProviderError as error:
+            if not vocabulary.refuses_names(error):
+                raise
+        answer = self._client.send(other)
+        self._newer_names ^= {kind}
+        return answer
 
     def _get_posts(self, path: str, query: dict[str, str]) -> Page[Post]:
-        return parsing.read_page(self._get(path, query), parsing.read_post)
+        return parsing.read_posts(self._get(path, query))
 
     def _post(self, path: str, body: dict[str, Any] | None) -> Answer:
         return self._client.send(Call("POST", path, body=body))

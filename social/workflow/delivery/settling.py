@@ -1,24 +1,28 @@
 """Finds out what became of an unconfirmed part: from the timeline, or from a person."""
 
+from dataclasses import dataclass
 from datetime import datetime, timedelta
+from decimal import Decimal
 
 from django.conf import settings
+from django.db import transaction
 from django.utils import timezone
 
 from social.contract.actors import Actor, Right, system
-from social.contract.endpoints import POST_LOOKUP, TIMELINE
-from social.contract.errors import PostdeskError, forbidden, invalid
+from social.contract.endpoints import POST_LOOKUP
+from social.contract.errors import Code, PostdeskError, forbidden, invalid
 from social.contract.ids import parse_post_id
-from social.contract.prices import Item
-from social.contract.records import Page, Paging, Post
+from social.contract.records import Post
 from social.contract.states import State
-from social.kernel.matching import Sent, find_matches
-from social.models import Account, Attempt, Draft, Part
+from social.kernel.matching import Sent, find_matches, is_proven
+from social.models import Account, Attempt, Draft
 from social.workflow.accounts import identity
 from social.workflow.core import alerts, audit
 from social.workflow.core.locks import after, lease_end
-from social.workflow.delivery import attempts, stopping
-from social.workflow.drafts import review, storage
+from social.workflow.delivery import attempts, evidence, holds, stopping, timeline
+from social.workflow.delivery.evidence import Finding, unknown_attempt
+from social.workflow.delivery.timeline import PartialAnswer
+from social.workflow.drafts import review
 from social.workflow.drafts.moves import (
     NOTHING_RESERVED,
     amend,
@@ -30,60 +34,86 @@ from social.workflow.drafts.moves import (
 from social.workflow.gateway import calls
 
 LOOKS = 4
-# Allows for our clock and X's being apart.
-CLOCK_SLACK = timedelta(seconds=30)
+# What looking may cost an account in a month, once its budget is spent.
+LOOKING_ALLOWANCE = Decimal("0.50")
 # A post that is this much younger than the attempt is not its post, and not worth paying to read.
 LANDS_WITHIN = timedelta(minutes=30)
-_PAGE_SIZE = 100
-_MAX_PAGES = 32  # X's timeline reaches back 3,200 posts
+_PARTIAL_ANSWERS_FOR = timedelta(hours=6)  # unlike failed reads, they cost money
 _LONGEST_GAP = 600
 _WHAT_STAFF_CAN_DO = "Check the account on X, then mark it published, send it again or cancel it."
+_SETTLER = system("settler")
+
+
+class DifferentPost(PostdeskError):
+    """The post that staff named is not what was sent, so they are shown both."""
+
+    def __init__(self, sent: Sent, post: Post) -> None:
+        super().__init__(
+            Code.INVALID_INPUT,
+            f"Post {post.id} differs from this part in its text, media or poll. Compare them: if you mark it "
+            "published, the part is never sent, and that post counts as the draft's own.",
+        )
+        self.sent, self.post = sent, post
+
+
+@dataclass(frozen=True)
+class _Sought:
+    """An unconfirmed draft as it stood before the read."""
+
+    draft: Draft
+    attempt: Attempt
+    sent: Sent
+
+    @property
+    def until(self) -> datetime:
+        return max(self.attempt.started_at, self.draft.due_at or self.attempt.started_at) + LANDS_WITHIN
 
 
 def take_turn(draft: Draft) -> bool:
-    """Claims the look that is due, so that only one process makes it."""
+    """Claims the look that is due, so that only one process makes it.
+
+    The account's other looks that are due about now get the same lease, and that one read counts for them.
+    """
     if draft.state != State.UNCONFIRMED or draft.wake_at is None or draft.wake_at > timezone.now():
         return False
-    turn = Draft.objects.filter(pk=draft.pk, state=State.UNCONFIRMED, wake_at=draft.wake_at)
-    return bool(turn.update(wake_at=lease_end()))
+    unconfirmed, lease = Draft.objects.filter(account=draft.account_id, state=State.UNCONFIRMED), lease_end()
+    with transaction.atomic():
+        if not unconfirmed.filter(pk=draft.pk, wake_at=draft.wake_at).update(wake_at=lease):
+            return False
+        soon = unconfirmed.filter(wake_at__lte=after(settings.POSTDESK_SETTLE_SECONDS))
+        ids = list(soon.select_for_update(no_key=True, skip_locked=True).values_list("pk", flat=True))
+        unconfirmed.filter(pk__in=ids).update(wake_at=lease)
+    return True
 
 
 def look(draft_id: int, looks_so_far: int, *, extra: bool = False) -> None:
-    """One read of the timeline. A task that is delivered twice finds `looks` moved on, and does nothing.
+    """One read of the timeline, for this draft and all of its account's that are still being looked for.
 
-    An `extra` look leaves the worker's own looks as they are.
+    A task that is delivered twice finds `looks` moved on, and does nothing. An `extra` look leaves the
+    worker's own looks as they are.
     """
-    actor = system("settler")
-    draft = Draft.objects.select_related("account").get(pk=draft_id)
-    attempt = _unknown_attempt(draft)
-    if attempt is None or draft.looks != looks_so_far:
+    first = Draft.objects.select_related("account").get(pk=draft_id)
+    if first.looks != looks_so_far:
         return
-    sent, timeline, failure = _sent(attempt), [], None
-    until = max(attempt.started_at, draft.due_at or attempt.started_at) + LANDS_WITHIN
+    others = first.account.drafts.filter(state=State.UNCONFIRMED, wake_at__isnull=False).exclude(pk=draft_id)
+    sought = [
+        _Sought(draft, attempt, evidence.sent_by(attempt))
+        for draft in (first, *others)
+        if (attempt := unknown_attempt(draft))
+    ]
+    if not sought or sought[0].draft is not first:
+        return
+    since, until = min(each.sent.not_before for each in sought), max(each.until for each in sought)
+    posts, failure = [], None
     try:
-        timeline = read_timeline(actor, draft.account, sent.not_before, until)
+        polls = any(each.sent.has_poll for each in sought)
+        posts = read_timeline(_SETTLER, first.account, since, until, polls=polls)
     except PostdeskError as error:
         if extra:
             raise
         failure = error
-    with locked_draft(draft.account_id, draft.pk) as draft:
-        if _unknown_attempt(draft) != attempt or draft.looks != looks_so_far:
-            return
-        matches = unowned(find_matches(sent, timeline))
-        rivals = _rivals(attempt, matches)
-        if len(matches) == 1 and not rivals:
-            attempts.record_post(actor, attempt, matches[0].id, verb="adopt")
-        elif extra:
-            return
-        elif failure:
-            _look_later(draft, attempt, f"Its timeline could not be read: {failure.message}")
-        elif Attempt.Outcome.OPEN in rivals:
-            _look_later(draft, attempt, "A post with the same text is being sent.")
-        elif draft.looks + 1 < LOOKS:
-            gap = settings.POSTDESK_SETTLE_SECONDS * 2 ** (draft.looks + 1)
-            amend(draft, looks=draft.looks + 1, wake_at=after(gap))
-        else:
-            _hand_to_staff(actor, draft, attempt, matches)
+    for each in sought:
+        _conclude(each, posts, failure, its_turn=not extra and each.draft.wake_at == first.wake_at)
 
 
 def look_again(actor: Actor, draft_id: int) -> Draft:
@@ -99,24 +129,24 @@ def look_again(actor: Actor, draft_id: int) -> Draft:
 def put_off(seen: Draft) -> None:
     """Its look is long overdue, and this worker lacks the keys to make it."""
     with locked_draft(seen.account_id, seen.pk) as draft:
-        if draft.wake_at == seen.wake_at and (attempt := _unknown_attempt(draft)):
+        if draft.wake_at == seen.wake_at and (attempt := unknown_attempt(draft)):
             _look_later(draft, attempt, "No worker has this account's keys: set them and restart.")
 
 
-def mark_published(actor: Actor, draft_id: int, link: str) -> Draft:
+def mark_published(actor: Actor, draft_id: int, link: str, *, ask_if_different: bool = False) -> Draft:
     """Takes a post as the unconfirmed part, once X confirms that it is this account's and in its place."""
     draft = visible_draft(actor, draft_id)
     with audit.recording_refusals(actor, "resolve", draft):
         actor.require(Right.REVIEW)
         tweet_id = parse_post_id(link)
-        attempt = _unknown_attempt(draft)
+        attempt = unknown_attempt(draft)
         if attempt is None:
             raise cannot(draft, "resolved")
         user_id = identity.identify(actor, draft.account)
         found = calls.call(
             actor, draft.account, POST_LOOKUP, lambda x: x.post(tweet_id), essential=True, step=True
         )
-        post, sent = found.items[0], _sent(attempt)
+        post, sent = timeline.in_our_time(draft.account, found.items[0]), evidence.sent_by(attempt)
         if post.author_id != user_id:
             raise invalid(f"Post {tweet_id} is not by {draft.account}. Give the link of this draft's post.")
         if post.reply_to != sent.reply_to or (post.created_at and post.created_at < sent.not_before):
@@ -124,94 +154,102 @@ def mark_published(actor: Actor, draft_id: int, link: str) -> Draft:
                 f"Post {tweet_id} is older than the attempt, or replies to something else. Check the link."
             )
         # Staff can see that X has changed the text beyond our matching; an agent gets no such trust.
-        if actor.is_agent and not find_matches(sent, [post]):
-            raise invalid(f"Post {tweet_id} does not have this part's text. Check the link, or ask staff.")
+        if actor.is_agent and not is_proven(sent, post):
+            raise invalid(
+                f"Post {tweet_id} does not have this part's text, media and poll. Check it, or ask staff."
+            )
+        if ask_if_different and not find_matches(sent, [post]):
+            raise DifferentPost(sent, post)
     with changing(actor, draft_id, "resolve") as draft:
-        if _unknown_attempt(draft) != attempt:
+        if unknown_attempt(draft) != attempt:
             raise cannot(draft, "resolved")
-        if not unowned([post]):
+        if not evidence.unowned([post]):
             raise invalid(f"Post {tweet_id} already belongs to another part. Check the link.")
         return attempts.record_post(actor, attempt, tweet_id, verb="resolve")
 
 
 def send_again(actor: Actor, draft_id: int) -> Draft:
-    """The one way that a part which may be live is ever sent again."""
+    """A part that may be live is sent again only on staff's word: this one, or the account's standing one."""
     with changing(actor, draft_id, "send_again") as draft:
         if not actor.is_staff_reviewer:
             raise forbidden("Only a reviewer on the staff can have an unconfirmed post sent again.")
         if draft.state != State.UNCONFIRMED:
             raise cannot(draft, "sent again")
-        review.give_up_on_attempts(draft)
-        stopping.carry_on(draft, f"{actor.name} chose to send it again.")
-        audit.record(actor, "send_again", draft)
+        _send_again(actor, draft, f"{actor.name} chose to send it again.")
         return draft
 
 
 def read_timeline(
-    actor: Actor, account: Account, since: datetime, until: datetime | None = None
+    actor: Actor, account: Account, since: datetime, until: datetime | None = None, *, polls: bool = False
 ) -> list[Post]:
-    """The account's posts in that time. No budget ever stops this."""
-    end = (
-        until if until and until < timezone.now() - CLOCK_SLACK else None
-    )  # X refuses an end that is not past
-    user_id = identity.identify(actor, account, tries=1)
-
-    def read(token: str) -> Page[Post]:
-        paging = Paging(_PAGE_SIZE, token, start_time=since, end_time=end)
-        return calls.call(
-            actor,
-            account,
-            TIMELINE,
-            lambda x: x.timeline(user_id, paging),
-            most=0,
-            count=lambda page: len(page.items),
-            price=Item.OWNED_READ if account.owns_app else None,
-            tries=1,
-            essential=True,
-        )
-
-    pages = [read("")]
-    while pages[-1].next_token and len(pages) < _MAX_PAGES:
-        pages.append(read(pages[-1].next_token))
-    return [post for page in pages for post in page.items]
+    """The account's posts in that time, all by our clock. With `polls`, they have their options."""
+    return timeline.read(actor, account, since, until, LOOKING_ALLOWANCE, polls=polls)
 
 
-def unowned(posts: list[Post]) -> list[Post]:
-    ids = [post.id for post in posts]
-    owned = set(Part.objects.filter(tweet_id__in=ids).values_list("tweet_id", flat=True))
-    return [post for post in posts if post.id not in owned]
+def ask_staff(actor: Actor, draft: Draft, finding: str) -> None:
+    """Ends the looking for an unconfirmed draft, whose lock the caller holds."""
+    amend(draft, looks=LOOKS, wake_at=None, reason=f"{finding} {_WHAT_STAFF_CAN_DO}", **NOTHING_RESERVED)
+    audit.record(actor, "ask_staff", draft, note=draft.reason, error_code=draft.error_code)
+    _alert(draft, "staff")
 
 
-def _unknown_attempt(draft: Draft) -> Attempt | None:
-    unknown = draft.attempts.filter(outcome=Attempt.Outcome.UNKNOWN)
-    return unknown.first() if draft.state == State.UNCONFIRMED else None
+def _conclude(sought: _Sought, posts: list[Post], failure: PostdeskError | None, *, its_turn: bool) -> None:
+    posts = [post for post in posts if post.created_at and post.created_at < sought.until]
+    with locked_draft(sought.draft.account_id, sought.draft.pk) as draft:
+        attempt = unknown_attempt(draft)
+        if attempt is None or attempt != sought.attempt or draft.looks != sought.draft.looks:
+            return
+        finding = evidence.weigh(attempt, sought.sent, posts)
+        if finding.proven:
+            attempts.record_post(_SETTLER, attempt, finding.proven.id, verb="adopt")
+            return
+        if finding.partial:
+            failure = PartialAnswer("A post like this one lacks a field that it takes to tell.")
+        if finding.lookalikes or finding.matches or isinstance(failure, PartialAnswer):
+            attempt.inconclusive = True
+            attempt.save(update_fields=["inconclusive"])
+        if its_turn and failure:
+            _after_failure(draft, attempt, failure)
+        elif its_turn:
+            _after_miss(draft, attempt, finding)
 
 
-def _sent(attempt: Attempt) -> Sent:
-    draft = attempt.draft
-    content, parts = storage.load(draft), list(draft.parts.all())
-    index = next(part.index for part in parts if part.pk == attempt.part_id)
-    first = parts[index].attempts.exclude(outcome=Attempt.Outcome.NOT_POSTED).first() or attempt
-    return Sent(
-        text=content.parts[index].text,
-        reply_to=parts[index - 1].tweet_id if index else content.reply_to,
-        quote_of="" if index else content.quote_of,
-        media_count=len(content.parts[index].media),
-        has_poll=content.parts[index].poll is not None,
-        not_before=first.started_at - CLOCK_SLACK,
+def _after_failure(draft: Draft, attempt: Attempt, failure: PostdeskError) -> None:
+    why = f"Its timeline could not be read: {failure.message}"
+    too_long = timezone.now() - attempt.started_at > _PARTIAL_ANSWERS_FOR
+    if failure.code is Code.BUDGET_EXCEEDED or (isinstance(failure, PartialAnswer) and too_long):
+        ask_staff(_SETTLER, draft, f"The post may be live on X. {why}")
+    else:
+        _look_later(draft, attempt, why)
+
+
+def _after_miss(draft: Draft, attempt: Attempt, finding: Finding) -> None:
+    if Attempt.Outcome.OPEN in finding.rivals:
+        _look_later(draft, attempt, "A post with the same text is being sent.")
+    elif draft.looks + 1 < LOOKS:
+        gap = settings.POSTDESK_SETTLE_SECONDS * 2 ** (draft.looks + 1)
+        amend(draft, looks=draft.looks + 1, wake_at=after(gap))
+    elif _may_send_once_more(draft, attempt):
+        _send_again(_SETTLER, draft, "It is not on the timeline, and the account is set to send once more.")
+    else:
+        ask_staff(_SETTLER, draft, _in_words(draft, attempt, finding))
+
+
+def _may_send_once_more(draft: Draft, attempt: Attempt) -> bool:
+    others = Attempt.objects.filter(part=attempt.part_id).exclude(pk=attempt.pk)
+    return (
+        draft.account.send_once_more
+        and not draft.account.is_sandbox
+        and not attempt.inconclusive
+        and not others.exclude(outcome=Attempt.Outcome.NOT_POSTED, pk__lt=attempt.pk).exists()
+        and (draft.begun or attempt.started_at > holds.late_before())
     )
 
 
-def _rivals(attempt: Attempt, matches: list[Post]) -> set[str]:
-    """The outcomes of other unsettled attempts that could own one of these posts."""
-    if not matches:
-        return set()
-    others = Attempt.objects.filter(
-        draft__account_id=attempt.account_id,
-        draft__state__in=(State.SENDING, State.UNCONFIRMED),
-        outcome__in=Attempt.UNSETTLED,
-    )
-    return {other.outcome for other in others.exclude(pk=attempt.pk) if find_matches(_sent(other), matches)}
+def _send_again(actor: Actor, draft: Draft, reason: str) -> None:
+    review.give_up_on_attempts(draft)
+    stopping.carry_on(draft, reason)
+    audit.record(actor, "send_again", draft, note=reason)
 
 
 def _look_later(draft: Draft, attempt: Attempt, why: str) -> None:
@@ -224,16 +262,15 @@ def _look_later(draft: Draft, attempt: Attempt, why: str) -> None:
         _alert(draft, "looking")
 
 
-def _hand_to_staff(actor: Actor, draft: Draft, attempt: Attempt, matches: list[Post]) -> None:
-    if matches:
-        finding = f"It cannot be told apart from other posts ({', '.join(post.id for post in matches[:5])})."
-    elif draft.attempts.latest("pk") != attempt:
-        finding = "X refused it again as a duplicate, so it is probably live, but it is not on the timeline."
-    else:
-        finding = "It is not on the account's timeline, so it was probably not posted."
-    amend(draft, looks=LOOKS, wake_at=None, reason=f"{finding} {_WHAT_STAFF_CAN_DO}", **NOTHING_RESERVED)
-    audit.record(actor, "ask_staff", draft, note=draft.reason, error_code=draft.error_code)
-    _alert(draft, "staff")
+def _in_words(draft: Draft, attempt: Attempt, finding: Finding) -> str:
+    ids = ", ".join(post.id for post in (finding.matches or finding.lookalikes)[:5])
+    if finding.matches:
+        return f"It cannot be told apart from other posts ({ids})."
+    if finding.lookalikes:
+        return f"The timeline has posts with its words, but other media, options, links or targets ({ids})."
+    if draft.attempts.latest("pk") != attempt:
+        return "X refused it again as a duplicate, so it is probably live, but it is not on the timeline."
+    return "It is not on the account's timeline, so it was probably not posted."
 
 
 def _alert(draft: Draft, stage: str) -> None:

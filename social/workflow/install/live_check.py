@@ -15,13 +15,13 @@ from social.contract.content import Content, PartContent
 from social.contract.errors import Code, PostdeskError, invalid
 from social.contract.prices import Item
 from social.contract.states import MOVES, WAITING_TO_GO, State
-from social.kernel.matching import Sent, find_matches
+from social.kernel.matching import is_proven
 from social.models import Account, Draft
 from social.workflow.accounts import lookup
 from social.workflow.action_requests import deleting
 from social.workflow.core import addresses, pauses
-from social.workflow.delivery import immediate, sending, settling, stopping
-from social.workflow.drafts import review, storage, timing, writing
+from social.workflow.delivery import evidence, immediate, sending, settling, stopping, timeline
+from social.workflow.drafts import review, timing, writing
 from social.workflow.gateway import spend
 from social.workflow.media import library
 
@@ -95,16 +95,12 @@ def _send(draft: Draft) -> Draft:
 
 def _read_back(draft: Draft) -> None:
     """By the matching that settles an unconfirmed post, so that this is tried on the real X too."""
-    content, ids = storage.load(draft), [part.tweet_id for part in draft.parts.all()]
-    since = draft.created_at - settling.CLOCK_SLACK
-    sent = [
-        Sent(part.text, parent, "", len(part.media), False, since)
-        for part, parent in zip(content.parts, ["", *ids], strict=False)
-    ]
+    ids = [part.tweet_id for part in draft.parts.all()]
+    sent = [evidence.sent_by(attempt) for attempt in draft.attempts.filter(tweet_id__in=ids)]
     for _ in range(_READS):
         time.sleep(settings.POSTDESK_SETTLE_SECONDS)
-        timeline = settling.read_timeline(ACTOR, draft.account, since)
-        if [post.id for each in sent for post in find_matches(each, timeline)] == ids:
+        posts = settling.read_timeline(ACTOR, draft.account, draft.created_at - timeline.CLOCK_SLACK)
+        if [post.id for each in sent for post in posts if is_proven(each, post)] == ids:
             return
     raise PostdeskError(Code.API_ERROR, "The thread was posted, but not recognised on the timeline.")
 

@@ -13,6 +13,7 @@ from social.contract.states import RequestState
 from social.models import Account, Attempt, AuditLog, RestoreCheck, Stamp
 from social.workflow.action_requests.moves import move
 from social.workflow.core import audit, database_identity, pauses
+from social.workflow.core.database_identity import Change
 from social.workflow.core.locks import locked_account
 from social.workflow.delivery import holds
 
@@ -22,31 +23,34 @@ _REQUEST_REASON = "The database was restored, and X may have made this change al
 
 def is_restored() -> bool:
     """And not paused for it yet."""
-    stamp = Stamp.objects.first()
-    return stamp is not None and (
-        stamp.place != database_identity.identity() or database_identity.was_set_back()
-    )
+    return _change(Stamp.objects.first()) is not Change.NONE
 
 
 def pause_if_restored() -> None:
     """The caller holds the set-up lock."""
-    restored = is_restored()
-    if not restored and Stamp.objects.exists():
+    stamp, place = Stamp.objects.first(), database_identity.identity()
+    change = _change(stamp)
+    if stamp and stamp.place == place and change is Change.NONE:
         return
     with transaction.atomic():
-        if restored:
+        if change is not Change.NONE:
             saved_at = AuditLog.objects.aggregate(last=Max("at"))["last"] or timezone.now()
             for account in Account.objects.exclude(auth_mode=AuthMode.APP_ONLY):
-                _quarantine(account.pk, saved_at)
-        Stamp.objects.update_or_create(pk=1, defaults={"place": database_identity.identity()})
-    database_identity.forget_attempts()
+                _quarantine(account.pk, saved_at, certain=change is Change.RESTORED)
+        Stamp.objects.update_or_create(pk=1, defaults={"place": place})
+    if stamp is None or change is not Change.NONE:
+        database_identity.forget_attempts()
 
 
-def _quarantine(account_id: int, saved_at: datetime) -> None:
+def _change(stamp: Stamp | None) -> Change:
+    return database_identity.change_since(stamp.place) if stamp else Change.NONE
+
+
+def _quarantine(account_id: int, saved_at: datetime, *, certain: bool) -> None:
     with locked_account(account_id) as account:
         in_doubt = account.attempts.filter(outcome__in=Attempt.UNSETTLED).aggregate(first=Min("started_at"))
         since = min(saved_at, in_doubt["first"] or saved_at)
-        RestoreCheck.objects.get_or_create(account=account, defaults={"since": since})
+        RestoreCheck.objects.get_or_create(account=account, defaults={"since": since, "certain": certain})
         holds.pause(ACTOR, account_id, pauses.Cause.RESTORED, pauses.RESTORED)
         for request in account.requests.filter(state=RequestState.APPROVED):
             move(request, RequestState.SENDING)

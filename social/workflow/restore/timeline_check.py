@@ -1,26 +1,29 @@
 """Checks a restored database's drafts against the timeline. No account resumes before that is done."""
 
 import logging
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from itertools import takewhile
 
 from django.db.models import F
 from django.utils import timezone
 
 from social.contract.errors import Code, PostdeskError
 from social.contract.records import Post
-from social.contract.states import TURNED_DOWN, WAITING_TO_GO, State
-from social.kernel.matching import Sent, find_matches
+from social.contract.states import TURNED_DOWN, State
+from social.kernel.matching import Sent, find_lookalikes, find_matches, is_proven, lacks_fields
 from social.models import Account, Attempt, Draft, Part, RestoreCheck
-from social.workflow.core import audit
+from social.workflow.core import alerts, audit
 from social.workflow.core.locks import after, locked_account
-from social.workflow.delivery import attempts, settling, stopping
+from social.workflow.delivery import attempts, evidence, settling, stopping, timeline
+from social.workflow.drafts import found_posts
 from social.workflow.drafts.moves import amend, move
 from social.workflow.gateway import access
 from social.workflow.restore.quarantine import ACTOR
 
 log = logging.getLogger(__name__)
 
-TIMELINE_REACH = 3200
+TIMELINE_REACH = timeline.REACH
 _RETRY_SECONDS = 600
 # Allows for clocks being apart, and for a post that is late on the timeline.
 _OVERLAP = timedelta(minutes=5)
@@ -29,7 +32,18 @@ _UNCHECKABLE = (
     "Check the account on X, then mark it published, send it again or cancel it."
 )
 
-_Found = list[tuple[Part, Post]]
+# The way of an approved draft to its sending.
+_ROUTE = (State.HELD, State.SCHEDULED, State.QUEUED, State.SENDING)
+_APPROVED = (*_ROUTE, State.UNCONFIRMED)
+
+
+@dataclass(frozen=True)
+class _Pair:
+    """A part, and a post that may be it."""
+
+    part: Part
+    post: Post
+    proven: bool
 
 
 def check_due() -> None:
@@ -73,71 +87,153 @@ def finish(account_id: int) -> None:
 def _check(check: RestoreCheck) -> bool:
     """False if the timeline does not reach back far enough."""
     started, since = timezone.now(), check.since - _OVERLAP
-    drafts = check.account.drafts.exclude(state__in=(State.PUBLISHED, *TURNED_DOWN))
-    if not drafts.exists():
-        return True
-    timeline = settling.read_timeline(ACTOR, check.account, since)
-    complete = len(timeline) < TIMELINE_REACH
+    posts = settling.read_timeline(ACTOR, check.account, since, polls=True)
+    complete = len(posts) < TIMELINE_REACH
     with locked_account(check.pk) as account:
-        for draft in drafts.filter(state=State.SENDING):  # its sender belongs to the original
+        for draft in account.drafts.filter(state=State.SENDING):  # its sender belongs to the original
             stopping.reap(draft)
-        posts = {post.id: post for post in settling.unowned(timeline)}
-        total = len(posts)
-        in_order = drafts.order_by(F("due_at").asc(nulls_last=True), "pk")
-        # Whole drafts first, so that threads which open alike each get their own posts.
-        for whole in (True, False):
-            for draft in in_order.prefetch_related("parts__attachments").iterator(500):
-                if not posts:
-                    break
-                found = _find(draft, list(posts.values()), since)
-                if not whole or (found and found[-1][0].index == len(draft.parts.all()) - 1):
-                    for part, post in found:
-                        _adopt(draft, part, posts.pop(post.id))
-        note = f"{total - len(posts)} posts on the timeline belonged to drafts, and are not sent again."
+        posts = evidence.unowned(posts)
+        found_posts.remember(account, posts)
+        sharing = _Sharing(check, posts, since)
+        sharing.run()
+        note = f"{sharing.adopted} posts on the timeline belonged to drafts, and are not sent again."
         audit.record(ACTOR, "check_timeline", account, note=note)
         if complete:
             RestoreCheck.objects.filter(pk=check.pk).update(since=started)
     return complete
 
 
-def _find(draft: Draft, posts: list[Post], since: datetime) -> _Found:
+class _Sharing:
+    """Gives a post to the one draft that it provably is, and asks about the drafts that it may be."""
+
+    def __init__(self, check: RestoreCheck, posts: list[Post], since: datetime) -> None:
+        self.check, self.since = check, since
+        asked_before = check.account.attempts.filter(tweet_id__in=[post.id for post in posts])
+        known = set(asked_before.values_list("tweet_id", flat=True))
+        self.posts = {post.id: post for post in posts if post.id not in known}
+        self.adopted = 0
+        self.in_doubt: set[str] = set()  # no draft adopts these
+        self.stopped_for: set[str] = set()  # an approved draft waits for staff because of these
+
+    def run(self) -> None:
+        drafts = self.check.account.drafts.exclude(state__in=(State.PUBLISHED, *TURNED_DOWN))
+        drafts = drafts.order_by(F("due_at").asc(nulls_last=True), "pk").prefetch_related(
+            "parts__attachments"
+        )
+        # The best claims first, so that threads which open alike each get their own posts.
+        claims = [
+            (self._rank(draft, chain), draft)
+            for draft in (drafts.iterator(500) if self.posts else ())
+            if (chain := self._chain(draft))
+        ]
+        for _, draft in sorted(claims, key=lambda claim: claim[0], reverse=True):
+            if chain := self._chain(draft):
+                self._settle(draft, chain)
+
+    def _chain(self, draft: Draft) -> list[_Pair]:
+        return _find(draft, list(self.posts.values()), self.since)
+
+    def _rank(self, draft: Draft, chain: list[_Pair]) -> tuple[bool, bool, bool]:
+        whole = chain[-1].part.index == len(draft.parts.all()) - 1
+        return whole, all(pair.proven for pair in chain), _could_have_gone_out(draft, chain[0].post)
+
+    def _settle(self, draft: Draft, chain: list[_Pair]) -> None:
+        due, approved = _could_have_gone_out(draft, chain[0].post), draft.state in _APPROVED
+        if approved and not due and chain[0].post.id in self.stopped_for:
+            return  # one post does not stop every later repeat of it
+        may_adopt = due and self.check.certain
+        sure = list(takewhile(lambda p: may_adopt and p.proven and p.post.id not in self.in_doubt, chain))
+        if doubtful := chain[len(sure) :]:
+            _ask(draft, doubtful)
+            self.in_doubt.update(pair.post.id for pair in doubtful)
+            self.stopped_for.update(pair.post.id for pair in doubtful if approved)
+        for pair in sure:
+            _adopt(draft, pair.part, self.posts.pop(pair.post.id))
+        self.adopted += len(sure)
+
+
+def _could_have_gone_out(draft: Draft, post: Post) -> bool:
+    """As the backup has it, with nobody's help, by the time of that post."""
+    earliest = max(draft.created_at, draft.scheduled_for or draft.created_at) - timeline.CLOCK_SLACK
+    return draft.state in _APPROVED and post.created_at is not None and post.created_at >= earliest
+
+
+def _find(draft: Draft, posts: list[Post], since: datetime) -> list[_Pair]:
     """The longest chain of posts that its next unsent parts make."""
     content = draft.content()
-    chains: list[_Found] = [[]]
+    chains: list[list[_Pair]] = [[]]
     parent = content.reply_to
     for part, wanted in zip(draft.parts.all(), content.parts, strict=True):
         if part.tweet_id:
             parent = part.tweet_id
             continue
-        quote_of = "" if part.index else content.quote_of
+        anywhere = evidence.sent_as(
+            draft.account_id, wanted, "", "" if part.index else content.quote_of, since
+        )
         longer = []
         for chain in chains:
-            reply_to = chain[-1][1].id if chain else parent
-            sent = Sent(wanted.text, reply_to, quote_of, len(wanted.media), wanted.poll is not None, since)
-            longer += [[*chain, (part, post)] for post in find_matches(sent, posts)]
+            sent = replace(anywhere, reply_to=chain[-1].post.id if chain else parent)
+            longer += [
+                [*chain, _Pair(part, post, is_proven(sent, post))] for post in _candidates(sent, posts)
+            ]
         if not longer:
             break
         chains = longer
-    return chains[-1]  # the timeline is newest first
+    # The best proven, and of those the oldest: the timeline is newest first.
+    return max(reversed(chains), key=lambda chain: [pair.proven for pair in chain])
+
+
+def _candidates(sent: Sent, posts: list[Post]) -> list[Post]:
+    return find_matches(sent, posts) or [
+        post for post in find_lookalikes(sent, posts) if lacks_fields(sent, post)
+    ]
+
+
+def _ask(draft: Draft, pairs: list[_Pair]) -> None:
+    """Staff decide whether these posts are the draft's. Until they have, it does not go out."""
+    post_id = pairs[0].post.id
+    finding = (
+        f"The check for a restored database found post {post_id} on the timeline, which may be this one."
+    )
+    if draft.state not in _APPROVED:
+        reason = f"{finding} If it is, cancel the draft. If not, staff can allow it as a repeat."
+        if draft.reason != reason:
+            amend(draft, reason=reason, repeat_allowed=False)
+            audit.record(ACTOR, "ask_staff", draft, note=reason)
+            alerts.about(alerts.Kind.UNCONFIRMED, draft, "may be on X already", cause=f"{draft.pk}:{post_id}")
+        return
+    for pair in pairs:
+        attempt = _attempt_at(draft, pair.part, pair.post)
+        Attempt.objects.filter(pk=attempt.pk).update(outcome=Attempt.Outcome.UNKNOWN, tweet_id=pair.post.id)
+    if draft.state != State.UNCONFIRMED:
+        _unconfirm(draft, finding)
+    settling.ask_staff(ACTOR, draft, finding)
+
+
+def _attempt_at(draft: Draft, part: Part, post: Post) -> Attempt:
+    return part.attempts.filter(outcome__in=Attempt.UNSETTLED).first() or Attempt.objects.create(
+        account_id=draft.account_id, draft=draft, part=part, started_at=post.created_at or timezone.now()
+    )
+
+
+def _unconfirm(draft: Draft, why: str) -> None:
+    for step in _ROUTE[_ROUTE.index(State(draft.state)) + 1 :]:
+        move(draft, step)
+    stopping.unconfirm(ACTOR, draft, why)
 
 
 def _adopt(draft: Draft, part: Part, post: Post) -> None:
-    attempt = part.attempts.filter(outcome__in=Attempt.UNSETTLED).first() or Attempt.objects.create(
-        account_id=draft.account_id, draft=draft, part=part, started_at=post.created_at or timezone.now()
-    )
+    attempt = _attempt_at(draft, part, post)
     if attempts.record_post(ACTOR, attempt, post.id, verb="adopt").state == State.PUBLISHED:
         Draft.objects.filter(pk=draft.pk).update(published_at=attempt.started_at)
 
 
 def _leave_to_staff(account: Account) -> None:
     """With no evidence to be had, each draft that was due may be live."""
-    due = account.drafts.filter(state__in=(*WAITING_TO_GO, State.HELD, State.SENDING))
-    route = (State.HELD, State.SCHEDULED, State.QUEUED, State.SENDING)
+    due = account.drafts.filter(state__in=_ROUTE)
     for draft in due.filter(due_at__lte=timezone.now()).select_for_update(no_key=True):
-        for step in route[route.index(State(draft.state)) + 1 :]:
-            move(draft, step)
         if not draft.attempts.filter(outcome__in=Attempt.UNSETTLED).exists():
             part = draft.parts.filter(tweet_id="").first()
             Attempt.objects.create(account=account, draft=draft, part=part, started_at=draft.created_at)
-        stopping.unconfirm(ACTOR, draft, _UNCHECKABLE)
+        _unconfirm(draft, _UNCHECKABLE)
         amend(draft, reason=_UNCHECKABLE, looks=settling.LOOKS, wake_at=None)

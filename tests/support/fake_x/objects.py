@@ -1,10 +1,12 @@
 """Stored records as X's objects, with every field that they have."""
 
+import re
 from datetime import UTC, timedelta
 
 from . import text as texts
 
 POST_METRICS = ("retweet", "reply", "like", "quote", "bookmark", "impression")
+MEDIA_LINK = re.compile(r"https?://(?:x|twitter)\.com/\w+/status/(\d+)(/(?:photo|video)/\d)")
 
 
 def timestamp(moment):
@@ -16,6 +18,8 @@ def post_object(x, post):
     parent = x.posts_by_id.get(post.reply_to)
     references = {"replied_to": post.reply_to, "quoted": post.quote_of, "retweeted": post.repost_of}
     attachments = {"media_keys": _media_keys(x, post), "poll_ids": [post.id] if post.poll else []}
+    if source := _media_source(x, post):
+        attachments |= {"media_keys": _media_keys(x, source), "media_source_tweet_id": [source.id]}
     counts = {f"{name}_count": 0 for name in POST_METRICS}
     for name in ("retweet", "like", "bookmark"):
         counts[f"{name}_count"] = len(x.sources(name, post.id))
@@ -46,6 +50,13 @@ def conversation_id(x, post):
 def text_fields(x, post):
     """The text as readers get it, which is not the text that was sent."""
     body, links = texts.shorten_links(post.id, post.text.strip())
+    if source := _media_source(x, post):
+        for link in links:
+            if (found := MEDIA_LINK.match(link["expanded_url"])) and found[1] == source.id:
+                link |= {
+                    "expanded_url": _address(x, source) + found[2],
+                    "media_key": _media_keys(x, source)[0],
+                }
     fields = {}
     if texts.weighted_length(post.text) > texts.SHORT_POST:
         whole = texts.escape(body)
@@ -83,6 +94,13 @@ def _trailing_links(x, post):
 
 def _address(x, post, host="x.com"):
     return f"https://{host}/{x.users[post.author_id].username}/status/{post.id}"
+
+
+def _media_source(x, post):
+    """A post without media of its own shows that of a post whose /photo/1 or /video/1 it links to."""
+    found = MEDIA_LINK.search(post.text)
+    source = found and not post.media_ids and x.live_post(found[1])
+    return source if source and source.media_ids else None
 
 
 def _media_keys(x, post):

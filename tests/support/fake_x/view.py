@@ -24,6 +24,8 @@ DEFAULT_FIELDS = {
     "space": {"id", "state"},
 }
 USER_EXPANSIONS = ("author_id", "in_reply_to_user_id", "owner_id", "creator_id")
+# In the newer vocabulary these are expansions, and no longer fields.
+ONLY_EXPANSIONS = {*USER_EXPANSIONS, "referenced_tweets", "referenced_posts", "host_ids"}
 
 
 class View:
@@ -31,6 +33,7 @@ class View:
         self._x = x
         self._request = request
         self._includes = {}
+        _check_vocabulary(x, request)
         self._expansions = {
             name.replace("referenced_posts", "referenced_tweets") for name in request.listed("expansions")
         }
@@ -105,6 +108,8 @@ class View:
             asked += self._request.listed("post.fields")
         wanted = DEFAULT_FIELDS[kind] | {OLDER_NAMES.get(name, name) for name in asked}
         wanted |= {name.partition(".")[0] for name in self._expansions}
+        if kind == "tweet":
+            wanted -= self._x.left_out
         return {name: value for name, value in whole.items() if name in wanted and value is not None}
 
     def _expand(self, record, whole):
@@ -134,9 +139,33 @@ class View:
 
     def _finish(self, body):
         private_metrics.withhold(self._x, self._request, body)
+        if self._x.left_out and self._x.reports_left_out and "data" in body:
+            body["errors"] = [_hydration_failure(name) for name in sorted(self._x.left_out)]
         if self._includes:
             body["includes"] = {kind: list(items.values()) for kind, items in self._includes.items()}
         return in_vocabulary(self._x, self._request, body)
+
+
+def _check_vocabulary(x, request):
+    parameter = f"{x.refused_vocabulary}.fields"
+    if parameter in request.query:
+        message = f"The query parameter [{parameter}] is not one of [id,expansions,user.fields]"
+        raise Refusal(answers.invalid_request(message, {parameter: request.listed(parameter)}))
+    for parameter in (
+        ("post.fields", "list.fields", "space.fields") if x.refused_vocabulary == "tweet" else ()
+    ):
+        for name in (ONLY_EXPANSIONS | NEWER_NAMES.keys()) & {*request.listed(parameter)}:
+            message = f"The `{parameter}` query parameter value [{name}] is not one of [id,created_at]"
+            raise Refusal(answers.invalid_request(message, {parameter: [name]}))
+
+
+def _hydration_failure(field):
+    return {
+        "type": "https://api.x.com/2/problems/field-hydration-failure",
+        "title": "Field Hydration Failure",
+        "detail": f"The field {field} could not be loaded.",
+        "field": field,
+    }
 
 
 def in_vocabulary(x, request, body):

@@ -2,21 +2,33 @@
 
 import pytest
 
-from social.contract.content import Content
+from social.contract.content import Content, PartContent
 from social.contract.errors import Code
 from social.contract.states import RequestState, State
 from social.models import Account, AuditLog, RestoreCheck, Stamp
 from social.workflow.action_requests import deleting, requesting
-from social.workflow.core import pauses
-from social.workflow.delivery import attempts, claims, holds, settling
+from social.workflow.core import database_identity, pauses
+from social.workflow.delivery import attempts, claims, holds, immediate, settling
 from social.workflow.drafts import review, writing
 from social.workflow.install import installation
 from social.workflow.manage import pausing
 from social.workflow.restore import timeline_check
 from social.workflow.worker import tasks
 from tests.support import oauth
-from tests.support.drafts import CREATE, TIMELINE, configure, fresh, later, refused, submitted, texts_on
+from tests.support.drafts import (
+    CREATE,
+    TIMELINE,
+    alert_kinds,
+    configure,
+    fresh,
+    later,
+    refused,
+    submitted,
+    texts_on,
+)
 from tests.support.fake_x import answers
+from tests.support.media import stored
+from tests.support.media_files import png
 from tests.support.worker import work
 
 
@@ -76,16 +88,95 @@ def test_what_the_original_sent_after_the_first_look_is_found_at_resume(x, accou
     assert texts_on(x) == ["Late"]
 
 
-def test_drafts_that_were_approved_or_brought_forward_since_are_adopted(x, account, agent, reviewer):
-    drafts = [
-        submitted(agent, account, "Pending", sensitive=True),
-        submitted(agent, account, "Tomorrow", when=later(days=1)),
-        writing.create(agent, account, Content.of("Unsubmitted")),
+def test_staff_are_asked_about_drafts_that_could_not_have_gone_out(x, account, agent, reviewer):
+    pending = submitted(agent, account, "Pending", sensitive=True)
+    future = submitted(agent, account, "Good morning", when=later(days=300))
+    unsubmitted = writing.create(agent, account, Content.of("Unsubmitted"))
+    for text in ("Pending", "Good morning", "Unsubmitted"):
+        went_out(x, text)
+    restore()
+    tasks.beat()
+    pausing.resume(reviewer, account.pk)
+    settling.look_again(reviewer, future.pk)
+    assert [fresh(each).state for each in (pending, future, unsubmitted)] == [
+        "pending",
+        "unconfirmed",
+        "draft",
     ]
-    ids = [went_out(x, text) for text in ("Pending", "Tomorrow", "Unsubmitted")]
+    assert alert_kinds().count("unconfirmed") == 3
+    with refused(Code.DUPLICATE_TWEET, "found on the timeline"):
+        review.approve(reviewer, pending.pk)
+    with refused(Code.DUPLICATE_TWEET, "found on the timeline"):
+        review.submit(agent, unsubmitted.pk)
+    assert settling.send_again(reviewer, future.pk).due_at == future.due_at
+
+
+def test_a_thread_that_staff_are_asked_about_is_settled_part_by_part(x, account, agent, reviewer):
+    draft = submitted(agent, account, "One", "Two", when=later(days=1))
+    ids = went_out(x, "One", "Two")
     restore()
     pausing.resume(reviewer, account.pk)
-    assert [(fresh(draft).state, ids_of(draft)) for draft in drafts] == [(State.PUBLISHED, i) for i in ids]
+    assert [settling.mark_published(reviewer, draft.pk, each).state for each in ids] == [
+        "unconfirmed",
+        "published",
+    ]
+
+
+def test_a_picture_that_cannot_be_identified_stops_each_due_draft_that_it_may_be(x, account, agent, reviewer):
+    drafts = [
+        writing.create(
+            agent, account, Content((PartContent("", (stored(account, png(size=(n, n))),)),)), submit=True
+        )
+        for n in (20, 30)
+    ]
+    x.add_post(x.user, "", media_ids=["77"])
+    restore()
+    pausing.resume(reviewer, account.pk)
+    work()
+    assert ([fresh(draft).state for draft in drafts], x.calls(*CREATE)) == (["unconfirmed"] * 2, [])
+
+
+def test_what_went_out_since_is_a_repeat_at_any_age_even_with_no_open_draft(
+    x, account, agent, reviewer, clock
+):
+    went_out(x, "Q&A at example.com/a")
+    went_out(x, "News", "Of Monday")
+    restore()
+    pausing.resume(reviewer, account.pk)
+    clock.shift(90 * 86400)
+    for texts in (["Q&A at example.com/a"], ["q&a  at example.com/a"], ["News", "Of Monday", "And more"]):
+        with refused(Code.DUPLICATE_TWEET, "found on the timeline"):
+            immediate.post_now(agent, account, Content.of(*texts))
+    assert submitted(agent, account, "News", "Of Tuesday").state == State.SCHEDULED
+    repeat = writing.create(reviewer, account, Content.of("Q&A at example.com/a"))
+    assert review.approve(reviewer, repeat.pk, allow_repeat=True).state == State.SCHEDULED
+
+
+def test_nothing_is_adopted_if_the_files_may_only_have_been_touched(x, account, agent, reviewer, monkeypatch):
+    draft = submitted(agent, account, "Good morning")
+    went_out(x, "Good morning")
+    monkeypatch.setattr(database_identity, "change_since", lambda _: database_identity.Change.UNCLEAR)
+    restore()
+    pausing.resume(reviewer, account.pk)
+    assert (fresh(draft).state, ids_of(draft)) == (State.UNCONFIRMED, [""])
+
+
+@pytest.mark.parametrize("offset", [-900, 900])
+def test_the_check_goes_by_the_clock_of_x(x, account, agent, reviewer, offset):
+    draft = submitted(agent, account, "Gone")
+    x.clock_offset = offset
+    ids = went_out(x, "Gone")
+    restore()
+    pausing.resume(reviewer, account.pk)
+    assert ids_of(draft) == ids
+
+
+def test_a_partial_timeline_does_not_let_the_account_resume(x, account, reviewer):
+    went_out(x, "Gone")
+    x.left_out = {"entities"}
+    restore()
+    with refused(Code.X_UNAVAILABLE, "partial answer"):
+        pausing.resume(reviewer, account.pk)
 
 
 def test_a_thread_that_was_in_flight_is_adopted_whole(x, account, agent, reviewer):
@@ -100,8 +191,8 @@ def test_a_thread_that_was_in_flight_is_adopted_whole(x, account, agent, reviewe
 
 
 def test_threads_that_open_alike_keep_their_own_posts(x, account, agent, reviewer):
-    first = submitted(agent, account, "News", "Of Monday", when=later(days=1))
-    second = submitted(agent, account, "News", "Of Tuesday", when=later(days=2))
+    first = submitted(agent, account, "News", "Of Monday")
+    second = submitted(agent, account, "News", "Of Tuesday")
     ids = went_out(x, "News", "Of Tuesday")
     restore()
     pausing.resume(reviewer, account.pk)
@@ -115,7 +206,7 @@ def test_one_post_accounts_for_only_the_first_of_two_deliberate_repeats(x, accou
     went_out(x, "Weekly")
     restore()
     pausing.resume(reviewer, account.pk)
-    assert (fresh(first).state, fresh(second).state) == (State.PUBLISHED, State.SCHEDULED)
+    assert (fresh(first).state, fresh(second).state) == (State.UNCONFIRMED, State.SCHEDULED)
 
 
 def test_a_post_from_before_the_backup_is_not_taken_for_a_draft(x, account, agent, reviewer, clock):
