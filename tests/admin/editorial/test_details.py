@@ -153,6 +153,17 @@ def test_marking_published_keeps_a_bad_link_and_takes_a_good_one(desk, unconfirm
     assert draft.state == "published"
 
 
+def test_marking_another_text_published_shows_both_and_asks(desk, unconfirmed, x):
+    draft = unconfirmed(stored=False)
+    page = do(desk, draft, "mark_published", link=x.add_post(x.user, "Lunch <b>now</b>").id)
+    shown = page.text.partition('role="alert"')[2].partition("</form>")[0]
+    assert draft.parts.get().text in shown
+    assert "Lunch &lt;b&gt;now" in shown
+    assert draft.state == "unconfirmed"
+    do(desk, draft, "mark_published", link=x.posts[0].id, same_post="1")
+    assert draft.state == "published"
+
+
 def test_sending_again_comes_with_a_warning(desk, unconfirmed, x):
     draft = unconfirmed(stored=False)
     assert "This can post it twice" in desk.get(page_of(draft)).text
