@@ -6,7 +6,7 @@ from social.models.governance import Agent, PolicyRule, SensitiveTerm
 from social.models.media import MediaFile, MediaUpload
 from social.models.money import Charge, Price
 from social.models.observations import Result, SeenPost
-from social.models.operations import Alert, Breaker, Heartbeat, RateWindow, RestoreCheck, Stamp
+from social.models.operations import Alert, Breaker, FoundPost, Heartbeat, RateWindow, RestoreCheck, Stamp
 from social.models.requests import ActionRequest
 
 __all__ = [
@@ -22,6 +22,7 @@ __all__ = [
     "Charge",
     "Credential",
     "Draft",
+    "FoundPost",
     "Heartbeat",
     "KeyBinding",
     "MediaFile",

@@ -63,6 +63,13 @@ class Account(models.Model):
     fetch_results = models.BooleanField(
         "fetch results automatically", default=False, help_text="X charges for each post read."
     )
+    send_once_more = models.BooleanField(
+        "send a lost post once more",
+        default=False,
+        help_text="Your standing “Send again”: an unconfirmed post is sent once more if every look at the "
+        "timeline was complete and found nothing. This leans on X's refusal of duplicates, which X does not "
+        "promise, so a post could appear twice.",
+    )
 
     tier = models.CharField(
         max_length=16,
@@ -75,6 +82,10 @@ class Account(models.Model):
     credits = money()  # the app's balance at X, when last read through this account
     credits_read_at = models.DateTimeField(null=True, blank=True)
     upgrading_until = models.DateTimeField(null=True, blank=True)  # the lease on exchanging its keys
+    clock_offset = models.IntegerField(default=0, editable=False)  # X's time minus ours, in seconds
+    clock_offset_at = models.DateTimeField(null=True, editable=False)
+    # The kinds of object whose fields X wants asked for by their newer names.
+    newer_names = models.JSONField(default=list, editable=False)
 
     paused_at = models.DateTimeField(null=True, blank=True)
     pause_cause = models.CharField(max_length=16, blank=True, choices=PauseCause.choices)

@@ -205,6 +205,8 @@ class Attempt(models.Model):
     tweet_id = models.CharField(max_length=20, blank=True)
     detail = models.TextField(blank=True)
     transaction_id = models.CharField(max_length=100, blank=True)
+    media_ids = models.JSONField(default=list)  # as sent
+    inconclusive = models.BooleanField(default=False)  # a look was partial, or saw something like it
     started_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

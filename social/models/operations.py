@@ -82,3 +82,18 @@ class RestoreCheck(models.Model):
     account = models.OneToOneField(Account, models.CASCADE, primary_key=True, related_name="restore_check")
     since = models.DateTimeField()
     look_at = models.DateTimeField(null=True, default=timezone.now)
+    # False if the files may only have been touched. Then no post is adopted without staff.
+    certain = models.BooleanField(default=True)
+
+
+class FoundPost(models.Model):
+    """A post that was on the timeline after a restore, and that the restored database did not know."""
+
+    account = models.ForeignKey(Account, models.CASCADE, db_index=False, related_name="+")
+    post_id = models.CharField(max_length=20)
+    reply_to = models.CharField(max_length=20, blank=True)
+    likeness = models.CharField(max_length=71)
+    found_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["account", "post_id"], name="one_row_a_found_post")]

@@ -133,7 +133,11 @@ class AccountAdmin(SetupAdmin):
     def get_fieldsets(self, request: HttpRequest, obj: Account | None = None) -> Any:
         if obj and not Health(obj).posts:
             return [("Settings", {"fields": ["monthly_budget", "tier", "archived"]})]
-        return self.fieldsets
+        if obj and obj.is_sandbox:
+            return self.fieldsets
+        sections: list[Any] = list(self.fieldsets or ())
+        sections.insert(-1, ("Unconfirmed posts", {"fields": ["send_once_more"]}))
+        return sections
 
     def get_inlines(self, request: HttpRequest, obj: Account | None) -> list[Any]:
         return [SlotInline] if obj and Health(obj).posts else []

@@ -10,7 +10,7 @@ from social.contract.auth import AuthMode
 from social.models import Account, KeyBinding
 from social.workflow.core import heartbeat
 from social.workflow.core.addresses import admin_path
-from social.workflow.gateway import credits, environment, providers, vault
+from social.workflow.gateway import clock, credits, environment, providers, vault
 
 _NOTICE_DAYS = 30
 
@@ -28,6 +28,7 @@ class Topic(StrEnum):
     CONNECTION = "connection"
     RETIREMENT = "retirement"
     CREDITS = "credits"
+    CLOCK = "clock"
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,8 @@ def problems() -> list[Problem]:
     accounts = list(Account.objects.filter(archived=False))
     found = [*_worker_problems(worker), *key_problems(accounts)]
     found += filter(None, map(_account_problem, accounts))
+    if text := clock.complaint(accounts):
+        found.append(Problem(Topic.CLOCK, text, severity=Severity.WARNING))
     if any(account.auth_mode == AuthMode.OAUTH1 for account in accounts):
         found += map(_without_keys, heartbeat.accounts_without_keys(worker))
     found += filter(None, map(_retirement, accounts))

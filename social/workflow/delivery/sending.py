@@ -123,7 +123,7 @@ class _Sender:
     def _attempt(self, guard: GuardedCall, part: Part) -> None:
         claim, post = self.claim, self._new_post(part)
         with guard.open() as provider:
-            opened = attempts.open_attempt(claim, part)
+            opened = attempts.open_attempt(claim, part, post.media_ids)
             if opened is None:
                 return
             try:

@@ -23,7 +23,7 @@ from social.kernel.pricing import estimate
 from social.kernel.validation import MAX_TEXT_SIZE, normalise, validate
 from social.models import Account, Draft
 from social.workflow.core.actors import check_hourly_limit
-from social.workflow.drafts import follow_ups, repeats, verdicts
+from social.workflow.drafts import follow_ups, found_posts, repeats, verdicts
 from social.workflow.drafts.room import Room, room_for
 from social.workflow.drafts.warnings import Context
 from social.workflow.gateway import access, rate_windows, spend
@@ -149,6 +149,7 @@ def _find_obstacles(found: Findings, *, allow_repeat: bool) -> None:
         obstacles.append(gone)
     if not (draft and draft.repeat_allowed and draft.content_hash == approval_hash(account.pk, content)):
         found.twin = repeats.find(account.pk, repeat_hash(content), draft)
+        obstacles += [] if allow_repeat else found_posts.refusals(account, content, draft)
     if found.twin and not allow_repeat:
         obstacles.append(repeats.refusal(found.twin))
 

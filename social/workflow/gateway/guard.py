@@ -16,7 +16,7 @@ from social.models import Account
 from social.provider.protocols import Provider
 from social.workflow.core import pauses
 from social.workflow.core.locks import after
-from social.workflow.gateway import access, breaker, environment, providers, rate_windows, tokens
+from social.workflow.gateway import access, breaker, clock, environment, providers, rate_windows, tokens
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +43,7 @@ class GuardedCall:
         self.worth_repeating = False
         self._token = ""
         self._refused_token = ""
+        self._newer_names = set(account.newer_names)
 
     @contextmanager
     def open(self) -> Iterator[Provider]:
@@ -53,7 +54,8 @@ class GuardedCall:
             return
         rate_windows.check(self.account, self.endpoint.route)
         answers: list[AnswerHeaders] = []
-        provider = providers.x_provider(self._credentials(), answers.append)
+        provider = providers.x_provider(self._credentials(), answers.append, self._newer_names)
+        self._asked_at = timezone.now()
         trial = breaker.admit(self.account)
         try:
             yield provider
@@ -98,6 +100,7 @@ class GuardedCall:
                 windows.append(Window(rate_windows.REFUSED, 0, 0, error.retry_at))
             if windows:
                 rate_windows.store(self.account, self.endpoint.route, windows)
+            clock.learn(self.account, answers, self._asked_at)
             self._note_access_and_tier(answers[-1].access_level[:40] if answers else "", fault)
         except Exception:
             log.exception("What X said about %s could not be stored", self.endpoint.route)
@@ -119,6 +122,8 @@ class GuardedCall:
         if self.endpoint.route == SEARCH.route and fault in (None, Fault.NOT_ENROLLED, *_LIMITED):
             learned["detected_tier"] = "Free" if fault is Fault.NOT_ENROLLED else "Pay-per-use"
             learned["tier_detected_at"] = timezone.now()
+        if self._newer_names != set(self.account.newer_names):
+            learned["newer_names"] = sorted(self._newer_names)
         if learned:
             Account.objects.filter(pk=self.account.pk).update(**learned)
             vars(self.account).update(learned)

@@ -20,11 +20,19 @@ NO_OAUTH_APP = (
 )
 
 
-def x_provider(auth: OAuth1Keys | BearerToken, observe: Callable[[AnswerHeaders], None]) -> Provider:
+def x_provider(
+    auth: OAuth1Keys | BearerToken,
+    observe: Callable[[AnswerHeaders], None],
+    newer_names: set[str] | None = None,
+) -> Provider:
     from social.provider.x import XProvider
 
     return XProvider(
-        auth, base_url=settings.POSTDESK_X_API_URL, timeout=settings.POSTDESK_X_TIMEOUT, observe=observe
+        auth,
+        base_url=settings.POSTDESK_X_API_URL,
+        timeout=settings.POSTDESK_X_TIMEOUT,
+        observe=observe,
+        newer_names=newer_names,
     )
 
 

@@ -52,6 +52,7 @@ def examine() -> list[Finding]:
     current = problems.problems()
     accounts = list(Account.objects.filter(archived=False))
     found += [*_keys(current, accounts), *_encryption(), *_scopes(accounts), *_accounts(current)]
+    found += [Finding("clock", Level.WARNING, p.text) for p in current if p.topic is problems.Topic.CLOCK]
     return [*found, *_credits(accounts), _worker(current), _alerts()]
 
 

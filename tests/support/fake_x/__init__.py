@@ -47,6 +47,9 @@ Behaviour
     x.credits = 12.5          the credit balance; with None that endpoint is an empty 404
     x.oauth1_retired = True   refuse OAuth 1.0a signatures and the token exchange
     x.vocabulary = "post"     answer with the newer field names (note_post, repost_count...)
+    x.refused_vocabulary      "tweet" or "post": answer 400 to those names, for lists and Spaces too
+    x.clock_offset = 45       seconds that X's clock is ahead: shifts the Date header and new posts' times
+    x.left_out = {"entities"} post fields that fail to load; listed in `errors` if x.reports_left_out
     x.limit(method, path, remaining, reset_in)    a real window that ends in 429; otherwise limits never bite
     x.processing = ["pending", "in_progress", "succeeded"]    for a GIF or video: finalize gives the first
                               state and each status call the next; it may end in "failed"

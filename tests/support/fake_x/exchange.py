@@ -1,6 +1,8 @@
 """One call from arrival to answer: the steps that a fault can reorder or leave out."""
 
 import secrets
+import time
+from email.utils import formatdate
 
 from . import answers, auth
 from .faults import Refusal
@@ -34,7 +36,8 @@ class Exchange:
     def send(self, answer, over=0.0):
         if self._x.latency:
             self.wait(self._x.latency)
-        head, body = answer.with_headers({"x-transaction-id": secrets.token_hex(8)}).encode()
+        date = formatdate(time.time() + self._x.clock_offset, usegmt=True)
+        head, body = answer.with_headers({"x-transaction-id": secrets.token_hex(8), "date": date}).encode()
         data = head + body
         if over:
             # The head goes at once when there is a body left to dribble.

@@ -4,8 +4,9 @@ import secrets
 import threading
 import time
 from collections import defaultdict
+from datetime import timedelta
 
-from .records import DEFAULT_SCOPES, Grant, Keys, Post, Space, User, UserList
+from .records import DEFAULT_SCOPES, Grant, Keys, Post, Space, User, UserList, now
 
 SNOWFLAKE_EPOCH_MS = 1288834974657
 DEFAULT_USER_ID = "1500000000000000001"
@@ -25,6 +26,10 @@ class State:
     def reset(self):
         self.self_serve = False
         self.vocabulary = "tweet"
+        self.refused_vocabulary = None
+        self.clock_offset = 0
+        self.left_out = set()
+        self.reports_left_out = True
         self.processing = ["succeeded"]
         self.check_after_secs = 1
         self.media_lifetime = 86400
@@ -69,6 +74,7 @@ class State:
 
     def add_post(self, user, text, **fields):
         with self.lock:
+            fields.setdefault("created_at", now() + timedelta(seconds=self.clock_offset))
             post = Post(author_id=user.id, text=text, **{"id": self.next_id(), **fields})
             self.posts.append(post)
             self.posts_by_id[post.id] = post
