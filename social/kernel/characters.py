@@ -10,14 +10,14 @@ HIDDEN = re.compile(
     r"\u200b-\u200f\u202a-\u202e\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufffb"
     r"\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
 )
-_BRAILLE_BLANK = "\u2800"
+BRAILLE_BLANK = "\u2800"
 _CHUNK = 64
 _LONG_RUN_OF_MARKS = re.compile(rb"[^\x00]{16,}")
 
 
 def is_blank(text: str) -> bool:
     """Whether a reader would see nothing."""
-    return not HIDDEN.sub("", text).replace(_BRAILLE_BLANK, "").strip()
+    return not HIDDEN.sub("", text).replace(BRAILLE_BLANK, "").strip()
 
 
 def is_mark(character: str) -> bool:

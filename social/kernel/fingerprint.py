@@ -6,8 +6,10 @@ from collections.abc import Iterable
 from dataclasses import MISSING, Field, fields, is_dataclass
 from typing import Any
 
-from social.contract.content import Content, Media, Poll
+from social.contract.content import Content, Media, PartContent, Poll
 from social.kernel.characters import compose
+from social.kernel.memo import remembered
+from social.kernel.same_words import same_words
 
 # Every field of the content is bound by an approval, but for these: the file's bytes decide its kind,
 # and an id expires.
@@ -16,6 +18,7 @@ _NOT_APPROVED = {(Media, "kind"), (Media, "media_id")}
 _EVEN_AT_DEFAULT = {(Media, "alt_text"), (Poll, "minutes")}
 
 
+@remembered
 def approval_hash(account_id: int, content: Content) -> str:
     """What an approval binds to: the account and everything that would be sent."""
     options = _approved(content)
@@ -44,8 +47,22 @@ def _default(field: Field[Any]) -> Any:
     return field.default if field.default_factory is MISSING else field.default_factory()
 
 
+@remembered
+def words_hash(content: Content) -> str:
+    """Equal for two drafts that a reader would take for the same one."""
+    return _digest([[part_hash(part) for part in content.parts], content.reply_to, content.quote_of])
+
+
+@remembered
+def part_hash(part: PartContent) -> str:
+    """Equal for two posts with the same words and files, wherever they stand."""
+    options = [same_words(option) for option in part.poll.options] if part.poll else []
+    return _digest([same_words(part.text), [item.sha256 for item in part.media], options])
+
+
+@remembered
 def repeat_hash(content: Content) -> str:
-    """Equal for two posts that a reader would take for the same one."""
+    """Equal only for the very same spelling. Imports go by it, and so do the vetoes of 0.1.0."""
     parts = [
         {
             "text": compose(part.text).strip(),

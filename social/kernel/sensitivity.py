@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from social.contract.content import Content
 from social.kernel.characters import HIDDEN, compose, is_mark
 from social.kernel.credentials import credential_kind
+from social.kernel.memo import remembered
+from social.kernel.same_words import folded, without_closing
 from social.kernel.validation import named_texts
 
 # Thai, Lao, Tibetan, Myanmar, Khmer, kana and Han have no spaces between words; Korean joins particles on.
@@ -19,7 +21,7 @@ def sensitive_reason(content: Content, terms: Sequence[str]) -> str | None:
     texts = [text for part in content.parts for _, text in named_texts(part) if text]
     # A leaked secret comes first: it is the reason that a reviewer must not miss.
     for text in texts:
-        if kind := credential_kind(_as_seen(text, "")):
+        if kind := _credential_in(text):
             return f"It holds something shaped like a credential ({kind})."
     if term := first_term(texts, terms):
         return f'It holds the sensitive term "{term}".'
@@ -28,25 +30,23 @@ def sensitive_reason(content: Content, terms: Sequence[str]) -> str | None:
 
 def first_term(texts: Iterable[str], terms: Iterable[str]) -> str | None:
     """The first of the terms that one of the texts holds as a whole word or phrase."""
+    return _first_term(tuple(texts), tuple(terms))
+
+
+@remembered
+def _first_term(texts: tuple[str, ...], terms: tuple[str, ...]) -> str | None:
     # A hidden character may sit inside a word or stand in for a space, so both readings are searched.
-    readings = {
-        _folded(text, filler) for text in texts for filler in (("", " ") if HIDDEN.search(text) else ("",))
-    }
+    readings = {folded(reading) for text in texts for reading in {text, HIDDEN.sub(" ", text)}}
     for term in terms:
-        wanted = _folded(term, "")
+        wanted = without_closing(folded(term))
         if wanted and any(_holds(reading, wanted) for reading in readings):
             return term
     return None
 
 
-def _as_seen(text: str, filler: str) -> str:
-    return compose(HIDDEN.sub(filler, text), "NFKC")
-
-
-def _folded(text: str, filler: str) -> str:
-    # Folding a Turkish İ leaves a stray dot, and keyboards differ on the apostrophe.
-    folded = _as_seen(text, filler).casefold().replace("i\u0307", "i").replace("’", "'")
-    return " ".join(compose(folded).split())
+@remembered
+def _credential_in(text: str) -> str | None:
+    return credential_kind(compose(HIDDEN.sub("", text), "NFKC"))
 
 
 def _holds(text: str, term: str) -> bool:
