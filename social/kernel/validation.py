@@ -17,8 +17,10 @@ from social.contract.errors import Code, PostdeskError, invalid
 from social.contract.ids import parse_post_id, quoted
 from social.kernel.characters import compose, is_blank
 from social.kernel.length import weighted_length
+from social.kernel.memo import remembered
 
 MAX_TEXT_SIZE = 100_000  # characters; more than this is refused uncounted
+MAX_DRAFT_SIZE = 250_000  # characters in all its texts: ten of the longest posts that X takes
 MAX_IMAGES = 4
 MIN_POLL_OPTIONS, MAX_POLL_OPTIONS = 2, 4
 MAX_POLL_OPTION_LENGTH = 25
@@ -51,6 +53,18 @@ def unify_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def check_size(content: Content) -> None:
+    """Refuses at a glance what would be slow to read."""
+    sizes = [len(part.text) for part in content.parts]
+    if len(sizes) > 1 and sum(sizes) > MAX_DRAFT_SIZE:  # one text alone meets its own, lower limit
+        raise PostdeskError(
+            Code.TWEET_TOO_LONG,
+            f"The thread has {sum(sizes):,} characters, with its links in full, and the limit for a draft is "
+            f"{MAX_DRAFT_SIZE:,}. Shorten it or make two threads.",
+        )
+
+
+@remembered
 def validate(content: Content, max_length: int) -> None:
     """Refuse what cannot be posted by an account whose posts may be `max_length` long."""
     if not content.parts:

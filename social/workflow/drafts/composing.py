@@ -13,6 +13,7 @@ from social.contract.errors import PostdeskError, invalid
 from social.contract.states import STOPPED, TURNED_DOWN, WAITING_TO_GO, State
 from social.contract.times import as_typed, in_words, repeated_moments
 from social.kernel.fingerprint import approval_hash
+from social.kernel.memo import remembering
 from social.kernel.times import parse_time
 from social.kernel.validation import normalise, validate
 from social.models import Account, Draft
@@ -49,6 +50,7 @@ class Composition:
         return approval_hash(draft.account_id, normalise(self.content)) != draft.content_hash
 
 
+@remembering()
 def create(actor: Actor, account: Account, work: Composition, step: Step, form_token: str = "") -> Draft:
     """The same form with the same content makes one draft, however often it is sent."""
     earlier = preflight.check(actor, account, work.content) if actor.may(Right.WRITE) else None
@@ -63,10 +65,13 @@ def create(actor: Actor, account: Account, work: Composition, step: Step, form_t
         )
 
 
+@remembering()
 def update(actor: Actor, draft_id: int, work: Composition, step: Step) -> tuple[Draft, Draft | None]:
     """The draft, and the copy that keeps someone else's version if this one replaced it."""
     seen = visible_draft(actor, draft_id)
     earlier = preflight.check(actor, seen.account, work.content, seen) if actor.may(Right.WRITE) else None
+    if earlier and work.replacing:
+        storage.hashes(seen.account_id, storage.load(seen))  # for the copy, ahead of the lock
     with changing(actor, draft_id, "edit") as draft:
         if _time_conflicts(draft, work, step):
             raise writing.EditConflict(draft)
@@ -149,12 +154,14 @@ def typed_moment(account: Account, typed: str) -> datetime:
 
 def _set_time(actor: Actor, draft: Draft, work: Composition) -> Draft:
     if work.when == timing.NEXT_SLOT:
-        return scheduling.schedule(actor, draft.pk, timing.NEXT_SLOT)
+        return scheduling.schedule(actor, draft.pk, timing.NEXT_SLOT, allow_repeat=work.allow_repeat)
     if work.when:
         place = slots.take if work.in_slot else scheduling.schedule
-        return place(actor, draft.pk, typed_moment(draft.account, work.when))
+        return place(actor, draft.pk, typed_moment(draft.account, work.when), allow_repeat=work.allow_repeat)
     if draft.state not in (State.DRAFT, State.PENDING, *STOPPED):
         raise invalid(f"{draft} is approved, so with no time it would go out at once. Give it a time.")
     amend(draft, scheduled_for=None, in_slot=False)
+    if draft.state == State.PENDING:
+        review.refuse_repeat(actor, draft, allow_repeat=work.allow_repeat)
     audit.record(actor, "schedule", draft, note="Its time was removed.")
     return draft

@@ -12,6 +12,7 @@ from social.contract.content import Content
 from social.contract.errors import PostdeskError
 from social.contract.policy import Effect, Verdict
 from social.kernel.length import weighted_length
+from social.kernel.memo import remembering
 from social.models import Account, Draft
 from social.workflow.core.authorship import why_not_approve, with_editor
 from social.workflow.drafts import composing, preflight, timing
@@ -38,13 +39,14 @@ class Outlook:
     time_problems: list[str] = field(default_factory=list)
     at: datetime | None = None
     verdict: Verdict | None = None  # None while the content is invalid
-    twin: Draft | None = None  # has the same content, and is out or on its way
+    twin: Draft | None = None  # has the same content, and is out or on its way too close to it
     changed: bool = True
     may_approve: bool = False
     delayed: bool = False  # it could not go out right now, and the warnings say why
     link_for_quote: str = ""  # to offer in place of a quote that X would refuse
 
 
+@remembering()
 def dry_run(
     actor: Actor,
     account: Account,
@@ -78,6 +80,7 @@ def dry_run(
     )
 
 
+@remembering()
 def while_composing(
     actor: Actor, account: Account, work: composing.Composition, draft: Draft | None = None
 ) -> Outlook:
@@ -88,7 +91,12 @@ def while_composing(
     except PostdeskError as error:
         at, time_problems = None, [error.message]
     # The page shows a twin beside the box that allows it, and not among the problems.
-    found = preflight.check(actor, account, work.content, draft, when=at, allow_repeat=True)
+    in_slot = (
+        draft.in_slot
+        if draft and work.keeps_time_of(draft)
+        else work.in_slot or work.when == timing.NEXT_SLOT
+    )
+    found = preflight.check(actor, account, work.content, draft, when=at, in_slot=in_slot, allow_repeat=True)
     delays = [] if found.obstacles else [error.message for error in found.delays]
     changed = draft is None or found.verdict is None or work.changes(draft)
     saved = draft or Draft()

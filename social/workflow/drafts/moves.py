@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from social.contract.actors import Actor, Right
 from social.contract.errors import Code, PostdeskError, forbidden, invalid
-from social.contract.states import MOVES, WAITING_TO_GO, State
+from social.contract.states import MOVES, STOPPED, TURNED_DOWN, WAITING_TO_GO, State
 from social.models import Draft, Part
 from social.workflow.core import audit
 from social.workflow.core.authorship import may_change
@@ -68,7 +68,18 @@ def _enter(draft: Draft, state: State, reason: str, changes: dict[str, Any]) -> 
         cleared["prepare_at"] = None
     if draft.reserved_posts and state not in (*WAITING_TO_GO, State.SENDING, State.UNCONFIRMED):
         cleared |= NOTHING_RESERVED
+    cleared |= _for_repeats(draft, state)
     amend(draft, **cleared | {"state": state, "reason": audit.storable(reason)} | changes)
+
+
+def _for_repeats(draft: Draft, state: State) -> dict[str, Any]:
+    """What the check for repeats must still know after the draft has moved on."""
+    if state in STOPPED:
+        return {"stopped_at": draft.stopped_at or timezone.now()}
+    if state is State.SCHEDULED:
+        # Only evidence or “send again” leads here from unconfirmed.
+        return {"stopped_at": None} | ({"resend_allowed": True} if draft.state == State.UNCONFIRMED else {})
+    return {"resend_allowed": False} if state in (State.DRAFT, *TURNED_DOWN) else {}
 
 
 def amend(draft: Draft, **changes: Any) -> None:

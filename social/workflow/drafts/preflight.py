@@ -3,6 +3,7 @@
 A forecast shows the findings and a verb acts on them, so the two cannot disagree. A verb checks before it
 takes the account's lock, because reading a long thread is slow, and passes those findings as `earlier` to
 a second, `locked` check. That one repeats only what another process can have changed.
+The verb is `remembering`, so whatever else it asks about the text under the lock is answered already.
 """
 
 from contextlib import suppress
@@ -17,13 +18,14 @@ from social.contract.endpoints import CREATE_POST, UPLOAD_IMAGE
 from social.contract.errors import PostdeskError, invalid, noting
 from social.contract.ids import parse_post_id
 from social.contract.policy import Verdict
-from social.kernel.fingerprint import approval_hash, repeat_hash
+from social.kernel.fingerprint import approval_hash, part_hash, words_hash
 from social.kernel.policy import posts_named_by
 from social.kernel.pricing import estimate
-from social.kernel.validation import MAX_TEXT_SIZE, normalise, validate
+from social.kernel.validation import MAX_DRAFT_SIZE, MAX_TEXT_SIZE, check_size, normalise, validate
 from social.models import Account, Draft
 from social.workflow.core.actors import check_hourly_limit
-from social.workflow.drafts import follow_ups, found_posts, repeats, verdicts
+from social.workflow.core.authorship import authored_by
+from social.workflow.drafts import follow_ups, found_posts, repeats, storage, verdicts
 from social.workflow.drafts.room import Room, room_for
 from social.workflow.drafts.warnings import Context
 from social.workflow.gateway import access, rate_windows, spend
@@ -42,7 +44,7 @@ class Findings:
     facts: verdicts.Facts | None = None
     verdict: Verdict | None = None  # None if the content is invalid
     obstacles: list[PostdeskError] = field(default_factory=list)  # each stops it from being submitted
-    twin: Draft | None = None  # has the same content, and is out or on its way
+    twin: Draft | None = None  # has the same content, and is out or on its way too close to it
 
     def require(self) -> Verdict:
         """The verdict on a post that may go on. For any other, raises the refusal."""
@@ -74,7 +76,13 @@ class Findings:
 
     @cached_property
     def warnings(self) -> list[str]:
-        return self._context.warnings(self.account, self.content, self.draft)
+        found = self._context.warnings(self.account, self.content, self.draft)
+        if self.account.pk and not self.twin:
+            pk = self.draft.pk if self.draft else None
+            found += repeats.warnings(
+                [Draft(pk=pk, account=self.account, words_hash=words_hash(self.content))]
+            )[0]
+        return found
 
     @cached_property
     def cost(self) -> Decimal:
@@ -92,6 +100,7 @@ def check(
     draft: Draft | None = None,
     *,
     when: datetime | None = None,
+    in_slot: bool = False,
     allow_repeat: bool = False,
     approving: bool = False,
     locked: bool = False,
@@ -106,7 +115,7 @@ def check(
         found = Findings(actor, account, draft, content, earlier.named_posts, earlier.facts, earlier.verdict)
     else:
         try:
-            content = checked(account, content)
+            content = checked(account, content, draft)
         except PostdeskError as error:
             return Findings(actor, account, draft, _presentable(content), obstacles=[error])
         found = Findings(actor, account, draft, content, posts_named_by(content))
@@ -114,21 +123,37 @@ def check(
     if facts != found.facts:
         found.facts, found.verdict = facts, facts.decide(content)
     if account.pk:  # a dry run needs no account
-        _find_obstacles(found, allow_repeat=allow_repeat)
+        _find_obstacles(found)
+        _find_repeats(found, when, in_slot=in_slot, allow_repeat=allow_repeat)
         if not approving:
             with noting(found.obstacles):
                 check_hourly_limit(actor, lock=locked, editors=draft.editors if draft else ())
     return found
 
 
-def checked(account: Account, content: Content) -> Content:
+def checked(account: Account, content: Content, draft: Draft | None = None) -> Content:
     """The content as it is stored, hashed and sent."""
     content = normalise(content)
+    try:
+        check_size(content)
+    except PostdeskError:
+        if not (draft and _is_stored(draft, content)):  # 0.1.0 had no limit, and its drafts go on
+            raise
     validate(content, account.max_length)
     return content
 
 
-def _find_obstacles(found: Findings, *, allow_repeat: bool) -> None:
+def read_ahead(account: Account, content: Content, draft: Draft | None = None) -> None:
+    """All the slow work of storing it, for a verb that is `remembering`. A refusal comes in its turn."""
+    with suppress(PostdeskError):
+        storage.hashes(account.pk, checked(account, content, draft))
+
+
+def _is_stored(draft: Draft, content: Content) -> bool:
+    return draft.content_hash == approval_hash(draft.account_id, content)
+
+
+def _find_obstacles(found: Findings) -> None:
     account, content, draft, obstacles = found.account, found.content, found.draft, found.obstacles
     has_media = any(part.media for part in content.parts)
     if error := access.obstacle(account, CREATE_POST) or (
@@ -147,18 +172,41 @@ def _find_obstacles(found: Findings, *, allow_repeat: bool) -> None:
         obstacles.append(invalid(why))
     if draft and not draft.begun and (gone := follow_ups.obstacle(account, content)):
         obstacles.append(gone)
-    if not (draft and draft.repeat_allowed and draft.content_hash == approval_hash(account.pk, content)):
-        found.twin = repeats.find(account.pk, repeat_hash(content), draft)
-        obstacles += [] if allow_repeat else found_posts.refusals(account, content, draft)
-    if found.twin and not allow_repeat:
-        obstacles.append(repeats.refusal(found.twin))
+
+
+def _find_repeats(found: Findings, when: datetime | None, *, in_slot: bool, allow_repeat: bool) -> None:
+    content, draft = found.content, found.draft
+    hashes = storage.hashes(found.account.pk, content)
+    sent = draft.parts.exclude(tweet_id="").count() if draft and draft.begun else 0
+    author = draft.author if draft else authored_by(found.actor)["author"]
+    candidate = repeats.Candidate(
+        found.account.pk,
+        hashes["words_hash"],
+        [part_hash(part) for part in content.parts[sent:]],
+        draft,
+        when,
+        slot_taker=author if in_slot else "",
+    )
+    if attempt := repeats.attempt_in_doubt(candidate):
+        found.obstacles.append(repeats.MayBeLive(attempt))
+    elif not (draft and draft.repeat_allowed and _is_stored(draft, content)):
+        found.twin = repeats.twin_of(candidate)
+        if found.twin and not allow_repeat:
+            found.obstacles.append(repeats.refusal(found.twin))
+        if not allow_repeat:
+            found.obstacles += found_posts.refusals(found.account, content, draft)
 
 
 def _presentable(content: Content) -> Content:
     """Normalised, without a half-typed target or more text than is ever examined."""
-    parts = tuple(replace(part, text=part.text[:MAX_TEXT_SIZE]) for part in content.parts)
+    parts, left = [], MAX_DRAFT_SIZE
+    for part in content.parts:
+        parts.append(replace(part, text=part.text[: min(left, MAX_TEXT_SIZE)]))
+        left -= len(parts[-1].text)
     return normalise(
-        replace(content, parts=parts, reply_to=_id_in(content.reply_to), quote_of=_id_in(content.quote_of))
+        replace(
+            content, parts=tuple(parts), reply_to=_id_in(content.reply_to), quote_of=_id_in(content.quote_of)
+        )
     )
 
 

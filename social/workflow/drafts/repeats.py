@@ -1,33 +1,141 @@
-"""Refuses the same content twice. Race-free under the account's lock."""
+"""Refuses the same content twice, and any part that may be live. Race-free under the account's lock."""
 
-from datetime import timedelta
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from social.contract.errors import Code, PostdeskError
 from social.contract.states import STOPPED, UNDER_WAY, State
-from social.models import Draft
+from social.contract.times import in_words
+from social.models import Attempt, Draft, Part
 
 RECENT = timedelta(minutes=10)
+NEAR = timedelta(hours=24)
+_WORTH_A_WARNING = timedelta(days=30)
 _HALTED = (*STOPPED, State.DRAFT)
+_IN_FLIGHT = (State.QUEUED, State.SENDING, State.UNCONFIRMED)
+_ITS_WORDS = Coalesce("part__words_hash", "words_hash")  # of an attempt, whose part may have been replaced
 
 
-def find(account_id: int, repeat_hash: str, draft: Draft | None = None) -> Draft | None:
-    """Another draft with this content that is out or on its way. `draft` is the one that is to have it."""
-    if not Draft.objects.filter(repeat_hash=repeat_hash).exists():
+class MayBeLive(PostdeskError):
+    """A repeat that staff cannot simply allow."""
+
+    def __init__(self, attempt: Attempt) -> None:
+        earlier = attempt.draft
+        way_on = (
+            "If it is not there, a reviewer on the staff can use “Send again” on the draft in the admin."
+            if attempt.outcome == Attempt.Outcome.GIVEN_UP
+            else f"{earlier} must be settled first."
+        )
+        super().__init__(
+            Code.DUPLICATE_TWEET,
+            f"{earlier} sent a post with the same content, and got no clear answer, so it may be live on X. "
+            f"Do not send it again. {way_on}",
+        )
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """Content that is to go out, as `draft` or as a new one."""
+
+    account_id: int
+    words_hash: str
+    part_hashes: Collection[str]  # of the parts yet to be sent
+    draft: Draft | None = None
+    when: datetime | None = None
+    slot_taker: str = ""  # its author, if its time is the next free slot
+
+    @classmethod
+    def of(cls, draft: Draft) -> "Candidate":
+        """As it is stored, so no text is read."""
+        unsent = list(draft.parts.filter(tweet_id="").values_list("words_hash", flat=True))
+        taker = draft.author if draft.in_slot else ""
+        return cls(draft.account_id, draft.words_hash, unsent, draft, draft.scheduled_for, taker)
+
+
+def obstacle(draft: Draft) -> PostdeskError | None:
+    """Why a stored draft may not go out at its time."""
+    candidate = Candidate.of(draft)
+    if attempt := attempt_in_doubt(candidate):
+        return MayBeLive(attempt)
+    twin = None if draft.repeat_allowed else twin_of(candidate)
+    return refusal(twin) if twin else None
+
+
+def _unanswered(account_ids: Collection[int]) -> QuerySet[Attempt]:
+    """The requests with no clear answer whose part has no id."""
+    outcomes = (*Attempt.UNSETTLED, Attempt.Outcome.GIVEN_UP)
+    return Attempt.objects.filter(
+        Q(part=None) | Q(part__tweet_id=""), account__in=account_ids, outcome__in=outcomes
+    )
+
+
+def hashes_in_doubt(account_ids: Collection[int]) -> set[str]:
+    """Of every part that `attempt_in_doubt` might stop."""
+    return set(_unanswered(account_ids).values_list(_ITS_WORDS, flat=True))
+
+
+def attempt_in_doubt(candidate: Candidate) -> Attempt | None:
+    """A request that may have posted one of its parts, whatever has become of that request's draft."""
+    draft, Outcome = candidate.draft, Attempt.Outcome
+    unanswered = _unanswered([candidate.account_id]).select_related("draft")
+    same = unanswered.alias(words=_ITS_WORDS).filter(words__in=candidate.part_hashes)
+    for attempt in same.order_by("-outcome", "pk"):  # those still to be settled come first
+        if attempt.outcome == Outcome.OPEN:
+            # While its sender is alive the answer is on its way, and threads may well share a part.
+            stands = attempt.draft.wake_at is None or attempt.draft.wake_at <= timezone.now()
+        elif attempt.outcome == Outcome.UNKNOWN:
+            stands = True
+        else:
+            allowed = draft is not None and draft.resend_allowed
+            stands = not allowed and (attempt.draft == draft or not _posted_since(attempt))
+        if stands:
+            return attempt
+    return None
+
+
+def _posted_since(attempt: Attempt) -> bool:
+    """The words are then known to be on X, and the ordinary rules for repeats take over."""
+    later = Part.objects.filter(published_at__gte=attempt.started_at, draft__account=attempt.account_id)
+    return later.filter(words_hash=attempt.part.words_hash if attempt.part else attempt.words_hash).exists()
+
+
+def twin_of(candidate: Candidate) -> Draft | None:
+    """Another draft with this content that is out, or on its way, too close to it."""
+    if not Draft.objects.filter(words_hash=candidate.words_hash).exists():
         return None  # the usual case, and a far cheaper query to build
-    since = timezone.now() - RECENT
-    if draft and draft.state in STOPPED and draft.repeat_hash == repeat_hash:
-        since = min(since, draft.created_at)  # it may have been written anew and posted, however long ago
+    draft, now = candidate.draft, timezone.now()
+    since = now - RECENT
+    if draft and draft.stopped_at:
+        since = min(since, draft.stopped_at)  # it may have been written anew and posted, however long ago
     out_or_on_its_way = (
         Q(state__in=UNDER_WAY)
         | Q(state=State.PUBLISHED, published_at__gt=since)
         # Half of it is on X: it is to be resumed, not posted anew.
         | Q(state__in=_HALTED, begun=True)
     )
-    same = Draft.objects.filter(out_or_on_its_way, repeat_hash=repeat_hash)
-    return next((other for other in same if other.account_id == account_id and other != draft), None)
+    same = Draft.objects.filter(out_or_on_its_way, words_hash=candidate.words_hash)
+    others = (other for other in same if other.account_id == candidate.account_id and other != draft)
+    return next((other for other in others if _too_close(candidate, other, now)), None)
+
+
+def _too_close(candidate: Candidate, other: Draft, now: datetime) -> bool:
+    if other.begun or other.state in (*_IN_FLIGHT, State.PUBLISHED):
+        return True
+    # A retry of a call for the next free slot gets the slot after it, however far off that is.
+    came_first = candidate.draft is None or other.pk < candidate.draft.pk
+    if (
+        other.in_slot
+        and other.author == candidate.slot_taker
+        and came_first
+        and other.created_at > now - RECENT
+    ):
+        return True
+    return abs(max(other.due_at or now, now) - max(candidate.when or now, now)) < NEAR
 
 
 def refusal(twin: Draft) -> PostdeskError:
@@ -43,3 +151,29 @@ def refusal(twin: Draft) -> PostdeskError:
         f"{twin} has the same content and {how}. Do not send it again. "
         "For a deliberate repeat, staff can allow it in the admin.",
     )
+
+
+def warnings(drafts: Sequence[Draft]) -> list[list[str]]:
+    """For each draft, a word on a repeat that may be too far off to be refused. One query for them all."""
+    recent = Q(published_at__gt=timezone.now() - _WORTH_A_WARNING)
+    same = Draft.objects.filter(
+        Q(state__in=UNDER_WAY) | recent, words_hash__in={draft.words_hash for draft in drafts}
+    )
+    alike: dict[tuple[int, str], list[Draft]] = {}
+    for other in same.only("account", "words_hash", "state", "published_at", "due_at").order_by("-pk"):
+        alike.setdefault((other.account_id, other.words_hash), []).append(other)
+    found = []
+    for draft in drafts:
+        others = (each for each in alike.get((draft.account_id, draft.words_hash), ()) if each != draft)
+        found.append([_warning(draft, twin)] if (twin := next(others, None)) else [])
+    return found
+
+
+def _warning(draft: Draft, twin: Draft) -> str:
+    how, at = (
+        ("was published on", twin.published_at)
+        if twin.published_at
+        else (f"is {twin.state} for", twin.due_at)
+    )
+    when = f"{how} {in_words(at, draft.account.zone)}" if at else f"is {twin.state}"
+    return f"{twin} has the same content and {when}. X may refuse a repeat as a duplicate."

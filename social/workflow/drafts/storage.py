@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from social.contract.content import Content, PartContent
-from social.kernel.fingerprint import approval_hash, repeat_hash
+from social.kernel.fingerprint import approval_hash, part_hash, repeat_hash, words_hash
 from social.models import Attachment, Draft, Part
 
 
@@ -22,7 +22,15 @@ def load_parts(draft: Draft) -> tuple[list[Part], Content]:
 
 def content_fields(account_id: int, content: Content) -> dict[str, Any]:
     fields = {name: value for name, value in vars(content).items() if name != "parts"}
-    return fields | {"content_hash": approval_hash(account_id, content), "repeat_hash": repeat_hash(content)}
+    return fields | hashes(account_id, content)
+
+
+def hashes(account_id: int, content: Content) -> dict[str, str]:
+    return {
+        "content_hash": approval_hash(account_id, content),
+        "repeat_hash": repeat_hash(content),
+        "words_hash": words_hash(content),
+    }
 
 
 def add_parts(parts: Iterable[tuple[Draft, int, PartContent]]) -> list[Part]:
@@ -35,6 +43,7 @@ def add_parts(parts: Iterable[tuple[Draft, int, PartContent]]) -> list[Part]:
             text=part.text,
             poll_options=list(part.poll.options) if part.poll else [],
             poll_minutes=part.poll.minutes if part.poll else None,
+            words_hash=part_hash(part),
         )
         for draft, index, part in parts
     )

@@ -3,18 +3,29 @@
 from dataclasses import replace
 from typing import Any
 
+from django.db.models import OuterRef, Subquery
+
 from social.contract.actors import Actor, Right
 from social.contract.content import Content, PartContent
 from social.contract.errors import Code, PostdeskError, invalid
 from social.contract.states import MOVES, State
 from social.kernel.fingerprint import approval_hash
+from social.kernel.memo import remembering
 from social.models import Account, Draft, Part
 from social.workflow.core import audit
-from social.workflow.core.authorship import authored_by, with_editor
+from social.workflow.core.authorship import authored_by, may_change, with_editor
 from social.workflow.core.locks import locked_account
 from social.workflow.drafts import preflight, review, storage, timing
 from social.workflow.drafts.idempotency import Key
-from social.workflow.drafts.moves import NOT_APPROVED, amend, cannot, changing, move, publish_if_complete
+from social.workflow.drafts.moves import (
+    NOT_APPROVED,
+    amend,
+    cannot,
+    changing,
+    move,
+    publish_if_complete,
+    visible_draft,
+)
 
 
 class EditConflict(PostdeskError):
@@ -25,6 +36,7 @@ class EditConflict(PostdeskError):
         super().__init__(Code.INVALID_INPUT, message)
 
 
+@remembering()
 def create(
     actor: Actor,
     account: Account,
@@ -40,6 +52,7 @@ def create(
         content = preflight.checked(account, content)
         key = Key.of(idempotency_key, account.pk, content, "draft", when, submit)
         found = preflight.check(actor, account, content) if submit else None
+        preflight.read_ahead(account, content)
         with locked_account(account.pk) as account:
             if earlier := key.earlier_draft(actor, account.pk):
                 return earlier
@@ -60,14 +73,18 @@ def insert(actor: Actor, account: Account, content: Content, **fields: Any) -> t
     return draft, storage.add_parts((draft, index, part) for index, part in enumerate(content.parts))
 
 
+@remembering()
 def edit(actor: Actor, draft_id: int, content: Content, *, based_on: str = "", reopen: bool = False) -> Draft:
     """New content withdraws the approval and makes it a draft again.
 
     `based_on` is the `content_hash` that the editor started from. Unchanged content changes nothing,
     unless `reopen` asks for the move to `draft` all the same.
     """
+    seen = visible_draft(actor, draft_id)
+    if may_change(actor, seen):
+        preflight.read_ahead(seen.account, content, seen)
     with changing(actor, draft_id, "edit") as draft:
-        content = preflight.checked(draft.account, content)
+        content = preflight.checked(draft.account, content, draft)
         unchanged = approval_hash(draft.account_id, content) == draft.content_hash
         if unchanged and (not reopen or draft.state == State.DRAFT):
             return draft
@@ -114,7 +131,11 @@ def _replace_parts(draft: Draft, content: Content) -> None:
             kept.add(index)
         elif row.tweet_id:
             raise invalid(f"Part {index + 1} is already on X. Leave it as it is.", tweet_index=index)
-    Part.objects.filter(draft=draft).exclude(index__in=kept).delete()
+    replaced = Part.objects.filter(draft=draft).exclude(index__in=kept)
+    # What an attempt may have posted stays known without its part.
+    its_words = Part.objects.filter(pk=OuterRef("part")).values("words_hash")
+    draft.attempts.filter(part__in=replaced).update(words_hash=Subquery(its_words))
+    replaced.delete()
     storage.add_parts((draft, index, part) for index, part in enumerate(content.parts) if index not in kept)
 
 

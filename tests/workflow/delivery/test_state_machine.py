@@ -42,7 +42,7 @@ FAULTS = {
     "timeline down": lambda: (TIMELINE, answers.UNAVAILABLE),
 }
 CRASHES = {"before the attempt": "open_attempt", "before the call": "refuse_if_stale", "after": "record_post"}
-any_draft = st.integers(0, 3)
+any_draft, any_agent = st.integers(0, 3), st.integers(0, 1)
 
 
 class Killed(BaseException):
@@ -50,9 +50,9 @@ class Killed(BaseException):
 
 
 class Desk(RuleBasedStateMachine):
-    def __init__(self, account, agent, reviewer, x, clock, seen):
+    def __init__(self, account, agents, reviewer, x, clock, seen):
         super().__init__()
-        self.account, self.agent, self.reviewer, self.x, self.clock = account, agent, reviewer, x, clock
+        self.account, self.agents, self.reviewer, self.x, self.clock = account, agents, reviewer, x, clock
         self.seen = seen
         self.rollback = transaction.atomic()
         self.rollback.__enter__()
@@ -60,7 +60,9 @@ class Desk(RuleBasedStateMachine):
         x.accept_duplicates, x.on_request = True, self.watch
         self.numbers = count()
         self.texts = {}  # by draft id
+        self.authors = {}  # by draft id
         self.approved = {}  # by draft id: the texts that a reviewer's approval still covers
+        self.given_up = set()  # the texts that were in doubt when staff cancelled their drafts
         self.unapproved_posts = []
         self.delivered = []
 
@@ -85,23 +87,64 @@ class Desk(RuleBasedStateMachine):
         for after, fault in enumerate(faults[:2]):
             self.queue_fault(fault, after)
         for number, size in enumerate(parts):
-            self.write(size)
+            self.write(size, number)
             self.approve(number)
 
-    @rule(parts=st.integers(1, 3))
-    def write(self, parts):
-        texts = self.new_texts(parts)
-        self.texts[writing.create(self.agent, self.account, Content.of(*texts), submit=True).pk] = texts
+    @rule(parts=st.integers(1, 3), agent=any_agent)
+    def write(self, parts, agent):
+        self.submit_new(self.agents[agent], self.new_texts(parts))
+
+    def submit_new(self, agent, texts):
+        pk = writing.create(agent, self.account, Content.of(*texts), submit=True).pk
+        self.texts[pk], self.authors[pk] = texts, agent
+        return pk
+
+    def cancel_as_staff(self, pk):
+        draft = Draft.objects.get(pk=pk)
+        if draft.state == State.UNCONFIRMED:
+            self.given_up.add(draft.parts.filter(tweet_id="").first().text)
+            self.seen.add("cancelled in doubt")
+        review.cancel(self.reviewer, pk)
+        self.approved.pop(pk, None)
+
+    def in_doubt(self, number):
+        drafts = list(Draft.objects.filter(state=State.UNCONFIRMED).order_by("pk"))
+        return drafts[number % len(drafts)] if drafts else None
+
+    @rule(number=any_draft, longer=st.booleans())
+    def cancel_and_reopen(self, number, longer):
+        draft = self.in_doubt(number)
+        pk = draft.pk if draft else self.pick(number)
+        texts = self.texts[pk] + self.new_texts(longer)
+        with suppress(PostdeskError):
+            self.cancel_as_staff(pk)
+            writing.edit(self.authors[pk], pk, Content.of(*texts), reopen=True)
+            self.texts[pk] = texts
+            review.approve(self.reviewer, pk, allow_repeat=True)
+            self.approved[pk] = texts
+
+    @rule(number=any_draft, cancel=st.booleans(), shout=st.booleans())
+    def the_other_agent_writes_what_may_be_live(self, number, cancel, shout):
+        if draft := self.in_doubt(number):
+            text = draft.parts.filter(tweet_id="").first().text
+            other = next(agent for agent in self.agents if agent != self.authors[draft.pk])
+            if cancel:
+                self.cancel_as_staff(draft.pk)
+            self.seen.add("written anew")
+            with suppress(PostdeskError):
+                pk = self.submit_new(other, [text.upper() if shout else text, *self.new_texts(1)])
+                review.approve(self.reviewer, pk, allow_repeat=True)
+                self.approved[pk] = self.texts[pk]
 
     @rule(number=any_draft, keep=st.integers(0, 2))
     def edit(self, number, keep):
         pk = self.pick(number)
         texts = self.texts[pk][:keep] + self.new_texts(1)
         with suppress(PostdeskError):
-            writing.edit(self.agent, pk, Content.of(*texts))
+            writing.edit(self.authors[pk], pk, Content.of(*texts))
             self.texts[pk] = texts
             self.approved.pop(pk, None)
-            review.submit(self.agent, pk)
+            review.submit(self.authors[pk], pk)
 
     @rule(number=any_draft)
     def approve(self, number):
@@ -112,14 +155,14 @@ class Desk(RuleBasedStateMachine):
 
     @rule(number=any_draft, minutes=st.sampled_from([0, 1, 90]), by_agent=st.booleans())
     def reschedule(self, number, minutes, by_agent):
-        actor = self.agent if by_agent else self.reviewer
+        actor = self.authors[self.pick(number)] if by_agent else self.reviewer
         with suppress(PostdeskError):
             scheduling.schedule(actor, self.pick(number), later(minutes=minutes) if minutes else "now")
 
     @rule(number=any_draft)
     def cancel(self, number):
         with suppress(PostdeskError):
-            review.cancel(self.agent, self.pick(number))
+            review.cancel(self.authors[self.pick(number)], self.pick(number))
             self.approved.pop(self.pick(number), None)
 
     @rule(number=any_draft)
@@ -132,8 +175,10 @@ class Desk(RuleBasedStateMachine):
     def send_again_what_staff_cannot_see_on_x(self, number):
         draft = Draft.objects.get(pk=self.pick(number))
         part = draft.parts.filter(tweet_id="").first()
-        if draft.state == State.UNCONFIRMED and part.text not in [post.text for post in self.x.posts]:
-            settling.send_again(self.reviewer, draft.pk)
+        if part and part.text not in [post.text for post in self.x.posts]:
+            with suppress(PostdeskError):
+                settling.send_again(self.reviewer, draft.pk)
+                self.approved[draft.pk] = self.texts[draft.pk]
 
     @rule()
     def sweep(self):
@@ -167,7 +212,7 @@ class Desk(RuleBasedStateMachine):
 
     @invariant()
     def never_twice(self):
-        assert all(times == 1 for times in Counter(post.text for post in self.x.posts).values())
+        assert all(times == 1 for times in Counter(post.text.lower() for post in self.x.posts).values())
 
     @invariant()
     def only_what_was_approved(self):
@@ -193,17 +238,17 @@ class Desk(RuleBasedStateMachine):
             self.never_silently_lost()
             assert not Draft.objects.filter(state__in=["scheduled", "queued", "sending"]).exists()
             recorded = set(Draft.objects.values_list("parts__tweet_id", flat=True))
-            assert {post.id for post in self.x.posts} <= recorded
+            assert {post.id for post in self.x.posts if post.text not in self.given_up} <= recorded
         finally:
             transaction.set_rollback(True)
             self.rollback.__exit__(None, None, None)
 
 
-def test_the_first_three_rules_hold_in_any_order(account, agent, reviewer, x, clock):
+def test_the_first_three_rules_hold_in_any_order(account, make_agent, reviewer, x, clock):
     configure(account, review_mode="all", daily_limit=0)
-    seen = set()
+    agents, seen = [make_agent("first"), make_agent("second")], set()
     run_state_machine_as_test(
-        lambda: Desk(fresh(account), agent, reviewer, x, clock, seen),
+        lambda: Desk(fresh(account), agents, reviewer, x, clock, seen),
         settings=settings(
             max_examples=40,
             stateful_step_count=25,
@@ -213,4 +258,4 @@ def test_the_first_three_rules_hold_in_any_order(account, agent, reviewer, x, cl
             suppress_health_check=list(HealthCheck),
         ),
     )
-    assert seen >= set(State) - {State.DRAFT, State.REJECTED}
+    assert seen >= {*State, "cancelled in doubt", "written anew"} - {State.REJECTED}
