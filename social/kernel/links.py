@@ -10,6 +10,7 @@ from urllib.parse import unquote, urlsplit
 from social.contract.ids import X_DOMAINS
 from social.kernel.characters import compose, replace_spans
 from social.kernel.hosts import ascii_host, labels_fit, top_level_end
+from social.kernel.memo import remembered
 
 MAX_URL = 4096
 _MAX_SHORT_LINK_SLUG = 40
@@ -84,6 +85,7 @@ def find_links(text: str) -> list[Link]:
     return [Link(start, end, text[start:end]) for start, end in link_spans(text)]
 
 
+@remembered
 def link_spans(text: str) -> list[tuple[int, int]]:
     """(start, end) of each link."""
     spans: list[tuple[int, int]] = []
@@ -133,6 +135,7 @@ def _host_and_rest(url: str) -> tuple[str, str]:
     return ascii_host(host), match["rest"]
 
 
+@remembered
 def link_host(url: str) -> str:
     """The host of a link or bare domain: lower case, no port, international names in their xn-- form."""
     return _host_and_rest(url)[0]
@@ -172,6 +175,7 @@ def _post_ids_in(after_host: str) -> Iterator[str]:
                 yield digits[:20]  # one digit more than any id
 
 
+@remembered
 def find_mentions(text: str) -> list[str]:
     """The handles that the text mentions, in lower case without the @, each once, in order."""
     return list(dict.fromkeys(handle.lower() for handle in _MENTION.findall(_without_links(text))))

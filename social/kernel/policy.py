@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from social.contract.content import Content
 from social.contract.policy import Action, Effect, Verdict
 from social.kernel.links import find_links, find_mentions, link_host, linked_post_ids
+from social.kernel.memo import remembered
 from social.kernel.sensitivity import first_term
 
 ANY = "*"
@@ -63,6 +64,7 @@ def texts_of(content: Content) -> tuple[str, ...]:
     return tuple(texts)
 
 
+@remembered
 def posts_named_by(content: Content) -> list[str]:
     linked = (post_id for part in content.parts for post_id in linked_post_ids(part.text))
     return list(dict.fromkeys(filter(None, (content.reply_to, content.quote_of, *linked))))

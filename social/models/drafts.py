@@ -68,7 +68,10 @@ class Draft(Submission):
     paid_partnership = models.BooleanField(default=False)
     content_hash = models.CharField(max_length=64)
     repeat_hash = models.CharField(max_length=64, db_index=True)
+    words_hash = models.CharField(max_length=64, db_index=True, default="")
     repeat_allowed = models.BooleanField(default=False)
+    resend_allowed = models.BooleanField(default=False)  # although a part may be live
+    stopped_at = models.DateTimeField(null=True)  # when it was held or failed, until it is scheduled again
 
     # The content as last approved, so that a reviewer can see what has changed since.
     approved_content = models.JSONField(null=True)
@@ -142,7 +145,7 @@ class Veto(models.Model):
     """Content that a reviewer rejected or cancelled. It outlives any edit of its draft."""
 
     account = models.ForeignKey(Account, models.CASCADE, db_index=False, related_name="+")
-    repeat_hash = models.CharField(max_length=64)
+    repeat_hash = models.CharField(max_length=64)  # a draft's `words_hash`, or from 0.1.0 its `repeat_hash`
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["account", "repeat_hash"], name="one_row_a_veto")]
@@ -154,6 +157,7 @@ class Part(models.Model):
     text = models.TextField(blank=True)
     poll_options = models.JSONField(default=list)
     poll_minutes = models.PositiveIntegerField(null=True)
+    words_hash = models.CharField(max_length=64, default="")
     tweet_id = models.CharField(max_length=20, blank=True, db_index=True)
     published_at = models.DateTimeField(null=True, db_index=True)
     deleted_at = models.DateTimeField(null=True)
@@ -201,6 +205,7 @@ class Attempt(models.Model):
     draft = models.ForeignKey(Draft, models.CASCADE, related_name="attempts")
     # Empty once an edit has replaced the part.
     part = models.ForeignKey(Part, models.SET_NULL, null=True, related_name="attempts")
+    words_hash = models.CharField(max_length=64, blank=True, default="")  # the replaced part's
     outcome = models.CharField(max_length=12, choices=Outcome.choices, default=Outcome.OPEN)
     tweet_id = models.CharField(max_length=20, blank=True)
     detail = models.TextField(blank=True)
@@ -211,7 +216,10 @@ class Attempt(models.Model):
 
     class Meta:
         ordering = ["id"]
-        indexes = [models.Index(fields=["account", "started_at"], name="attempt_by_time")]
+        indexes = [
+            models.Index(fields=["account", "started_at"], name="attempt_by_time"),
+            models.Index(fields=["account", "outcome"], name="attempt_by_outcome"),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["part"], condition=Q(outcome__in=["open", "unknown"]), name="one_open_attempt"

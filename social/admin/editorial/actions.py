@@ -16,11 +16,19 @@ from social.models import ActionRequest, Draft
 from social.workflow.action_requests import deleting, requesting
 from social.workflow.delivery import settling
 from social.workflow.drafts import review, scheduling, timing, writing
+from social.workflow.drafts.repeats import MayBeLive
 from social.workflow.manage.offers import Offer
 from social.workflow.reads import queries
 
 FETCH = "fetch"
-_MAY_REPEAT = (Offer.SUBMIT, Offer.APPROVE, Offer.APPROVE_FOR, Offer.PUBLISH_NOW, Offer.RESUME)
+_MAY_REPEAT = (
+    Offer.SUBMIT,
+    Offer.APPROVE,
+    Offer.APPROVE_FOR,
+    Offer.PUBLISH_NOW,
+    Offer.RESUME,
+    Offer.SCHEDULE,
+)
 
 
 @dataclass(frozen=True)
@@ -66,7 +74,8 @@ class Refusal:
 
     @property
     def may_repeat(self) -> bool:
-        return self.error.code is Code.DUPLICATE_TWEET and self.typed.action in _MAY_REPEAT
+        allowable = self.error.code is Code.DUPLICATE_TWEET and not isinstance(self.error, MayBeLive)
+        return allowable and self.typed.action in _MAY_REPEAT
 
     @property
     def is_different_post(self) -> bool:
@@ -92,7 +101,9 @@ _VERBS: dict[str, Callable[[Actor, int, ActionInput], Draft]] = {
         actor, pk, seen=typed.seen, when=typed.time(), allow_repeat=typed.allow_repeat
     ),
     Offer.REJECT: lambda actor, pk, typed: review.reject(actor, pk, typed.note),
-    Offer.SCHEDULE: lambda actor, pk, typed: scheduling.schedule(actor, pk, typed.time()),
+    Offer.SCHEDULE: lambda actor, pk, typed: scheduling.schedule(
+        actor, pk, typed.time(), allow_repeat=typed.allow_repeat
+    ),
     Offer.PUBLISH_NOW: lambda actor, pk, typed: scheduling.publish_now(
         actor, pk, seen=typed.seen, allow_repeat=typed.allow_repeat
     ),
@@ -102,7 +113,7 @@ _VERBS: dict[str, Callable[[Actor, int, ActionInput], Draft]] = {
     Offer.MARK_PUBLISHED: lambda actor, pk, typed: settling.mark_published(
         actor, pk, typed.link, ask_if_different=not typed.same_post
     ),
-    Offer.SEND_AGAIN: lambda actor, pk, _: settling.send_again(actor, pk),
+    Offer.SEND_AGAIN: lambda actor, pk, typed: settling.send_again(actor, pk, seen=typed.seen),
 }
 
 

@@ -18,7 +18,7 @@ from social.contract.states import State
 from social.models import ActionRequest, Draft
 from social.workflow.action_requests.describing import deleted_post
 from social.workflow.core.authorship import why_not_approve
-from social.workflow.drafts import comparing, describing, follow_ups, review
+from social.workflow.drafts import comparing, describing, follow_ups, resending, review
 from social.workflow.gateway import spend
 from social.workflow.manage import offers
 from social.workflow.manage.offers import Offer
@@ -71,7 +71,7 @@ class RequestCard(Card):
 def draft_cards(actor: Actor, drafts: Sequence[Draft]) -> list[DraftCard]:
     described = describing.describe_all(drafts)
     prefetch_related_objects(list(drafts), "account__slots")
-    prices = spend.prices()
+    prices, may_be_live = spend.prices(), resending.needed_among(drafts)
     following = follow_ups.find([part.tweet_id for draft in drafts for part in offers.live_parts(draft)])
     cards = []
     for draft, facts, targets in zip(drafts, described, _targets(drafts, prices), strict=True):
@@ -80,7 +80,7 @@ def draft_cards(actor: Actor, drafts: Sequence[Draft]) -> list[DraftCard]:
         cards.append(
             DraftCard(
                 draft,
-                offers.for_draft(actor, draft),
+                offers.for_draft(actor, draft, may_be_live=draft.pk in may_be_live),
                 targets,
                 Decimal(str(facts["estimated_cost_usd"])),
                 _why_not_approve(actor, draft),

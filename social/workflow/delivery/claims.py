@@ -14,6 +14,8 @@ from social.contract.content import Content
 from social.contract.errors import invalid
 from social.contract.states import WAITING_TO_GO, State
 from social.kernel.fingerprint import approval_hash
+from social.kernel.links import link_spans
+from social.kernel.memo import remembering
 from social.models import Account, Draft, Part
 from social.workflow.core import cancellation
 from social.workflow.core.locks import lease_end
@@ -60,8 +62,10 @@ def new_claim(room: Room) -> dict[str, Any]:
     return {"claim_token": secrets.token_hex(16), "wake_at": lease_end(), **room.reservation()}
 
 
+@remembering()
 def take(actor: Actor, account_id: int, draft_id: int) -> Claim | None:
     """Claims a draft that is due. Finding nothing to do is routine: tasks are delivered at least once."""
+    _read_ahead(draft_id)
     with locked_draft(account_id, draft_id) as draft:
         account = draft.account
         if draft.state not in WAITING_TO_GO or draft.due_at is None or draft.due_at > timezone.now():
@@ -90,6 +94,15 @@ def take(actor: Actor, account_id: int, draft_id: int) -> Claim | None:
             return None
         move(draft, State.SENDING, **new_claim(room))
         return Claim(actor, draft, parts, content, room)
+
+
+def _read_ahead(draft_id: int) -> None:
+    """Hashes and prices it before the lock is taken."""
+    if draft := Draft.objects.filter(pk=draft_id, state__in=WAITING_TO_GO).first():
+        content = storage.load(draft)
+        approval_hash(draft.account_id, content)
+        for part in content.parts:
+            link_spans(part.text)
 
 
 def reap_if_expired(seen: Draft) -> None:

@@ -88,9 +88,9 @@ def release(actor: Actor, account_id: int) -> int:
             held.update(wake_at=None)
             return 0
         for draft in held.select_for_update(no_key=True).order_by("due_at", "pk"):
-            twin = None if draft.repeat_allowed else repeats.find(account.pk, draft.repeat_hash, draft)
-            if twin or is_late(draft):
-                reason = repeats.refusal(twin).message if twin else late_reason()
+            repeat = repeats.obstacle(draft)
+            if repeat or is_late(draft):
+                reason = repeat.message if repeat else late_reason()
                 amend(draft, hold_cause=Cause.LATE, reason=reason, wake_at=None)
                 audit.record(actor, "hold", draft, note=reason, error_code=draft.error_code, step=True)
             else:

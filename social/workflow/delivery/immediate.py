@@ -12,6 +12,7 @@ from social.contract.errors import Code, PostdeskError
 from social.contract.policy import Effect
 from social.contract.states import STOPPED, WAITING_TO_GO, State
 from social.kernel.fingerprint import approval_hash
+from social.kernel.memo import remembering
 from social.models import Account, Attempt, Draft
 from social.workflow.core import audit, cancellation
 from social.workflow.core.locks import locked_account
@@ -24,6 +25,7 @@ from social.workflow.gateway import access
 _LANE_POLL_SECONDS = 0.03
 
 
+@remembering()
 def post_now(actor: Actor, account: Account, content: Content, *, idempotency_key: str = "") -> Draft:
     """Returns the draft, published or left to review. Anything else is an error that names the draft."""
     with audit.recording_refusals(actor, "submit", account, content):

@@ -22,7 +22,7 @@ from social.workflow.core.locks import after, lease_end
 from social.workflow.delivery import attempts, evidence, holds, stopping, timeline
 from social.workflow.delivery.evidence import Finding, unknown_attempt
 from social.workflow.delivery.timeline import PartialAnswer
-from social.workflow.drafts import review
+from social.workflow.drafts import resending, review
 from social.workflow.drafts.moves import (
     NOTHING_RESERVED,
     amend,
@@ -168,8 +168,10 @@ def mark_published(actor: Actor, draft_id: int, link: str, *, ask_if_different: 
         return attempts.record_post(actor, attempt, tweet_id, verb="resolve")
 
 
-def send_again(actor: Actor, draft_id: int) -> Draft:
+def send_again(actor: Actor, draft_id: int, *, seen: str = "") -> Draft:
     """A part that may be live is sent again only on staff's word: this one, or the account's standing one."""
+    if resending.is_needed(visible_draft(actor, draft_id)):
+        return resending.send_again(actor, draft_id, seen=seen)
     with changing(actor, draft_id, "send_again") as draft:
         if not actor.is_staff_reviewer:
             raise forbidden("Only a reviewer on the staff can have an unconfirmed post sent again.")

@@ -15,6 +15,7 @@ from social.kernel.length import weighted_length
 from social.kernel.pricing import estimate
 from social.models import Account, Draft, Part
 from social.workflow.core.addresses import review_url, tweet_url
+from social.workflow.drafts import repeats
 from social.workflow.drafts.warnings import Context
 from social.workflow.gateway import spend
 
@@ -35,7 +36,8 @@ def describe_all(drafts: Sequence[Draft]) -> list[dict[str, Any]]:
     prefetch_related_objects(list(drafts), "account", "parts__attachments")
     contents = [draft.content() for draft in drafts]
     context = Context.of(contents, spend.prices())
-    return [_draft(draft, content, context) for draft, content in zip(drafts, contents, strict=True)]
+    each = zip(drafts, contents, repeats.warnings(drafts), strict=True)
+    return [_draft(draft, content, context, repeated) for draft, content, repeated in each]
 
 
 def list_drafts(
@@ -49,7 +51,7 @@ def list_drafts(
     return page[:limit], page[limit - 1].pk if len(page) > limit else None
 
 
-def _draft(draft: Draft, content: Content, context: Context) -> dict[str, Any]:
+def _draft(draft: Draft, content: Content, context: Context, repeated: list[str]) -> dict[str, Any]:
     account = draft.account
     return {
         "id": draft.pk,
@@ -69,7 +71,7 @@ def _draft(draft: Draft, content: Content, context: Context) -> dict[str, Any]:
         "made_with_ai": draft.made_with_ai,
         "paid_partnership": draft.paid_partnership,
         "estimated_cost_usd": float(estimate(content.parts, context.prices, sensitive=content.sensitive)),
-        "warnings": [] if draft.state == State.PUBLISHED else _warnings(draft, content, context),
+        "warnings": [] if draft.state == State.PUBLISHED else _warnings(draft, content, context) + repeated,
         "review_url": review_url("draft", draft.pk),
         "sandbox": account.is_sandbox,
         "parts": [_part(draft, part) for part in draft.parts.all()],

@@ -10,6 +10,7 @@ from social.contract.content import Content
 from social.contract.errors import forbidden, invalid
 from social.contract.policy import Effect
 from social.contract.states import MOVES, STOPPED, WAITING_TO_GO, Approval, State
+from social.kernel.memo import remembering
 from social.models import Attempt, Draft, Veto
 from social.workflow.core import alerts, audit
 from social.workflow.core.authorship import (
@@ -21,7 +22,7 @@ from social.workflow.core.authorship import (
     with_handler,
     writer_gone,
 )
-from social.workflow.drafts import preflight, storage, timing, verdicts
+from social.workflow.drafts import preflight, repeats, storage, timing, verdicts
 from social.workflow.drafts.moves import (
     NOT_APPROVED,
     amend,
@@ -36,6 +37,7 @@ from social.workflow.drafts.preflight import Findings
 POLICY = "policy"
 
 
+@remembering()
 def submit(
     actor: Actor, draft_id: int, *, allow_repeat: bool = False, earlier: Findings | None = None
 ) -> Draft:
@@ -65,13 +67,33 @@ def check(
 ) -> Findings:
     """The preflight under the lock. Staff's leave to repeat stays on the draft."""
     if allow_repeat:
-        if not (actor.is_staff and actor.may(Right.WRITE)):
-            raise forbidden("Only staff may allow a repeat.")
-        amend(draft, repeat_allowed=True)
+        _allow_repeat(actor, draft)
     content, when = storage.load(draft), draft.scheduled_for
     return preflight.check(
-        actor, draft.account, content, draft, when=when, approving=approving, locked=True, earlier=earlier
+        actor,
+        draft.account,
+        content,
+        draft,
+        when=when,
+        in_slot=draft.in_slot,
+        approving=approving,
+        locked=True,
+        earlier=earlier,
     )
+
+
+def refuse_repeat(actor: Actor, draft: Draft, *, allow_repeat: bool) -> None:
+    """For a draft that has passed the preflight, and has been given another time."""
+    if allow_repeat:
+        _allow_repeat(actor, draft)
+    if error := repeats.obstacle(draft):
+        raise error
+
+
+def _allow_repeat(actor: Actor, draft: Draft) -> None:
+    if not (actor.is_staff and actor.may(Right.WRITE)):
+        raise forbidden("Only staff may allow a repeat.")
+    amend(draft, repeat_allowed=True)
 
 
 def route(actor: Actor, draft: Draft, found: Findings, verb: str, *, step: bool = False) -> None:
@@ -130,6 +152,7 @@ def require_unchanged(draft: Draft, seen: str) -> None:
         raise invalid(f"{draft} was changed after you opened it, so nothing was done. Read it again.")
 
 
+@remembering()
 def approve(
     actor: Actor,
     draft_id: int,
@@ -148,7 +171,9 @@ def approve(
             (State.PENDING, State.DRAFT, *STOPPED) if actor.is_staff else (State.PENDING,)
         ):
             raise cannot(draft, "approved")
-        if actor.is_agent and (draft.turned_down or verdicts.is_vetoed(draft.account, draft.repeat_hash)):
+        if actor.is_agent and (
+            draft.turned_down or verdicts.is_vetoed(draft.account, draft.words_hash, draft.repeat_hash)
+        ):
             raise forbidden(f"A reviewer has turned {draft} down before, so only staff may approve it.")
         require_unchanged(draft, seen)
         times = timing.resolve(draft.account, when, draft.pk) if when else {}
@@ -195,7 +220,7 @@ def cancel(actor: Actor, draft_id: int) -> Draft:
 def _turn_down(draft: Draft) -> None:
     """From now on this draft waits whatever it says, and these words wait in whatever draft."""
     amend(draft, turned_down=True)
-    Veto.objects.get_or_create(account=draft.account, repeat_hash=draft.repeat_hash)
+    Veto.objects.get_or_create(account=draft.account, repeat_hash=draft.words_hash)
 
 
 def give_up_on_attempts(draft: Draft) -> None:

@@ -7,6 +7,7 @@ from social.contract.content import Content
 from social.contract.policy import Effect
 from social.contract.states import STOPPED, WAITING_TO_GO, State
 from social.contract.times import iso_local
+from social.kernel.memo import remembering
 from social.models import Draft
 from social.workflow.core import audit
 from social.workflow.core.authorship import approval_reason, why_not_approve, with_handler
@@ -18,13 +19,16 @@ from social.workflow.drafts.preflight import Findings
 SCHEDULABLE = (State.DRAFT, State.PENDING, *WAITING_TO_GO, *STOPPED)
 
 
-def schedule(actor: Actor, draft_id: int, when: timing.When) -> Draft:
+@remembering()
+def schedule(actor: Actor, draft_id: int, when: timing.When, *, allow_repeat: bool = False) -> Draft:
     """Sets the time and grants no approval. A held or failed draft is resumed for that time."""
+    review.check_ahead(actor, draft_id)
     with changing(actor, draft_id, "schedule") as draft:
-        _schedule(actor, draft, when)
+        _schedule(actor, draft, when, allow_repeat=allow_repeat)
         return draft
 
 
+@remembering()
 def resume(actor: Actor, draft_id: int, *, allow_repeat: bool = False) -> Draft:
     """A failed or held draft goes on from its first unsent part."""
     earlier = review.check_ahead(actor, draft_id)
@@ -36,6 +40,7 @@ def resume(actor: Actor, draft_id: int, *, allow_repeat: bool = False) -> Draft:
         return draft
 
 
+@remembering()
 def publish_now(
     actor: Actor,
     draft_id: int,
@@ -56,7 +61,7 @@ def publish_now(
         elif draft.state not in WAITING_TO_GO:
             raise cannot(draft, "published now")
         review.require_unchanged(draft, seen)
-        _schedule(actor, draft, timing.NOW)
+        _schedule(actor, draft, timing.NOW, allow_repeat=allow_repeat)
         if draft.state == State.DRAFT:
             review.route(
                 actor, draft, review.check(actor, draft, earlier, allow_repeat=allow_repeat), "submit"
@@ -64,7 +69,7 @@ def publish_now(
         return draft
 
 
-def _schedule(actor: Actor, draft: Draft, when: timing.When) -> None:
+def _schedule(actor: Actor, draft: Draft, when: timing.When, *, allow_repeat: bool) -> None:
     if draft.state not in SCHEDULABLE:
         raise cannot(draft, "scheduled")
     content = storage.load(draft)
@@ -76,10 +81,11 @@ def _schedule(actor: Actor, draft: Draft, when: timing.When) -> None:
     if draft.state == State.DRAFT:
         return
     if draft.state in STOPPED:
-        _resume(actor, draft, None, step=True)
+        _resume(actor, draft, None, allow_repeat=allow_repeat, step=True)
         return
     verdict = verdicts.on_draft(actor, draft, content, draft.scheduled_for)
     verdicts.refuse_if_denied(verdict)
+    review.refuse_repeat(actor, draft, allow_repeat=allow_repeat)
     if draft.state == State.PENDING:
         return
     earlier = was_due is not None and moment < was_due and was_due > timezone.now()

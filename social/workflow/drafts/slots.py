@@ -11,9 +11,10 @@ from social.contract.actors import Actor
 from social.contract.errors import invalid
 from social.contract.states import TURNED_DOWN
 from social.contract.times import in_words
+from social.kernel.memo import remembering
 from social.kernel.times import slots_between
 from social.models import Account, Draft
-from social.workflow.drafts import scheduling
+from social.workflow.drafts import review, scheduling
 from social.workflow.drafts.moves import amend, changing
 
 
@@ -41,8 +42,10 @@ def free_between(accounts: Sequence[Account], start: datetime, end: datetime) ->
     )
 
 
-def take(actor: Actor, draft_id: int, at: datetime) -> Draft:
+@remembering()
+def take(actor: Actor, draft_id: int, at: datetime, *, allow_repeat: bool = False) -> Draft:
     """Schedules it for a slot that was shown as free, unless another draft has got there first."""
+    review.check_ahead(actor, draft_id)
     with changing(actor, draft_id, "schedule") as draft:
         account = draft.account
         if draft.scheduled_for != at and not free_between([account], at, at + timedelta(seconds=1)):
@@ -50,6 +53,6 @@ def take(actor: Actor, draft_id: int, at: datetime) -> Draft:
                 f"{in_words(at, account.zone)} is not a free slot of {account} any more. "
                 "Choose another time, or the next free slot."
             )
-        draft = scheduling.schedule(actor, draft_id, at)
+        draft = scheduling.schedule(actor, draft_id, at, allow_repeat=allow_repeat)
         amend(draft, in_slot=True)
         return draft

@@ -12,7 +12,7 @@ from social.contract.content import Content
 from social.contract.errors import Code, PostdeskError
 from social.contract.policy import Effect, Verdict
 from social.kernel import policy
-from social.kernel.fingerprint import repeat_hash
+from social.kernel.fingerprint import repeat_hash, words_hash
 from social.kernel.sensitivity import sensitive_reason
 from social.models import Account, Agent, Draft, PolicyRule, SensitiveTerm, Submission, Veto
 from social.workflow.core.authorship import writer_gone
@@ -97,7 +97,8 @@ def facts_of_post(
         foreign_posts=tuple(post_id for post_id in named if post_id not in own),
         foreign_conversation=parent in own and not seen_posts.in_own_conversation(account, parent),
         writer_gone=writer_gone(actor, draft) if draft else "",
-        turned_down=bool(draft and draft.turned_down) or is_vetoed(account, repeat_hash(content)),
+        turned_down=bool(draft and draft.turned_down)
+        or is_vetoed(account, words_hash(content), repeat_hash(content)),
     )
 
 
@@ -107,8 +108,12 @@ def on_draft(actor: Actor, draft: Draft, content: Content, when: datetime | None
     return facts_of_post(actor, draft.account, content, named, draft, when).decide(content)
 
 
-def is_vetoed(account: Account, digest: str) -> bool:
-    return bool(account.pk) and Veto.objects.filter(account=account.pk, repeat_hash=digest).exists()
+def is_vetoed(account: Account, digest: str, *older: str) -> bool:
+    """The vetoes of 0.1.0 keep no text, so its hash is compared too."""
+    return (
+        bool(account.pk)
+        and Veto.objects.filter(account=account.pk, repeat_hash__in=(digest, *older)).exists()
+    )
 
 
 def refuse_if_denied(verdict: Verdict) -> None:

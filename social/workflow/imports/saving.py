@@ -8,6 +8,7 @@ from social.contract.actors import Actor
 from social.contract.content import Media, MediaKind, PartContent
 from social.contract.errors import Code, PostdeskError
 from social.contract.plans import DateOrder, RowError
+from social.kernel.memo import remembering
 from social.models import Draft, MediaFile
 from social.workflow.core import audit
 from social.workflow.core.authorship import authored_by
@@ -49,11 +50,14 @@ def import_file(
         note = f"{name} was refused. Row {report.errors[0].row}: {report.errors[0].message}"
         audit.record(actor, "import", note=note, error_code=Code.INVALID_INPUT)
         return report
-    try:
-        _save(actor, report.new, name, progress)
-    except IntegrityError:  # the same rows were imported at the same moment, as by a double click
-        mark_existing(report.entries)
-        _save(actor, report.new, name, progress)
+    with remembering():
+        for entry in report.new:  # before the transaction, which keeps other writers waiting
+            storage.hashes(entry.account.pk, entry.content)
+        try:
+            _save(actor, report.new, name, progress)
+        except IntegrityError:  # the same rows were imported at the same moment, as by a double click
+            mark_existing(report.entries)
+            _save(actor, report.new, name, progress)
     return report
 
 

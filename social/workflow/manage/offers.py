@@ -29,8 +29,8 @@ class Offer(StrEnum):
     SEND_AGAIN = "send_again"
 
 
-def for_draft(actor: Actor, draft: Draft) -> set[Offer]:
-    """Makes no query if the draft's account and parts are loaded."""
+def for_draft(actor: Actor, draft: Draft, *, may_be_live: bool = False) -> set[Offer]:
+    """Makes no query if the draft's account and parts are loaded. `may_be_live`: see `resending`."""
     state = draft.state
     copyable = actor.may(Right.WRITE) and (state == State.PUBLISHED or draft.begun)
     if not may_change(actor, draft):
@@ -52,7 +52,7 @@ def for_draft(actor: Actor, draft: Draft) -> set[Offer]:
         Offer.USE_AGAIN: copyable,
         Offer.LOOK_AGAIN: in_doubt,
         Offer.MARK_PUBLISHED: in_doubt and reviews,
-        Offer.SEND_AGAIN: in_doubt and reviews,
+        Offer.SEND_AGAIN: (in_doubt or may_be_live) and reviews,
     }
     return {offer for offer, holds in conditions.items() if holds}
 

@@ -28,9 +28,9 @@ def test_queries_do_not_grow_with_rows_and_none_counts_a_whole_table(desk, waiti
     add(0)
     most = {
         "/admin/": 34,
-        REVIEW: 31,
+        REVIEW: 33,
         DRAFTS: 19,
-        page_of(Draft.objects.get(state="published")): 21,
+        page_of(Draft.objects.get(state="published")): 23,
         "/admin/social/actionrequest/": 15,
         page_of(ActionRequest.objects.get()): 17,
         "/admin/social/auditlog/": 17,
