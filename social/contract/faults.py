@@ -9,9 +9,12 @@ from social.contract.errors import Code, PostdeskError
 class Fault(StrEnum):
     NOT_CONNECTED = "not_connected"  # DNS, refused, connect timeout, TLS: provably nothing was sent
     NO_ANSWER = "no_answer"  # timeout, reset, 5xx or an unreadable success: it may have been done
+    BLOCKED = "blocked"  # a gateway in front of X refused it, so X never saw it
     BREAKER_OPEN = "breaker_open"
     RATE_LIMITED = "rate_limited"
     USAGE_CAPPED = "usage_capped"
+    DAILY_LIMIT = "daily_limit"  # the network's own limit on an account's posts
+    LOOKS_AUTOMATED = "looks_automated"
     UNAUTHORIZED = "unauthorized"
     GRANT_DEAD = "grant_dead"  # a refresh token or authorization code is spent or revoked
     BAD_CLIENT = "bad_client"  # the OAuth 2.0 client id or secret is wrong
@@ -35,9 +38,12 @@ class Fault(StrEnum):
 _CODES = {
     Fault.NOT_CONNECTED: Code.X_UNAVAILABLE,
     Fault.NO_ANSWER: Code.X_UNAVAILABLE,
+    Fault.BLOCKED: Code.X_UNAVAILABLE,
     Fault.BREAKER_OPEN: Code.X_UNAVAILABLE,
     Fault.RATE_LIMITED: Code.RATE_LIMITED,
     Fault.USAGE_CAPPED: Code.RATE_LIMITED,
+    Fault.DAILY_LIMIT: Code.RATE_LIMITED,
+    Fault.LOOKS_AUTOMATED: Code.PERMISSION_DENIED,
     Fault.UNAUTHORIZED: Code.AUTH_FAILED,
     Fault.GRANT_DEAD: Code.AUTH_FAILED,
     Fault.BAD_CLIENT: Code.AUTH_FAILED,
@@ -59,9 +65,9 @@ _CODES = {
 }
 
 # Time alone cures these, and nothing was done.
-WAITING_FAULTS = frozenset({Fault.BREAKER_OPEN, Fault.RATE_LIMITED, Fault.USAGE_CAPPED})
+WAITING_FAULTS = frozenset({Fault.BREAKER_OPEN, Fault.RATE_LIMITED, Fault.USAGE_CAPPED, Fault.DAILY_LIMIT})
 # These count towards the circuit breaker.
-OUTAGE_FAULTS = frozenset({Fault.NOT_CONNECTED, Fault.NO_ANSWER})
+OUTAGE_FAULTS = frozenset({Fault.NOT_CONNECTED, Fault.NO_ANSWER, Fault.BLOCKED})
 
 
 class ProviderError(PostdeskError):
@@ -80,10 +86,14 @@ class ProviderError(PostdeskError):
         super().__init__(
             _CODES[fault],
             message,
-            retryable=fault in WAITING_FAULTS or fault is Fault.NOT_CONNECTED,
+            retryable=fault in WAITING_FAULTS or fault in (Fault.NOT_CONNECTED, Fault.BLOCKED),
             retry_after_ms=None if wait is None else max(0, round(wait * 1000)),
         )
         self.fault = fault
         self.status = status
         self.retry_at = retry_at
         self.transaction_id = transaction_id
+
+
+def fault_of(error: PostdeskError) -> Fault | None:
+    return error.fault if isinstance(error, ProviderError) else None

@@ -121,7 +121,7 @@ def test_an_error_is_told_from_its_look_alike(mocked, http, pair):
 
 @pytest.mark.parametrize("body", ["", "<html>Oops</html>", '"words"', "[1]", '{"errors": [1], "detail": {}}'])
 @pytest.mark.parametrize(
-    ("status", "fault"), [(201, "no_answer"), (403, "forbidden"), (404, "not_found"), (502, "no_answer")]
+    ("status", "fault"), [(201, "no_answer"), (403, "blocked"), (404, "not_found"), (502, "no_answer")]
 )
 def test_an_odd_body_is_classified_by_its_status(mocked, http, status, fault, body):
     http.post(TWEETS, status=status, body=body)

@@ -14,6 +14,7 @@ class Problem:
 
     words: str
     labels: frozenset[str]  # slugs, titles, reasons, OAuth error names and legacy codes, in lower case
+    from_x: bool = False
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ _RULES = (
     _Rule(Fault.UNAUTHORIZED, (400, 403), labels=("32", "89")),
     _Rule(Fault.SPEND_CAP, (200, 403), labels=("spendcapreached", "credits")),
     _Rule(Fault.NO_CREDITS, (200, 403), labels=("credits-depleted",)),
+    _Rule(Fault.DAILY_LIMIT, (403, 429), ("over daily status update limit",), ("185",)),
+    _Rule(Fault.LOOKS_AUTOMATED, (403,), ("looks like it might be automated",), ("226",)),
     _Rule(Fault.DUPLICATE, (403,), ("duplicate content",), ("187",)),
     _Rule(Fault.TARGET_NOT_VISIBLE, (400, 403), ("deleted or not visible to you",), ("385",)),
     _Rule(
@@ -83,7 +86,8 @@ def read_problem(body: object) -> Problem:
     top = as_object(body)
     entries = [top, *as_objects(top.get("errors"))[:_MAX_ENTRIES]]
     words = dict.fromkeys(filter(None, map(_words, entries)))
-    return Problem(" ".join(words), frozenset(label for entry in entries for label in _labels(entry)))
+    labels = frozenset(label for entry in entries for label in _labels(entry))
+    return Problem(" ".join(words), labels, _has_shape_of_x(top))
 
 
 def classify(status: int, problem: Problem) -> Fault:
@@ -96,7 +100,15 @@ def classify(status: int, problem: Problem) -> Fault:
     words = problem.words.lower()
     matches = [rule for rule in rules if any(phrase in words for phrase in rule.phrases)]
     matches += [rule for rule in rules if problem.labels.intersection(rule.labels)]
-    return matches[0].fault if matches else _BY_STATUS.get(status, Fault.REFUSED)
+    if matches:
+        return matches[0].fault
+    return Fault.BLOCKED if status == 403 and not problem.from_x else _BY_STATUS.get(status, Fault.REFUSED)
+
+
+def _has_shape_of_x(top: Json) -> bool:
+    """A gateway's JSON tends to have only `message` or `error`."""
+    named = any(as_text(top.get(key)) for key in ("title", "detail", "type", "error_description"))
+    return named or bool(as_objects(top.get("errors")) or as_count(top.get("code")))
 
 
 def _words(entry: Json) -> str:

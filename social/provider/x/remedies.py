@@ -5,6 +5,14 @@ from social.contract.faults import Fault
 REMEDIES = {
     Fault.NOT_CONNECTED: "Nothing was sent. Check the network and try again.",
     Fault.NO_ANSWER: "X may have carried the request out: check before repeating a change.",
+    Fault.BLOCKED: (
+        "That came from a gateway in front of X, so nothing was done. "
+        "Try again, and if it lasts, check this machine's proxy and network."
+    ),
+    Fault.DAILY_LIMIT: "The account has reached X's own daily limit: wait for it to lift.",
+    Fault.LOOKS_AUTOMATED: (
+        "X took it for spam. Look at the account on x.com, then reword it or wait before sending it again."
+    ),
     Fault.RATE_LIMITED: "Wait for the rate limit to reset.",
     Fault.USAGE_CAPPED: "The usage cap is reached: wait for its next period, or raise it at console.x.com.",
     Fault.UNAUTHORIZED: (

@@ -6,7 +6,7 @@ from social.contract.actors import Actor, Right
 from social.contract.auth import AuthMode
 from social.contract.errors import Code, PostdeskError, invalid
 from social.contract.states import RequestState, State
-from social.models import Account, Breaker, Draft, RestoreCheck
+from social.models import Account, Breaker, Draft, RestoreCheck, SideBreaker
 from social.workflow.core import alerts, audit
 from social.workflow.core.locks import locked_account
 
@@ -57,6 +57,7 @@ def clear_flag(actor: Actor, account_id: int, only: Cause | None = None) -> None
         account.paused_at, account.pause_cause, account.pause_reason = None, "", ""
         account.save(update_fields=_FIELDS)
         Breaker.objects.filter(account=account).delete()
+        SideBreaker.objects.filter(account=account).delete()
         audit.record(actor, "resume_account", account)
         account.requests.filter(state=RequestState.APPROVED).update(wake_at=timezone.now())
         account.drafts.filter(state=State.HELD, hold_cause=Draft.HoldCause.PAUSED).update(

@@ -26,21 +26,21 @@ _PAUSES = {
     Fault.LOCKED: pauses.Cause.LOCKED,
     Fault.UNAUTHORIZED: pauses.Cause.CREDENTIALS,
 }
-_LIMITED = (Fault.RATE_LIMITED, Fault.USAGE_CAPPED)
-# After a 429 that names no reset, in units of POSTDESK_RETRY_SECONDS.
-_BLIND_WAIT = 30
+# How long to wait if X names no reset, in units of POSTDESK_RETRY_SECONDS.
+_LIMITED = {Fault.RATE_LIMITED: 30, Fault.USAGE_CAPPED: 30, Fault.DAILY_LIMIT: 900}
 
 
 class GuardedCall:
     """Lives as long as one call and its retries."""
 
-    def __init__(self, account: Account, endpoint: Endpoint) -> None:
+    def __init__(self, account: Account, endpoint: Endpoint, *, essential: bool = False) -> None:
         access.require(account, endpoint)
         self.account = account
         self.endpoint = endpoint
         self.mode = access.mode_for(account, endpoint)
         # True after the first 401 with OAuth 2.0: the next `open` refreshes the token.
         self.worth_repeating = False
+        self._breaker = breaker.Switch(account, endpoint, essential=essential)
         self._token = ""
         self._refused_token = ""
         self._newer_names = set(account.newer_names)
@@ -56,7 +56,7 @@ class GuardedCall:
         answers: list[AnswerHeaders] = []
         provider = providers.x_provider(self._credentials(), answers.append, self._newer_names)
         self._asked_at = timezone.now()
-        trial = breaker.admit(self.account)
+        trial = self._breaker.admit()
         try:
             yield provider
         except ProviderError as failure:
@@ -76,7 +76,9 @@ class GuardedCall:
     def _explain(self, error: ProviderError) -> ProviderError:
         if error.fault in _LIMITED:
             step = settings.POSTDESK_RETRY_SECONDS
-            reset = max(error.retry_at, after(step)) if error.retry_at else after(step * _BLIND_WAIT)
+            reset = (
+                max(error.retry_at, after(step)) if error.retry_at else after(step * _LIMITED[error.fault])
+            )
             return rate_windows.limited_until(self.account, reset, error.message, error.fault)
         if error.fault is Fault.FORBIDDEN and self.mode is AuthMode.OAUTH2:
             error.message += (
@@ -92,9 +94,9 @@ class GuardedCall:
             if error:
                 self._pause_if_needed(error)
             if fault in OUTAGE_FAULTS:
-                breaker.count_failure(self.account, trial=trial)
+                self._breaker.count_failure(trial=trial)
             elif trial:
-                breaker.close(self.account)
+                self._breaker.close()
             windows = [window for answer in answers for window in answer.windows]
             if error and error.retry_at and fault in _LIMITED:
                 windows.append(Window(rate_windows.REFUSED, 0, 0, error.retry_at))

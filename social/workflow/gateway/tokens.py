@@ -107,7 +107,7 @@ def _save(seen: Credential, grant: Grant, lease: datetime) -> bool:
 def _stop(seen: Credential, error: ProviderError) -> None:
     if error.fault in OUTAGE_FAULTS:
         # Whatever became of the renewal, the call that needed the token was not made.
-        what = "X could not be reached" if error.fault is Fault.NOT_CONNECTED else "X did not answer"
+        what = "X did not answer" if error.fault is Fault.NO_ANSWER else "X could not be reached"
         message = f"{what} to renew the account's token, so nothing was sent. Try again."
         raise ProviderError(Fault.NOT_CONNECTED, message) from None
     if error.fault in WAITING_FAULTS:

@@ -197,6 +197,10 @@ def usage_capped(period="Monthly", scope="Product"):
 
 USAGE_CAPPED = usage_capped()
 
+# Legacy codes on a create
+OVER_DAILY_LIMIT = legacy(403, 185, "User is over daily status update limit.")
+LOOKS_AUTOMATED = legacy(403, 226, "This request looks like it might be automated.")
+
 # 5xx, and bodies that are not JSON
 INTERNAL_ERROR = problem(500, "Internal Server Error", "Something is broken.")
 BAD_GATEWAY = Answer(502, "<html><head><title>502 Bad Gateway</title></head><body>Bad Gateway</body></html>")
@@ -204,6 +208,7 @@ UNAVAILABLE = problem(503, "Service Unavailable", "Service Unavailable")
 LEGACY_OVER_CAPACITY = legacy(503, 130, "Over capacity")
 GATEWAY_TIMEOUT = Answer(504)
 HTML_FORBIDDEN = Answer(403, "<!DOCTYPE html><html><title>Just a moment...</title></html>")
+JSON_GATEWAY_FORBIDDEN = Answer(403, {"message": "Forbidden"})
 HTML_OK = Answer(200, "<!DOCTYPE html><html><title>X</title></html>")
 EMPTY_OK = Answer(200)
 SERVER_ERRORS = (INTERNAL_ERROR, BAD_GATEWAY, UNAVAILABLE, GATEWAY_TIMEOUT)

@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from social.contract.endpoints import ME, SEARCH, TIMELINE
+from social.contract.endpoints import ME, SEARCH, TIMELINE, UPLOAD_IMAGE
 from social.contract.records import Paging
 from social.kernel.backoff import backoff
 from social.models import AuditLog, Charge
@@ -115,16 +115,36 @@ def tripped(me, x, clock):
     x.requests.clear()
 
 
-def test_an_open_breaker_stops_calls_and_posts_wait_for_it_without_using_a_try(
+def test_failing_reads_stop_reads_but_neither_posts_nor_the_reads_that_posts_need(
     tripped, me, agent, account, x, clock
 ):
     with refused("x_unavailable", "has been failing"):
         me()
-    draft = submitted(agent, account, "Hello")
-    run_for(clock, 15)
-    assert (x.requests, fresh(draft).tries) == ([], 0)
-    run_for(clock, 20)
+    assert x.requests == []
+    assert me(essential=True).id == x.user.id
+    submitted(agent, account, "Hello")
+    run_for(clock, 1)
     assert texts_on(x) == ["Hello"]
+
+
+def test_failing_uploads_stop_no_post(agent, account, x, clock):
+    x.fail("POST", UPLOAD_IMAGE.path, answers.UNAVAILABLE, times=5)
+    with refused("x_unavailable"):
+        calls.call(agent, account, UPLOAD_IMAGE, lambda p: p.upload_image(b"", "image/png"))
+    submitted(agent, account, "Hello")
+    run_for(clock, 1)
+    assert texts_on(x) == ["Hello"]
+
+
+def test_posts_wait_for_their_own_breaker_without_using_a_try(agent, account, x, clock, settings):
+    settings.POSTDESK_BREAKER_FAILURES = 1
+    x.fail("POST", "/2/tweets", answers.HTML_FORBIDDEN)
+    submitted(agent, account, "First")
+    draft = submitted(agent, account, "Second")
+    run_for(clock, 15)
+    assert (len(x.requests), fresh(draft).tries) == (1, 0)
+    run_for(clock, 20)
+    assert sorted(texts_on(x)) == ["First", "Second"]
 
 
 def test_a_failed_trial_opens_it_again(tripped, me, x, clock):
