@@ -202,10 +202,6 @@ def test_a_worker_that_hangs_is_replaced(desk):
     main = server.children(recursive=False)[0]
     for process in (main, main.children()[0].children()[0]):
         process.suspend()
-    try:
-        server.wait_for_output("Starting another")
-    finally:
-        for process in filter(is_running, workers):
-            process.resume()
-    all_end(workers)
+    server.wait_for_output("Starting another")
+    all_end(workers)  # a frozen one would keep any lock that it holds
     wait_for(lambda: desk.health().ok, "the new worker's heartbeat")

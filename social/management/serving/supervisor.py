@@ -1,11 +1,14 @@
 """Keeps one `qcluster` running beside the web server."""
 
 import logging
+import os
+import signal
 import socket
 import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 
 from django.db import connection
 
@@ -52,5 +55,9 @@ class Supervisor(threading.Thread):
                 elif self._stopping.wait(_TICK_SECONDS):
                     worker.terminate()  # the main process only: a signal to the group would cut sends short
                     time.sleep(0.1)
+        if hasattr(os, "killpg"):
+            # Its other processes end with it, except a frozen one, which would keep its locks.
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(worker.pid, signal.SIGKILL)
         if not self._stopping.is_set():
             log.warning("The worker stopped (exit code %s). Starting another.", worker.returncode)

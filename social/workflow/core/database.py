@@ -11,6 +11,7 @@ from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
 from django.db import DatabaseError, connection
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 from filelock import FileLock
@@ -21,6 +22,13 @@ from social.models import Price
 log = logging.getLogger(__name__)
 
 HOW_TO_MIGRATE = "Run `serve` once, or `migrate`."
+WRITE_LOCKED = (
+    "Another process is holding the database's write lock, so nothing can be saved or posted. "
+    "Unless a large import is running, find the suspended process (`ps` shows its state as T) "
+    "or the program that has the SQLite file open, and continue or end it."
+)
+_WRITE_LOCK_PATIENCE_SECONDS = 2
+_STALL_SECONDS = 10
 _MISSING_TABLE = re.compile(r"no such (table|column)|(relation|column) \S+ does not exist")
 _ADVISORY_LOCK = int.from_bytes(b"postdesk")
 
@@ -33,10 +41,42 @@ def sqlite_file() -> Path:
     return Path(connection.settings_dict["NAME"])
 
 
+def limit_stalls(connection: BaseDatabaseWrapper) -> None:
+    """Has PostgreSQL take back the locks of a process that freezes in a transaction.
+
+    It is set on each new connection, because a pooler such as PgBouncer refuses it as a start-up option.
+    """
+    if connection.vendor == "postgresql":
+        connection.connection.execute(f"SET idle_in_transaction_session_timeout = '{_STALL_SECONDS}s'")
+
+
+def is_write_locked() -> bool:
+    """SQLite has one write lock, and nothing takes it back from a frozen process. This writes nothing."""
+    if not is_sqlite() or connection.in_atomic_block:
+        return False
+    try:
+        with closing(sqlite3.connect(sqlite_file(), timeout=_WRITE_LOCK_PATIENCE_SECONDS)) as other:
+            other.execute("BEGIN IMMEDIATE")
+    except sqlite3.Error as error:
+        return is_lock_error(error)
+    return False
+
+
+def is_lock_error(error: Exception) -> bool:
+    return str(error) in ("database is locked", "locking protocol")
+
+
+def nothing_sent() -> PostdeskError:
+    message = "Postdesk's database was locked or out of reach. Nothing was sent, so it is safe to try again."
+    return PostdeskError(Code.X_UNAVAILABLE, message, retryable=True)
+
+
 def unusable(error: Exception) -> PostdeskError:
     detail = str(error).strip().partition("\n")[0]
     if _MISSING_TABLE.match(detail):
         fix = HOW_TO_MIGRATE
+    elif is_lock_error(error):
+        fix = WRITE_LOCKED
     elif is_sqlite():
         fix = "Check its folder's permissions and free space, or restore a backup."
     else:

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from social.contract.auth import AuthMode
 from social.models import Account, Heartbeat, KeyBinding
+from social.workflow.core import database
 
 _MISSED_BEATS = 3
 
@@ -31,6 +32,12 @@ def worker_health() -> WorkerHealth:
     live = [row for row in beats if row.seen_at > timezone.now() - stale_after()]
     fingerprints = frozenset(row.key_fingerprint for row in live)
     return WorkerHealth(beats[0].seen_at if beats else None, bool(live), fingerprints)
+
+
+def is_locked_out(health: WorkerHealth) -> bool:
+    """Whether SQLite's write lock is stuck. A recent beat was a write, and spares us the test."""
+    overdue = timezone.now() - timedelta(seconds=1.5 * settings.POSTDESK_HEARTBEAT_SECONDS)
+    return (health.last_seen is None or health.last_seen < overdue) and database.is_write_locked()
 
 
 def accounts_without_keys(health: WorkerHealth) -> list[Account]:

@@ -12,7 +12,7 @@ from datetime import datetime, timedelta
 from typing import TypeVar
 
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db import InterfaceError, InternalError, OperationalError, connection, transaction
 from django.utils import timezone
 
 from social.models import Account
@@ -20,13 +20,38 @@ from social.models import Account
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
-_SAVE_TRIES = 60
+# A locked or lost database. PostgreSQL's end to a stalled transaction arrives as an InternalError.
+DATABASE_FAULTS = (OperationalError, InterfaceError, InternalError)
+SAVE_TRIES = 60
+_LOCK_NOT_AVAILABLE = "55P03"
+
+
+class Busy(Exception):
+    """Another process holds the lock."""
 
 
 @contextmanager
 def locked_account(account_id: int) -> Iterator[Account]:
     with transaction.atomic():
         yield Account.objects.select_for_update(no_key=True).get(pk=account_id)
+
+
+@contextmanager
+def account_if_free(account_id: int) -> Iterator[Account]:
+    """For whoever serves every account, and so must not wait for one. Raises `Busy`, except on SQLite."""
+    try:
+        with transaction.atomic():
+            if connection.vendor == "postgresql":
+                with connection.cursor() as cursor:  # for the rows that are locked after the account's
+                    cursor.execute("SET LOCAL lock_timeout = '100ms'")
+            account = Account.objects.select_for_update(no_key=True, skip_locked=True).filter(pk=account_id)
+            if (free := account.first()) is None:
+                raise Busy
+            yield free
+    except OperationalError as error:
+        if getattr(error.__cause__, "sqlstate", None) == _LOCK_NOT_AVAILABLE:
+            raise Busy from None
+        raise
 
 
 def after(seconds: float) -> datetime:
@@ -38,12 +63,12 @@ def lease_end() -> datetime:
     return after(2 * settings.POSTDESK_X_TIMEOUT)
 
 
-def retry_save(save: Callable[[], T], what: str) -> T:
+def retry_save(save: Callable[[], T], what: str, tries: int = SAVE_TRIES) -> T:
     """Retries a save through a locked or lost database: the save is repeated, never the send."""
-    for failures in range(1, _SAVE_TRIES):
+    for failures in range(1, tries):
         try:
             return save()
-        except (OperationalError, InterfaceError) as error:
+        except DATABASE_FAULTS as error:
             log.warning("%s, and saving that failed (%s). Trying the save again.", what, error)
             if not connection.in_atomic_block:
                 connection.close()

@@ -18,7 +18,7 @@ from social.workflow.core import alerts, audit, cancellation, database_identity
 from social.workflow.core.addresses import tweet_url
 from social.workflow.core.locks import lease_end
 from social.workflow.core.pauses import refuse_if_paused
-from social.workflow.delivery import holds, stopping
+from social.workflow.delivery import holds, outages, stopping
 from social.workflow.delivery.claims import Claim
 from social.workflow.drafts.moves import amend, locked_draft, publish_if_complete
 
@@ -100,6 +100,7 @@ def record_post(
             if not part.filter(tweet_id=tweet_id).exists():
                 _report_extra_post(actor, draft, tweet_id)
             return draft
+        outages.note_stored(draft.account, attempt)
         if draft.state == State.UNCONFIRMED:
             # With its id known, no other attempt at this part needs settling.
             others = Attempt.objects.filter(part=attempt.part_id, outcome=Outcome.UNKNOWN)

@@ -19,7 +19,7 @@ from social.kernel.memo import remembering
 from social.models import Account, Draft, Part
 from social.workflow.core import cancellation
 from social.workflow.core.locks import lease_end
-from social.workflow.delivery import holds, stopping
+from social.workflow.delivery import holds, lanes, outages, stopping
 from social.workflow.drafts import review, storage
 from social.workflow.drafts.moves import NOTHING_RESERVED, Moved, amend, locked_draft, move
 from social.workflow.drafts.room import Room, room_for
@@ -33,6 +33,7 @@ class Claim:
     parts: list[Part]
     content: Content  # what was checked against the approval, and so what is sent
     room: Room
+    attempted: bool = False  # a request may have left this process
 
     @property
     def account(self) -> Account:
@@ -78,6 +79,8 @@ def take(actor: Actor, account_id: int, draft_id: int) -> Claim | None:
                 move(draft, State.SCHEDULED, draft.reason)
             return None
         if review.recheck_writers(draft):
+            return None
+        if outages.must_wait(draft) or (lanes.is_overdue(draft) and not lanes.takes_turn(draft)):
             return None
         if draft.state == State.SCHEDULED:
             move(draft, State.QUEUED)

@@ -1,6 +1,7 @@
 """Holding drafts that must not go out now, and releasing them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 from django.conf import settings
@@ -13,7 +14,7 @@ from social.contract.errors import Code
 from social.contract.states import WAITING_TO_GO, State
 from social.models import Account, Draft
 from social.workflow.core import alerts, audit, pauses
-from social.workflow.core.locks import locked_account
+from social.workflow.core.locks import Busy, account_if_free, locked_account
 from social.workflow.drafts import repeats, review
 from social.workflow.drafts.moves import amend, move
 
@@ -23,6 +24,7 @@ _CODES = {
     Cause.PAUSED: Code.POLICY_ERROR,
     Cause.BUDGET: Code.BUDGET_EXCEEDED,
     Cause.UNREACHABLE: Code.X_UNAVAILABLE,
+    Cause.FLAGGED: Code.PERMISSION_DENIED,
 }
 
 
@@ -58,7 +60,7 @@ def hold_late(account_ids: Sequence[int]) -> None:
     too_late = Q(state__in=WAITING_TO_GO, due_at__lt=late_before(), begun=False)
     alerted = False
     for account_id in account_ids:
-        with locked_account(account_id) as account:
+        with suppress(Busy), account_if_free(account_id) as account:
             for draft in _waiting(account).filter(too_late):
                 hold(draft, Cause.LATE, late_reason())
                 if not alerted:

@@ -1,9 +1,12 @@
 """Posts that a caller wants now. They are sent in the caller's process, so they need no worker."""
 
+import logging
 import time
+from datetime import datetime
 from typing import Any
 
 from django.conf import settings
+from django.db import Error
 from django.utils import timezone
 
 from social.contract.actors import Actor, Right, system
@@ -14,20 +17,43 @@ from social.contract.states import STOPPED, WAITING_TO_GO, State
 from social.kernel.fingerprint import approval_hash
 from social.kernel.memo import remembering
 from social.models import Account, Attempt, Draft
-from social.workflow.core import audit, cancellation
+from social.workflow.core import audit, cancellation, database, heartbeat
 from social.workflow.core.locks import locked_account
-from social.workflow.delivery import claims, holds, sending, settling
+from social.workflow.delivery import claims, holds, lanes, sending, settling
 from social.workflow.drafts import preflight, review, writing
 from social.workflow.drafts.idempotency import Key
 from social.workflow.drafts.moves import visible_draft
 from social.workflow.gateway import access
 
+log = logging.getLogger(__name__)
+
 _LANE_POLL_SECONDS = 0.03
+# A line that no worker has moved for this long is not waited for.
+_IDLE_LINE_SECONDS = 5
 
 
 @remembering()
 def post_now(actor: Actor, account: Account, content: Content, *, idempotency_key: str = "") -> Draft:
     """Returns the draft, published or left to review. Anything else is an error that names the draft."""
+    started = None
+    try:
+        started = _start_in_turn(actor, account, content, idempotency_key)
+        return _finish(actor, started)
+    except Error:
+        log.exception("The database stopped an immediate post")
+        if started is None or (isinstance(started, claims.Claim) and not started.attempted):
+            raise database.nothing_sent() from None
+        pk = started.draft.pk if isinstance(started, claims.Claim) else started.pk
+        message = (
+            "Postdesk's database was locked or out of reach, and the post may be live. "
+            f"Do not post it again: follow it with get_draft (draft_id {pk})."
+        )
+        raise PostdeskError(Code.OUTCOME_UNKNOWN, message, data={"draft_id": pk}) from None
+
+
+def _start_in_turn(
+    actor: Actor, account: Account, content: Content, idempotency_key: str
+) -> claims.Claim | Draft:
     with audit.recording_refusals(actor, "submit", account, content):
         actor.require(Right.WRITE, account.pk)
         found = preflight.check(actor, account, content)
@@ -35,8 +61,14 @@ def post_now(actor: Actor, account: Account, content: Content, *, idempotency_ke
             found.require()
         key = Key.of(idempotency_key, account.pk, found.content, "now")
         patience = time.monotonic() + 3 * settings.POSTDESK_X_TIMEOUT
-        while (started := _start(actor, found, key)) is None:
-            _wait_for_lane(account, patience)
+        asked_at: datetime | None = timezone.now()
+        while (started := _start(actor, found, key, asked_at)) is None:
+            if not _wait_for_lane(account, asked_at, patience):
+                asked_at = None
+        return started
+
+
+def _finish(actor: Actor, started: claims.Claim | Draft) -> Draft:
     if isinstance(started, claims.Claim):
         sending.send(started)
         draft = visible_draft(actor, started.draft.pk)
@@ -65,8 +97,10 @@ def catch_up(actor: Actor, draft_id: int) -> Draft:
     return visible_draft(actor, draft_id)
 
 
-def _start(actor: Actor, earlier: preflight.Findings, key: Key) -> claims.Claim | Draft | None:
-    """A claim, a draft that this call need not send, or None while another send is in flight."""
+def _start(
+    actor: Actor, earlier: preflight.Findings, key: Key, asked_at: datetime | None
+) -> claims.Claim | Draft | None:
+    """A claim, a draft that this call need not send, or None while it is another draft's turn."""
     content = earlier.content
     with locked_account(earlier.account.pk) as account:
         if first_call := key.earlier_draft(actor, account.pk):
@@ -80,7 +114,7 @@ def _start(actor: Actor, earlier: preflight.Findings, key: Key) -> claims.Claim 
             return draft
         if found.unreachable:
             raise found.unreachable
-        if claims.in_flight(account).exists():
+        if claims.in_flight(account).exists() or _is_behind(account, asked_at):
             return None
         if found.room.shortages:
             raise found.room.shortages[0]
@@ -95,13 +129,29 @@ def _start(actor: Actor, earlier: preflight.Findings, key: Key) -> claims.Claim 
         return claims.Claim(actor, draft, parts, content, found.room)
 
 
-def _wait_for_lane(account: Account, patience: float) -> None:
-    """Waits, without the lock, until the account's send in flight has ended."""
-    while other := claims.in_flight(account).only("account", "wake_at").first():
+def _is_behind(account: Account, asked_at: datetime | None) -> bool:
+    """Whether drafts were due first, and a worker is there to send them."""
+    if asked_at is None or account.paused_at or not lanes.punctual(account.pk, asked_at).exists():
+        return False
+    workers = heartbeat.worker_health()
+    return workers.alive and account not in heartbeat.accounts_without_keys(workers)
+
+
+def _wait_for_lane(account: Account, asked_at: datetime | None, patience: float) -> bool:
+    """Waits, without the lock, until the drafts ahead have gone. False if they have stopped moving."""
+    moved_at = time.monotonic()
+    while True:
         cancellation.check()
-        if other.wake_at and other.wake_at <= timezone.now():
+        other = claims.in_flight(account).only("account", "wake_at").first()
+        if other:
+            moved_at = time.monotonic()
+        elif not _is_behind(account, asked_at):
+            return True
+        elif time.monotonic() > moved_at + _IDLE_LINE_SECONDS:
+            return False
+        if other and other.wake_at and other.wake_at <= timezone.now():
             claims.reap_if_expired(other)
-        elif time.monotonic() > patience:
+        elif other and time.monotonic() > patience:
             message = f"{account} is still sending {str(other).lower()}. Nothing was sent; try again shortly."
             raise PostdeskError(Code.RATE_LIMITED, message, retryable=True, retry_after_ms=1000)
         else:

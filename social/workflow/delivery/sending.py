@@ -5,17 +5,16 @@ import time
 from contextlib import suppress
 
 from django.conf import settings
-from django.db import InterfaceError, OperationalError
 
 from social.contract.actors import Actor
 from social.contract.endpoints import CREATE_POST
 from social.contract.errors import Code, PostdeskError
-from social.contract.faults import Fault, ProviderError
+from social.contract.faults import Fault, ProviderError, fault_of
 from social.contract.records import NewPost
 from social.models import Attempt, Part
 from social.workflow.accounts import identity
 from social.workflow.core import audit, locks
-from social.workflow.delivery import attempts, claims, stopping
+from social.workflow.delivery import attempts, claims, outages, stopping
 from social.workflow.drafts.moves import Moved
 from social.workflow.gateway import spend
 from social.workflow.gateway.guard import GuardedCall, pause_for
@@ -24,6 +23,7 @@ from social.workflow.media import uploads
 log = logging.getLogger(__name__)
 
 _PARENT_WAITS = 3
+_SAVE_TRIES_WITH_NOTHING_SENT = 3
 
 
 def send_if_due(actor: Actor, account_id: int, draft_id: int) -> None:
@@ -39,7 +39,7 @@ def send(claim: claims.Claim) -> None:
         log.info("The claim on %s is no longer ours", claim.draft)
     except PostdeskError as error:
         _stop(claim, error)
-    except (OperationalError, InterfaceError) as error:
+    except locks.DATABASE_FAULTS as error:
         log.warning("The database stopped the sending of %s: %s", claim.draft, error)
         _stop(claim, PostdeskError(Code.X_UNAVAILABLE, "Postdesk's database was locked or out of reach."))
     except BaseException as error:  # django-q2's timeout is a SystemExit
@@ -58,11 +58,16 @@ def _stop(claim: claims.Claim, error: PostdeskError) -> None:
     def save() -> None:
         with suppress(Moved), claim.held() as draft:
             if draft.attempts.filter(outcome__in=Attempt.UNSETTLED).exists():
+                if fault_of(error) is Fault.NO_ANSWER:
+                    outages.note_unanswered(draft.account)
                 stopping.unconfirm(claim.actor, draft, error.message)
             else:
                 stopping.stop(claim.actor, draft, error)
 
-    locks.retry_save(save, f"Sending {claim.draft} stopped")
+    # With nothing sent there is nothing to lose, so a caller is not kept waiting. The lease ends the claim.
+    brief = claim.draft.immediate and not claim.attempted
+    tries = _SAVE_TRIES_WITH_NOTHING_SENT if brief else locks.SAVE_TRIES
+    locks.retry_save(save, f"Sending {claim.draft} stopped", tries)
 
 
 class _Sender:
@@ -75,6 +80,7 @@ class _Sender:
         unsent = [part for part in claim.parts if not part.tweet_id]
         try:
             identity.identify(claim.actor, claim.account, tries=1)
+            outages.require_answer(claim.actor, claim.draft, claim.renew)
             # All the media first, so that a thread does not begin if one of its files cannot follow.
             for part in unsent:
                 self._make_media_ready(part)
@@ -128,9 +134,10 @@ class _Sender:
                 return
             try:
                 attempts.refuse_if_stale(opened)
+                claim.attempted = True
                 tweet_id = provider.create_post(post)
             except PostdeskError as error:
-                if not (isinstance(error, ProviderError) and error.fault is Fault.NO_ANSWER):
+                if fault_of(error) is not Fault.NO_ANSWER:
                     refusal = error
                     locks.retry_save(lambda: attempts.record_not_posted(opened, refusal), "X refused a post")
                 raise

@@ -5,13 +5,13 @@ from django.utils import timezone
 
 from social.contract.actors import Actor, system
 from social.contract.errors import Code, PostdeskError
-from social.contract.faults import Fault, ProviderError
+from social.contract.faults import Fault, ProviderError, fault_of
 from social.contract.states import State
 from social.kernel.backoff import MAX_TRIES, SCHEDULED_FACTOR, backoff
 from social.models import Attempt, Draft
 from social.workflow.core import alerts, audit, pauses
 from social.workflow.core.locks import after
-from social.workflow.delivery import holds
+from social.workflow.delivery import holds, lanes
 from social.workflow.drafts import review, storage
 from social.workflow.drafts.moves import NOTHING_RESERVED, move
 
@@ -36,6 +36,8 @@ def stop(actor: Actor, draft: Draft, error: PostdeskError) -> None:
         _hold(draft, holds.Cause.UNREACHABLE, reason)
     elif error.code is Code.NOT_CONFIGURED:  # X never saw it
         _hold(draft, holds.Cause.UNREACHABLE, f"{error.message} Then resume it.")
+    elif fault_of(error) is Fault.LOOKS_AUTOMATED:
+        _hold(draft, holds.Cause.FLAGGED, f"{error.message} Then resume it.")
     elif error.code is Code.BUDGET_EXCEEDED:
         _hold(draft, holds.Cause.BUDGET, f"{error.message} Then resume it.")
     else:
@@ -77,16 +79,16 @@ def _wait(actor: Actor, draft: Draft, error: PostdeskError, seconds: float, *, t
     # The exact reset, so that drafts which wait for the same one keep their order.
     until = (error.retry_at if isinstance(error, ProviderError) else None) or after(seconds)
     reason = WAITING + error.message
-    room = {} if draft.begun else NOTHING_RESERVED
-    move(draft, State.SCHEDULED, reason, error_code=error.code, not_before=until, tries=tries, **room)
+    fields = lanes.not_before(draft, until) | ({} if draft.begun else NOTHING_RESERVED)
+    move(draft, State.SCHEDULED, reason, error_code=error.code, tries=tries, **fields)
     audit.record(actor, "wait", draft, note=reason, error_code=error.code)
     if review.recheck_draft(draft):
         return
-    if seconds > settings.POSTDESK_MAX_LATE_MINUTES * 60 and error.code is Code.RATE_LIMITED:
+    is_long = seconds > settings.POSTDESK_MAX_LATE_MINUTES * 60
+    if fault_of(error) is Fault.DAILY_LIMIT or (is_long and error.code is Code.RATE_LIMITED):
         title = f"Posts for {draft.account} are waiting for a limit"
-        alerts.about_account(
-            alerts.Kind.HELD, draft.account, cause=f"{until:%F %H}", title=title, body=reason
-        )
+        cause = f"{until:%F %H}" if is_long else f"{until:%F}"  # short waits can follow each other all day
+        alerts.about_account(alerts.Kind.HELD, draft.account, cause=cause, title=title, body=reason)
 
 
 def _hold(draft: Draft, cause: holds.Cause, reason: str) -> None:
@@ -108,8 +110,8 @@ def _fail(actor: Actor, draft: Draft, error: PostdeskError) -> None:
     retry_at = None if error.retry_after_ms is None else after(error.retry_after_ms / 1000)
     move(draft, State.FAILED, error.message, error_code=error.code, not_before=retry_at or draft.not_before)
     _record(actor, "fail", draft)
-    # An immediate post's caller is told, and a pause has its own alert. Half a thread concerns staff.
-    if draft.begun or not draft.immediate:
+    # An immediate post's caller is told, and a pause has its own alert. These two concern staff as well.
+    if not draft.immediate or draft.begun or fault_of(error) is Fault.LOOKS_AUTOMATED:
         alerts.about(alerts.Kind.FAILED, draft, "failed")
 
 

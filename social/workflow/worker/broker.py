@@ -13,6 +13,7 @@ from django_q.conf import Conf
 from django_q.tasks import async_task
 
 from social.workflow.worker import sweep, tasks
+from social.workflow.worker.upload_slots import UploadSlots
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +41,7 @@ class _Handover:
 
 
 class SweepingBroker(ORM):  # type: ignore[misc]
-    """The queue's table holds only what django-q2's schedules put there."""
+    """The only tasks in the queue's table are those that django-q2's schedules put there."""
 
     def __init__(self, list_key: str | None = None) -> None:
         super().__init__(list_key)
@@ -53,7 +54,7 @@ class SweepingBroker(ORM):  # type: ignore[misc]
                 self._next_beat = now + settings.POSTDESK_HEARTBEAT_SECONDS
                 async_task(sweep.task_name(tasks.beat), broker=handover)
             if sweep.anything_due():
-                sweep.sweep(handover, most_sends=Conf.WORKERS)
+                sweep.sweep(handover, Conf.WORKERS, UploadSlots(handover.tasks, Conf.WORKERS))
             if now >= self._next_table_poll:
                 self._next_table_poll = now + _SCHEDULES_POLL_SECONDS
                 if self.queue_size():

@@ -5,26 +5,28 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from django.db import InterfaceError, OperationalError
 from django.db.models import Count, Min
 from django.utils import timezone
 from django_q.tasks import async_task
 
 from social.contract.actors import system
 from social.contract.auth import AuthMode
-from social.contract.states import WAITING_TO_GO, RequestState, State
+from social.contract.states import RequestState, State
 from social.models import Account, ActionRequest, Alert, Draft
 from social.workflow.action_requests import performing
 from social.workflow.core import alert_delivery, heartbeat
-from social.workflow.core.locks import after, lease_end, locked_account
-from social.workflow.delivery import claims, holds, settling
+from social.workflow.core.locks import DATABASE_FAULTS, Busy, account_if_free, after, lease_end
+from social.workflow.delivery import claims, holds, lanes, settling
 from social.workflow.drafts.moves import Moved, move
 from social.workflow.gateway import environment
 from social.workflow.worker import tasks
+from social.workflow.worker.upload_slots import UploadSlots, must_upload
 
 log = logging.getLogger(__name__)
 
 _BATCH = 100
+# Short, so that another cluster soon takes over what a frozen or busy one has queued.
+_QUEUE_LEASE_SECONDS = 5
 _PREPARE_LEASE_SECONDS = 300
 
 
@@ -44,44 +46,50 @@ def anything_due() -> bool:
     return drafts.union(*(rows.values("pk") for rows in others), all=True).exists()
 
 
-def sweep(broker: Any = None, most_sends: int = _BATCH) -> None:
+def sweep(broker: Any = None, most_sends: int = _BATCH, uploads: UploadSlots | None = None) -> None:
     """A cluster queues no more sends than it can start soon, and leaves the rest to others."""
-    _Sweep(broker).run(most_sends)
+    _Sweep(broker, uploads).run(most_sends)
 
 
 @contextmanager
 def _alone(what: object) -> Iterator[None]:
-    """A row that raises must not keep the rows behind it waiting."""
+    """A row that raises, or is locked, must not keep the rows behind it waiting."""
     try:
         yield
-    except Moved:
+    except (Moved, Busy):
         pass
-    except (OperationalError, InterfaceError):
+    except DATABASE_FAULTS:
         raise
     except Exception:
         log.exception("The sweep could not handle %s", what)
 
 
 class _Sweep:
-    def __init__(self, broker: Any) -> None:
-        self.broker = broker
+    def __init__(self, broker: Any, uploads: UploadSlots | None) -> None:
+        self.broker, self.uploads = broker, uploads
         self.now = timezone.now()
         self.keyed_account = environment.bound_account_id()
 
     def run(self, most_sends: int) -> None:
         expired = Draft.objects.filter(wake_at__lte=self.now).exclude(state=State.SCHEDULED)
         for draft in expired.select_related("account")[:_BATCH]:
-            with _alone(draft):
+            with _alone(draft), account_if_free(draft.account_id):
                 self._wake(draft)
         self._dispatch(most_sends)
         self._prepare_media()
         for request in ActionRequest.objects.filter(wake_at__lte=self.now).select_related("account")[:_BATCH]:
-            with _alone(request):
+            with _alone(request), account_if_free(request.account_id):
                 self._wake_request(request)
         self._alerts()
 
     def _enqueue(self, task: Callable[..., None], *ids: int) -> None:
         async_task(task_name(task), *ids, broker=self.broker)
+
+    def _enqueue_upload(self, task: Callable[..., None], *ids: int) -> None:
+        async_task(task_name(task), *ids, broker=self.uploads or self.broker)
+
+    def _may_upload(self, *, for_due_post: bool) -> bool:
+        return self.uploads is None or self.uploads.is_free(for_due_post=for_due_post)
 
     def _can_sign_for(self, account: Account) -> bool:
         return account.auth_mode != AuthMode.OAUTH1 or account.pk == self.keyed_account
@@ -112,7 +120,7 @@ class _Sweep:
             return
         for account_id in Account.objects.filter(paused_at__isnull=False).values_list("pk", flat=True):
             if oldest.pop(account_id, None):
-                with _alone(f"account {account_id}"), locked_account(account_id) as account:
+                with _alone(f"account {account_id}"), account_if_free(account_id) as account:
                     if account.paused_at:
                         holds.hold_due(account)
         cutoff = holds.late_before()
@@ -122,22 +130,34 @@ class _Sweep:
         keyless = Account.objects.filter(auth_mode=AuthMode.OAUTH1).exclude(pk=self.keyed_account or 0)
         free = oldest.keys() - set(in_hand.values_list("account_id", flat=True))
         free -= set(keyless.values_list("pk", flat=True))
-        for account_id in [pk for pk in oldest if pk in free][:most]:
-            with _alone(f"account {account_id}"):
-                self._queue_first(account_id)
+        for account_id in [pk for pk in oldest if pk in free]:
+            with _alone(f"account {account_id}"), account_if_free(account_id):
+                most -= self._queue_first(account_id)
+            if not most:
+                return
 
-    def _queue_first(self, account_id: int) -> None:
-        waiting = Draft.objects.filter(account=account_id, state__in=WAITING_TO_GO, due_at__lte=self.now)
-        draft = waiting.order_by("due_at", "scheduled_for", "pk").first()
-        if draft and draft.state == State.SCHEDULED:
-            move(draft, State.QUEUED, draft.reason, wake_at=lease_end())
-            self._enqueue(tasks.send, account_id, draft.pk)
+    def _queue_first(self, account_id: int) -> bool:
+        draft = lanes.due(account_id, self.now).first()
+        if draft is None or draft.state != State.SCHEDULED:
+            return False
+        uploading = must_upload(draft)
+        if uploading and not self._may_upload(for_due_post=True):
+            return False
+        move(draft, State.QUEUED, draft.reason, wake_at=min(lease_end(), after(_QUEUE_LEASE_SECONDS)))
+        (self._enqueue_upload if uploading else self._enqueue)(tasks.send, account_id, draft.pk)
+        return True
 
     def _prepare_media(self) -> None:
-        for draft in Draft.objects.filter(prepare_at__lte=self.now).select_related("account")[:_BATCH]:
-            turn = Draft.objects.filter(pk=draft.pk, prepare_at=draft.prepare_at)
-            if self._can_sign_for(draft.account) and turn.update(prepare_at=after(_PREPARE_LEASE_SECONDS)):
-                self._enqueue(tasks.prepare_media, draft.pk)
+        waiting = Draft.objects.filter(prepare_at__lte=self.now).select_related("account")
+        for draft in waiting.order_by("prepare_at")[:_BATCH]:
+            if not self._can_sign_for(draft.account):
+                continue
+            if not self._may_upload(for_due_post=False):
+                return
+            with _alone(draft), account_if_free(draft.account_id):
+                turn = Draft.objects.filter(pk=draft.pk, prepare_at=draft.prepare_at)
+                if turn.update(prepare_at=after(_PREPARE_LEASE_SECONDS)):
+                    self._enqueue_upload(tasks.prepare_media, draft.pk)
 
     def _wake_request(self, request: ActionRequest) -> None:
         if request.state != RequestState.APPROVED:

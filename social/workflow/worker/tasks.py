@@ -14,10 +14,12 @@ from social.workflow.core import alert_delivery
 from social.workflow.delivery import sending, settling, upload_ahead
 from social.workflow.gateway import environment
 from social.workflow.restore import timeline_check
+from social.workflow.worker import reminders
 
 
 def beat() -> None:
     write_heartbeat()
+    reminders.remind()
     with suppress(PostdeskError):  # the admin and `doctor` show why new keys could not be checked
         identity.bind_new_keys()
     timeline_check.check_due()

@@ -8,7 +8,10 @@ from django.utils import timezone
 
 from social.contract.states import RequestState, State
 from social.models import ActionRequest, Draft, Heartbeat, MediaUpload
-from social.workflow.core import heartbeat
+from social.workflow.core import database, heartbeat
+
+# Before its first beat. On a busy machine, a worker that is hurried would never finish starting.
+_START_SECONDS = 60
 
 
 class Watchdog:
@@ -22,13 +25,18 @@ class Watchdog:
     def is_stuck(self) -> bool:
         try:
             if (seen := self._beat.first()) == self._seen:
-                silence = time.monotonic() - self._quiet_since
-                return silence > heartbeat.stale_after().total_seconds() and not _anything_in_flight()
+                return self._silent_too_long() and not _anything_in_flight()
             self._seen = seen
-        except Error:
+        except Error as error:
             connection.close()
+            if database.is_lock_error(error):  # a process frozen at the wrong moment shuts out readers too
+                return self._silent_too_long()
         self._quiet_since = time.monotonic()
         return False
+
+    def _silent_too_long(self) -> bool:
+        allowed = max(heartbeat.stale_after().total_seconds(), 0 if self._seen else _START_SECONDS)
+        return time.monotonic() - self._quiet_since > allowed
 
 
 def _anything_in_flight() -> bool:

@@ -62,7 +62,7 @@ def test_an_accounts_drafts_go_out_in_due_order(agent, account, x, clock):
     for text, minutes in (("Third", 3), ("First", 1), ("Second", 2)):
         submitted(agent, account, text, when=later(minutes=minutes))
     clock.shift(600)
-    work()
+    run_for(clock, 125)
     assert texts_on(x) == ["First", "Second", "Third"]
 
 

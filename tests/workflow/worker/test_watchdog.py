@@ -53,3 +53,22 @@ def test_a_database_outage_is_not_held_against_the_worker(wait, monkeypatch):
         outage.setattr(watchdog, "connection", SimpleNamespace(close=lambda: None))
         assert not dog.is_stuck()
     assert not dog.is_stuck()
+
+
+def test_a_lock_that_shuts_out_readers_does_not_blind_it(wait, monkeypatch):
+    def locked(*args):
+        raise OperationalError("database is locked")
+
+    dog = watchdog.Watchdog("here:1")
+    monkeypatch.setattr("django.db.models.QuerySet.first", locked)
+    monkeypatch.setattr(watchdog, "connection", SimpleNamespace(close=lambda: None))
+    assert not dog.is_stuck()
+    wait()
+    assert dog.is_stuck()
+
+
+def test_a_worker_is_given_time_to_start(wait, settings):
+    settings.POSTDESK_HEARTBEAT_SECONDS, settings.POSTDESK_X_TIMEOUT = 1, 2
+    dog = watchdog.Watchdog("here:1")
+    wait()
+    assert not dog.is_stuck()
