@@ -104,6 +104,7 @@ def _rate(server):
         FakeX(latency=X_SECONDS) as x,
         Installation(database_server=server, POSTDESK_WORKERS=WORKERS, **oauth_settings(x)) as desk,
     ):
+        desk.env["POSTDESK_CATCH_UP_SECONDS"] = "0"  # on a slow machine, the end of the line is overdue
         join(desk)
         accounts = connected_accounts(x, 50)
         desk.qcluster()

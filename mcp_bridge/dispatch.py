@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from threading import Event
 from typing import Any
 
-from django.db import DatabaseError
+from django.db import DatabaseError, Error
 
 from mcp_bridge import hints, mistaken_ids, registry
 from mcp_bridge.callers import Caller, Permissions
@@ -17,7 +17,7 @@ from social.contract.errors import Code, PostdeskError, invalid
 from social.contract.ids import quoted
 from social.models import AuditLog
 from social.workflow.accounts import agents
-from social.workflow.core import audit, cancellation
+from social.workflow.core import audit, cancellation, database
 
 logger = logging.getLogger(__name__)
 
@@ -75,9 +75,11 @@ class _Run:
             outcome = self._handle(self.call)
         except PostdeskError as error:
             outcome = error
-        except Exception:
+        except Exception as error:
             logger.exception("The tool %s stopped unexpectedly.", self.tool.name)
-            outcome = self._crash()
+            # Every change, and every post, has its row before anything is sent.
+            untouched = isinstance(error, Error) and not self.rows
+            outcome = database.nothing_sent() if untouched else self._crash()
         try:
             self._keep_record(caller, outcome)
         except DatabaseError:

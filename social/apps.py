@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.apps import AppConfig
+from django.db.backends.signals import connection_created
 from django.db.models.signals import post_migrate
 
 
@@ -11,6 +12,13 @@ class SocialConfig(AppConfig):
     def ready(self) -> None:
         # This app is the first, so the seeding runs before Django makes any new permission.
         post_migrate.connect(_seed, sender=self)
+        connection_created.connect(_limit_stalls)
+
+
+def _limit_stalls(**kwargs: Any) -> None:
+    from social.workflow.core import database
+
+    database.limit_stalls(kwargs["connection"])
 
 
 def _seed(**kwargs: Any) -> None:

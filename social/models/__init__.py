@@ -6,7 +6,16 @@ from social.models.governance import Agent, PolicyRule, SensitiveTerm
 from social.models.media import MediaFile, MediaUpload
 from social.models.money import Charge, Price
 from social.models.observations import Result, SeenPost
-from social.models.operations import Alert, Breaker, FoundPost, Heartbeat, RateWindow, RestoreCheck, Stamp
+from social.models.operations import (
+    Alert,
+    Breaker,
+    FoundPost,
+    Heartbeat,
+    RateWindow,
+    RestoreCheck,
+    SideBreaker,
+    Stamp,
+)
 from social.models.requests import ActionRequest
 
 __all__ = [
@@ -35,6 +44,7 @@ __all__ = [
     "Result",
     "SeenPost",
     "SensitiveTerm",
+    "SideBreaker",
     "Slot",
     "Stamp",
     "Submission",

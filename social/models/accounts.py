@@ -90,6 +90,9 @@ class Account(models.Model):
     paused_at = models.DateTimeField(null=True, blank=True)
     pause_cause = models.CharField(max_length=16, blank=True, choices=PauseCause.choices)
     pause_reason = models.TextField(blank=True)
+    # How many posts in a row X has not answered, and when to ask whether it answers again.
+    unanswered_posts = models.PositiveIntegerField(default=0, editable=False)
+    probe_at = models.DateTimeField(null=True, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -56,6 +56,7 @@ class Draft(Submission):
         BUDGET = "budget"
         UNREACHABLE = "unreachable"
         DELETED = "deleted"  # the post that it follows
+        FLAGGED = "flagged"
 
     account = models.ForeignKey(Account, models.PROTECT, related_name="drafts")
     state = models.CharField(max_length=12, choices=choices(State), default=State.DRAFT.value)
@@ -82,6 +83,7 @@ class Draft(Submission):
     in_slot = models.BooleanField(default=False)
     not_before = models.DateTimeField(null=True)
     due_at = models.DateTimeField(null=True)  # the later of the two
+    catch_up_at = models.DateTimeField(null=True)  # equals `due_at` while it takes its turn as overdue
     prepare_at = models.DateTimeField(null=True)  # when to upload its media
     published_at = models.DateTimeField(null=True)
     begun = models.BooleanField(default=False)  # a part has an id on X

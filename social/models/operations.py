@@ -23,11 +23,29 @@ class RateWindow(models.Model):
         ]
 
 
-class Breaker(models.Model):
-    account = models.OneToOneField(Account, models.CASCADE, primary_key=True, related_name="breaker")
+class Circuit(models.Model):
     failures = models.JSONField(default=list)  # epoch seconds
     open_until = models.DateTimeField(null=True)
     trial_until = models.DateTimeField(null=True)
+
+    class Meta:
+        abstract = True
+
+
+class Breaker(Circuit):
+    """For creating posts."""
+
+    account = models.OneToOneField(Account, models.CASCADE, primary_key=True, related_name="breaker")
+
+
+class SideBreaker(Circuit):
+    """For one other kind of call, whose failures must not stop posts."""
+
+    account = models.ForeignKey(Account, models.CASCADE, db_index=False, related_name="+")
+    kind = models.CharField(max_length=200)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["account", "kind"], name="one_breaker_a_kind")]
 
 
 class Heartbeat(models.Model):

@@ -61,7 +61,7 @@ class Answer:
         )
 
     def _retry_at(self, fault: Fault) -> datetime | None:
-        if fault is Fault.RATE_LIMITED:
+        if fault in (Fault.RATE_LIMITED, Fault.DAILY_LIMIT):
             windows = read_headers(self._headers).windows
             return max((window.resets_at for window in windows if not window.remaining), default=None)
         if fault is not Fault.USAGE_CAPPED:

@@ -8,7 +8,7 @@ from django.utils.timesince import timesince
 
 from social.contract.auth import AuthMode
 from social.models import Account, KeyBinding
-from social.workflow.core import heartbeat
+from social.workflow.core import database, heartbeat
 from social.workflow.core.addresses import admin_path
 from social.workflow.gateway import clock, credits, environment, providers, vault
 
@@ -57,6 +57,8 @@ def problems() -> list[Problem]:
 
 
 def _worker_problems(worker: heartbeat.WorkerHealth) -> list[Problem]:
+    if heartbeat.is_locked_out(worker):
+        return [Problem(Topic.WORKER, database.WRITE_LOCKED)]
     if worker.alive:
         return []
     status = "No worker has run yet"

@@ -47,7 +47,7 @@ def call(
     `agent_id` names the agent that pays when the worker acts for one.
     A priced read gets its audit row here, with `note` and `step`; whoever makes a change records that change.
     """
-    guard = GuardedCall(account, endpoint)
+    guard = GuardedCall(account, endpoint, essential=essential)
     outages: list[ProviderError] = []
     item = price or endpoint.price
     if item is None:

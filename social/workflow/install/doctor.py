@@ -80,6 +80,8 @@ def _database() -> Iterator[Finding]:
         return
     if connection.vendor == "sqlite" and not os.access(name, os.W_OK):
         yield Finding("database", Level.FAULT, f"{name} is read-only. Let this user write to it.")
+    elif database.is_write_locked():
+        yield Finding("database", Level.FAULT, database.WRITE_LOCKED)
     else:
         yield Finding("database", Level.OK, f"{connection.display_name}, {name}")
     if missing:
