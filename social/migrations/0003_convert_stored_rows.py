@@ -1,0 +1,48 @@
+"""Apart from the new fields, as PostgreSQL cannot alter a table and change its rows in one transaction."""
+
+from typing import Any
+
+from django.db import migrations, models
+
+from social.contract.content import Content, Media, PartContent, Poll
+from social.kernel.fingerprint import part_hash, words_hash
+
+BATCH = 500
+
+
+def hash_the_words(apps: Any, schema_editor: object) -> None:
+    """Gives every draft and part the hash of its words, and widens each veto whose text is still known."""
+    Draft, Part, Veto = (apps.get_model("social", name) for name in ("Draft", "Part", "Veto"))
+    vetoes = set(Veto.objects.values_list("account_id", "repeat_hash"))
+    rows = Draft.objects.order_by("pk").prefetch_related("parts__attachments")
+    last = 0
+    while drafts := list(rows.filter(pk__gt=last)[:BATCH]):
+        last = drafts[-1].pk
+        for draft in drafts:
+            contents = []
+            for part in draft.parts.all():
+                media = tuple(Media(each.file_id, each.kind) for each in part.attachments.all())
+                poll = Poll(tuple(part.poll_options)) if part.poll_minutes else None
+                contents.append(PartContent(part.text, media, poll))
+                part.words_hash = part_hash(contents[-1])
+            draft.words_hash = words_hash(Content(tuple(contents), draft.reply_to, draft.quote_of))
+            if (draft.account_id, draft.repeat_hash) in vetoes:
+                Veto.objects.get_or_create(account_id=draft.account_id, repeat_hash=draft.words_hash)
+        Draft.objects.bulk_update(drafts, ["words_hash"])
+        Part.objects.bulk_update([part for draft in drafts for part in draft.parts.all()], ["words_hash"])
+    Draft.objects.filter(state__in=["held", "failed"]).update(stopped_at=models.F("created_at"))
+    on_its_way = Draft.objects.filter(state__in=["scheduled", "queued", "sending"])
+    on_its_way.filter(attempts__outcome="given_up").update(resend_allowed=True)
+
+
+def widen_video_limits(apps: Any, schema_editor: Any) -> None:
+    """X has raised its limits. A number that staff set stays."""
+    accounts = apps.get_model("social", "Account").objects.using(schema_editor.connection.alias)
+    accounts.filter(max_video_megabytes=512).update(max_video_megabytes=4000)
+    accounts.filter(max_video_seconds=140).update(max_video_seconds=None)
+
+
+class Migration(migrations.Migration):
+    dependencies = [("social", "0002_new_fields")]
+
+    operations = [migrations.RunPython(hash_the_words), migrations.RunPython(widen_video_limits)]
