@@ -11,20 +11,21 @@ DATABASES = ("sqlite", "postgresql")
 
 def main():
     parser = argparse.ArgumentParser(prog="make chaos")
-    parser.add_argument("--drafts", type=int, default=1000)
-    parser.add_argument("--kills", type=int, default=60)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--drafts", type=int, default=200)
+    parser.add_argument("--kills", type=int, default=12)
+    parser.add_argument("--seed", type=int, nargs="+", default=[1, 2, 3, 4, 5])
     parser.add_argument("--database", choices=DATABASES, help="default: both")
     parser.add_argument("--without-claim", action="store_true", help="show that the run can fail")
     options = parser.parse_args()
     failed = False
     for database in [options.database] if options.database else DATABASES:
         with postgres_server() if database == "postgresql" else nullcontext("") as server:
-            counts = in_own_process(
-                run, server, options.drafts, options.kills, options.seed, options.without_claim
-            )
-        print(f"\n{database}, seed {options.seed}\n{counts}", flush=True)
-        failed |= bool(counts.failures())
+            for seed in options.seed:
+                counts = in_own_process(
+                    run, server, options.drafts, options.kills, seed, options.without_claim
+                )
+                print(f"\n{database}, seed {seed}\n{counts}", flush=True)
+                failed |= bool(counts.failures())
     sys.exit(failed)
 
 

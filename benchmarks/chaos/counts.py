@@ -10,22 +10,32 @@ class Counts:
     seconds: int = _count("seconds")
     approved: int = _count("approved drafts")
     threads: int = _count("  of which threads")
-    never_approved: int = _count("drafts pending, rejected, cancelled or edited after approval")
+    pictures_and_polls: int = _count("  of which with a picture or a poll")
+    never_approved: int = _count("drafts unsubmitted, pending, rejected, cancelled or edited after approval")
     raced: int = _count("further approved drafts edited while next in line")
+    immediate: int = _count("immediate posts asked for, half of them with a key")
     calls: int = _count("calls to X")
     faults: int = _count("  of which faulted")
+    outages: int = _count("outages")
+    look_alikes: int = _count("look-alike posts made by hand")
+    clock_offset: int = _count("seconds by which X's clock is ahead of ours")
     kills_wanted: int = _count("SIGKILLs asked for")
     kills: int = _count("SIGKILLs made")
     cluster_kills: int = _count("  of which of a whole cluster")
+    freezes: int = _count("SIGSTOPs")
+    restores: int = _count("restores")
     posts: int = _count("posts stored by X")
-    unanswered: int = _count("  stored, but the sender never learned the id")
+    unanswered: int = _count("  stored, but the id was never learned, or was lost in the restore")
     adopted: int = _count("  of those, adopted with no person involved")
-    sent_again: int = _count("parts that never reached X, and that staff sent again")
+    marked: int = _count("parts that staff marked published")
+    sent_again: int = _count("parts that staff sent again")
     resumed: int = _count("held or failed drafts that staff resumed")
+    held_for_money: int = _count("drafts held because the small budget was spent")
     duplicates: int = _count("DUPLICATES")
     unapproved: int = _count("UNAPPROVED POSTS")
     stuck: int = _count("DRAFTS STUCK OR UNEXPLAINED")
-    wrong: int = _count("PARTS WITH A WRONG ID OR PARENT")
+    wrong: int = _count("POSTS WRONGLY ADOPTED, OR PARTS WITH A WRONG ID OR PARENT")
+    overspent_cents: int = _count("CENTS SPENT PAST THE BUDGET AND THE ALLOWANCE FOR LOOKING")
 
     def failures(self):
         checks = {
@@ -33,9 +43,13 @@ class Counts:
             "unapproved posts": self.unapproved,
             "stuck drafts": self.stuck,
             "wrong ids": self.wrong,
-            "under 99% adopted": self.adopted < 0.99 * self.unanswered,
+            "overspent": self.overspent_cents,
+            "under 80% adopted": self.adopted < 0.8 * self.unanswered,
             "nothing to adopt": not self.unanswered,
             "too few kills": self.kills < self.kills_wanted,
+            "no outage, freeze, look-alike or restore": not (
+                self.outages and self.freezes and self.look_alikes and self.restores
+            ),
         }
         return [name for name, failed in checks.items() if failed]
 

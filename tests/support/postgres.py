@@ -14,7 +14,7 @@ from pathlib import Path
 from tests.support.processes import free_port
 
 
-def _programs():
+def programs():
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), key=lambda path: float(path.parts[-3]))
     initdb = debian[-1] if debian else shutil.which("initdb")
     if not initdb:
@@ -28,12 +28,12 @@ def postgres_server(*, durable=True):
     if url := os.environ.get("POSTDESK_TEST_DATABASE_URL"):
         yield url
         return
-    programs, port = _programs(), free_port()
+    folder_of_programs, port = programs(), free_port()
     user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
     with tempfile.TemporaryDirectory(prefix="postdesk-postgres-") as folder:
 
         def run(program, *arguments):
-            command = [programs / program, "-D", f"{folder}/data", *arguments]
+            command = [folder_of_programs / program, "-D", f"{folder}/data", *arguments]
             subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
         if user:
