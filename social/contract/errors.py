@@ -72,6 +72,10 @@ class PostdeskError(Exception):
         # Names the draft or request whose outcome this is. Its own audit rows tell of the error.
         self.data = data
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Lets it cross from one process to another, whatever a subclass's constructor takes."""
+        return Exception.__new__, (type(self), self.message), vars(self)
+
     @property
     def flat_code(self) -> str:
         """The code as the `twitter` toolset spells it."""
