@@ -8,17 +8,19 @@ from itertools import takewhile
 from django.db.models import F
 from django.utils import timezone
 
+from social.contract.endpoints import CREATE_POST
 from social.contract.errors import Code, PostdeskError
 from social.contract.records import Post
 from social.contract.states import TURNED_DOWN, State
 from social.kernel.matching import Sent, find_lookalikes, find_matches, is_proven, lacks_fields
-from social.models import Account, Attempt, Draft, Part, RestoreCheck
+from social.kernel.pricing import post_price
+from social.models import Account, Attempt, Charge, Draft, Part, RestoreCheck
 from social.workflow.core import alerts, audit
 from social.workflow.core.locks import after, locked_account
 from social.workflow.delivery import attempts, evidence, settling, stopping, timeline
 from social.workflow.drafts import found_posts
 from social.workflow.drafts.moves import amend, move
-from social.workflow.gateway import access
+from social.workflow.gateway import access, spend
 from social.workflow.restore.quarantine import ACTOR
 
 log = logging.getLogger(__name__)
@@ -223,6 +225,13 @@ def _unconfirm(draft: Draft, why: str) -> None:
 
 
 def _adopt(draft: Draft, part: Part, post: Post) -> None:
+    if not part.attempts.filter(
+        outcome__in=Attempt.UNSETTLED
+    ).exists():  # its charge was lost with its attempt
+        usd, at = post_price(part.content(()), spend.prices()), post.created_at or timezone.now()
+        Charge.objects.create(
+            account_id=draft.account_id, agent_id=draft.payer_id, action=CREATE_POST.name, usd=usd, at=at
+        )
     attempt = _attempt_at(draft, part, post)
     if attempts.record_post(ACTOR, attempt, post.id, verb="adopt").state == State.PUBLISHED:
         Draft.objects.filter(pk=draft.pk).update(published_at=attempt.started_at)

@@ -1,5 +1,7 @@
 """The posts that the fake X is given here stand for what the original sent after the database was saved."""
 
+from decimal import Decimal
+
 import pytest
 
 from social.contract.content import Content, PartContent
@@ -285,3 +287,12 @@ def test_a_copy_does_not_use_up_the_originals_refresh_token_by_itself(db, x, age
     x.requests.clear()
     tasks.beat()
     assert (x.requests, AuditLog.objects.filter(verb="check_timeline").count()) == ([], 0)
+
+
+def test_what_was_posted_since_the_backup_counts_against_the_budget_again(x, account, agent, reviewer):
+    submitted(agent, account, "One", "See example.com")
+    went_out(x, "One", "See example.com")
+    restore()
+    pausing.resume(reviewer, account.pk)
+    charges = account.charges.filter(action="create_post", agent=agent.id)
+    assert sorted(charges.values_list("usd", flat=True)) == [Decimal("0.015"), Decimal("0.2")]
