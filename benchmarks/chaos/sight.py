@@ -55,7 +55,7 @@ class Bill:
 
     def of(self, user_id):
         posts = [post for post in self.x.posts_by_author[user_id] if not is_by_hand(post)]
-        linked = sum(bool(texts.links(post.text)) for post in posts)
+        linked = sum(bool(texts.LINK.search(post.text)) for post in posts)
         counts = {
             Item.POST: len(posts) - linked,
             Item.POST_WITH_LINK: linked,

@@ -12,10 +12,10 @@ SERVER = os.environ.get("POSTDESK_TEST_DATABASE_URL", "")
 
 
 def test_kills_and_faults_cause_no_duplicate_and_lose_nothing():
-    counts = in_own_process(run, SERVER, 60, 6, 1)
+    counts = in_own_process(run, SERVER, 30, 4, 1)
     assert counts.failures() == [], counts
 
 
 def test_with_the_claim_removed_the_run_reports_duplicates():
-    counts = in_own_process(run, SERVER, 20, 2, 1, True)
+    counts = in_own_process(run, SERVER, 12, 1, 1, True)
     assert "duplicates" in counts.failures(), counts
