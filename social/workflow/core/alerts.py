@@ -1,13 +1,14 @@
 """Puts alerts in the outbox. The worker delivers them, so none can hold up or repeat a post."""
 
 import logging
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from social.contract.actors import Actor, ActorKind
+from social.contract.actors import Actor, ActorKind, system
+from social.contract.errors import Code
 from social.models import Account, ActionRequest, Alert, AuditLog, Draft
 from social.workflow.core.addresses import admin_path
 
@@ -15,7 +16,34 @@ log = logging.getLogger(__name__)
 
 Kind = Alert.Kind
 
-_REVIEW_QUIET = timedelta(hours=1)
+EXAMPLES = system("examples")
+HELD_DRAFTS = "/admin/social/draft/?state__exact=held"
+
+_QUIET = timedelta(hours=1)
+_GATHERING = timedelta(minutes=1)
+_WHY_HELD: dict[str, str] = {
+    Draft.HoldCause.LATE: "it missed its time",
+    Draft.HoldCause.UNREACHABLE: "Postdesk could not get it to X",
+    Draft.HoldCause.DELETED: "the post that it follows was deleted",
+}
+_WHY_PAUSED: dict[str, str] = {
+    Account.PauseCause.STAFF: "a person chose to pause it",
+    Account.PauseCause.BILLING: "its credits or its spend cap at X ran out",
+    Account.PauseCause.LOCKED: "X has locked or restricted it",
+    Account.PauseCause.CREDENTIALS: "it is no longer signed in to X",
+    Account.PauseCause.RESTORED: "the database was restored, copied or moved",
+}
+_WHY_FAILED: dict[str, str] = {
+    Code.RATE_LIMITED: "a limit was reached",
+    Code.X_UNAVAILABLE: "Postdesk could not get it to X",
+    Code.BUDGET_EXCEEDED: "a budget does not cover it",
+    Code.NOT_CONFIGURED: "the account's keys are missing or unusable",
+    Code.POLICY_ERROR: "a rule forbids it",
+    Code.DUPLICATE_TWEET: "it repeats an earlier post",
+    Code.PERMISSION_DENIED: "it is not permitted",
+    Code.API_ERROR: "X refused it",
+    Code.NOT_FOUND: "what it refers to was not found",
+}
 
 
 def alert(kind: Kind, *, cause: str, title: str, body: str, path: str) -> None:
@@ -23,17 +51,53 @@ def alert(kind: Kind, *, cause: str, title: str, body: str, path: str) -> None:
     try:
         with transaction.atomic():
             entry = Alert(kind=kind, cause=f"{kind}:{cause}", title=title, body=body, path=path)
+            if kind is Kind.REVIEW:
+                _gather(entry)
             Alert.objects.bulk_create([entry], ignore_conflicts=True)
     except Exception:
         log.exception("An alert could not be stored: %s", title)
+
+
+def _gather(entry: Alert) -> None:
+    """The first alert opens a minute, and those that follow in it wait for its end."""
+    latest = Alert.objects.filter(kind=entry.kind).order_by("pk").last()
+    if latest and latest.gather_until and latest.gather_until > entry.created_at:
+        entry.gather_until = entry.wake_at = latest.gather_until
+    else:
+        entry.gather_until = entry.created_at + _GATHERING
+
+
+def told_since(kind: Kind, series: str, since: datetime) -> Alert | None:
+    """The latest alert since then whose cause starts with `series`."""
+    told = Alert.objects.filter(cause__startswith=f"{kind}:{series}", created_at__gte=since)
+    return told.order_by("pk").last()
+
+
+def is_example(work: Draft | ActionRequest) -> bool:
+    """One of the first run's, for as long as no one else has changed it."""
+    return list(work.editors) == [EXAMPLES.key]
 
 
 def about_account(kind: Kind, account: Account, *, cause: str, title: str, body: str) -> None:
     alert(kind, cause=f"{account.pk}:{cause}", title=title, body=body, path=admin_path("account", account.pk))
 
 
+def about_pause(account: Account) -> None:
+    about_account(
+        Kind.PAUSED,
+        account,
+        cause=str(account.paused_at),
+        title=f"{account} is paused: {_WHY_PAUSED[account.pause_cause]}",
+        body=f"{account.pause_reason} Its drafts are held until you resume the account.",
+    )
+
+
 def about(kind: Kind, subject: Draft | ActionRequest, what: str, *, body: str = "", cause: str = "") -> None:
     """By default, tells of the move that the draft or request has just made."""
+    if is_example(subject):
+        return
+    if kind == subject.state and (why := _why(kind, subject)):
+        what += f": {why}"
     if isinstance(subject, Draft):
         name, text = "draft", subject.parts.values_list("text", flat=True).first() or ""
     else:
@@ -47,6 +111,27 @@ def about(kind: Kind, subject: Draft | ActionRequest, what: str, *, body: str = 
     )
 
 
+def _why(kind: Kind, subject: Draft | ActionRequest) -> str:
+    if kind is Kind.UNCONFIRMED:
+        return "X gave no clear answer"
+    if kind is Kind.HELD and isinstance(subject, Draft):
+        return _WHY_HELD.get(subject.hold_cause, "")
+    return _WHY_FAILED.get(subject.error_code, subject.error_code.replace("_", " ").lower())
+
+
+def about_failure(work: Draft | ActionRequest) -> None:
+    """A caller may retry in a loop, so its failures of one sort on one account share an alert for an hour."""
+    if not work.immediate or (isinstance(work, Draft) and work.begun):
+        about(Kind.FAILED, work, "failed")
+        return
+    if work.account.paused_at:  # the pause has had its alert
+        return
+    series = f"now:{work._meta.model_name}:{work.account_id}:{work.author_agent_id}:{work.error_code}:"
+    if not told_since(Kind.FAILED, series, timezone.now() - _QUIET):
+        body = f"{work.reason} {work.author} asked for it. Failures like it raise no more alerts for an hour."
+        about(Kind.FAILED, work, "failed", body=body, cause=f"{series}{work.updated_at.timestamp()}")
+
+
 def about_review(actor: Actor, work: Draft | ActionRequest) -> None:
     """Says nothing of work that is resubmitted while its last alert is recent and unanswered."""
     if isinstance(work, Draft):
@@ -54,10 +139,8 @@ def about_review(actor: Actor, work: Draft | ActionRequest) -> None:
     else:  # asking again makes a new request for the same call
         twins = ActionRequest.objects.filter(call_hash=work.call_hash).order_by("-pk")
         series, ids = f"waiting:call:{work.call_hash}:", list(twins.values_list("pk", flat=True)[:2])
-    told = Alert.objects.filter(
-        cause__startswith=f"{Kind.REVIEW}:{series}", created_at__gt=timezone.now() - _REVIEW_QUIET
-    )
-    if actor.kind is not ActorKind.SYSTEM and (last := told.order_by("pk").last()):
+    last = told_since(Kind.REVIEW, series, timezone.now() - _QUIET)
+    if last and actor.kind is not ActorKind.SYSTEM:
         since = AuditLog.objects.filter(
             object_type=work._meta.model_name or "",
             object_id__in=map(str, ids),
