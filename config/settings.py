@@ -54,6 +54,7 @@ POSTDESK_MEDIA_QUOTA_GB: float = env.number("POSTDESK_MEDIA_QUOTA_GB", 20)
 POSTDESK_ALLOW_PRIVATE_URLS: bool = env.flag("POSTDESK_ALLOW_PRIVATE_URLS", False)
 
 POSTDESK_ALERT_WEBHOOK: str = env.url("POSTDESK_ALERT_WEBHOOK")
+POSTDESK_ALERT_URLS: list[str] = env.text("POSTDESK_ALERT_URLS").replace(",", " ").split()
 POSTDESK_ALERT_EMAILS: list[str] = env.email_addresses("POSTDESK_ALERT_EMAILS")
 POSTDESK_EMAIL_ENABLED: bool = bool(env.text("EMAIL_URL"))
 vars().update(env.email())

@@ -98,6 +98,14 @@ site.routes = [
     Route("social/policyrule/ready/", add_ready_rule, "add_ready_rule", "social.add_policyrule"),
     Route("social/policyrule/<int:rule_id>/matches/", rules.rule_matches, "rule_matches", APPROVE),
     Route("social/alert/test/", alerts.send_test, "test_alert", MANAGE),
+    Route("social/alert/channels/", alerts.channels, "alert_channels", MANAGE),
+    Route(
+        "social/alert/channels/<int:channel_id>/remove/",
+        alerts.remove_channel,
+        "remove_alert_channel",
+        MANAGE,
+    ),
+    Route("social/alert/email/", alerts.save_own_address, "alert_email", MANAGE),
     Route("password_change/", users.change_own_password, "password_change", ANY_STAFF),
     Route(
         "axes/accessattempt/<int:attempt_id>/unlock/",

@@ -1,4 +1,5 @@
 from social.models.accounts import Account, Credential, KeyBinding, Slot, TokenScope
+from social.models.alert_channels import AlertChannel
 from social.models.audit import AuditLog
 from social.models.billing import BilledItem
 from social.models.drafts import Attachment, Attempt, Draft, Part, Submission, Veto
@@ -23,6 +24,7 @@ __all__ = [
     "ActionRequest",
     "Agent",
     "Alert",
+    "AlertChannel",
     "Attachment",
     "Attempt",
     "AuditLog",

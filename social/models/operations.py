@@ -79,6 +79,8 @@ class Alert(models.Model):
     tries = models.PositiveSmallIntegerField(default=0)
     emailed_at = models.DateTimeField(null=True)
     posted_at = models.DateTimeField("sent to the webhook at", null=True)
+    sent_to = models.JSONField(default=list)  # the keys of the chat channels that have had it
+    gather_until = models.DateTimeField(null=True)  # alerts that share this go out as one message
     error = models.TextField(blank=True)
 
     class Meta:

@@ -11,12 +11,13 @@ from django.utils import timezone
 from django.utils.http import urlencode
 
 from social.admin.acting import actor_of
+from social.admin.editorial.setup_steps import setup_steps
 from social.admin.frame import capped_count, waiting_count
 from social.admin.site import site
 from social.contract.actors import Actor, Right
 from social.contract.auth import AuthMode
 from social.contract.states import RequestState, State
-from social.models import Account, ActionRequest, Agent, Breaker, Draft, Slot
+from social.models import Account, ActionRequest, Breaker, Draft
 from social.workflow.capabilities.problems import problems
 from social.workflow.drafts import room
 from social.workflow.gateway import spend
@@ -91,7 +92,7 @@ def home(request: HttpRequest) -> HttpResponse:
         accounts=_summaries(accounts),
         any_paused=any(account.paused_at for account in accounts),
         any_running=any(not account.paused_at for account in accounts),
-        steps=_first_steps(accounts),
+        steps=setup_steps(actor, accounts),
     )
 
 
@@ -132,18 +133,3 @@ def _summaries(accounts: list[Account]) -> list[AccountSummary]:
         label, state = next((label, state) for applies, label, state in statuses if applies)
         found.append(AccountSummary(account, label, state, budget, posts))
     return found
-
-
-def _first_steps(accounts: list[Account]) -> dict[str, Any] | None:
-    """What is done so far, until a real account has a draft."""
-    real = [account for account in accounts if not account.is_sandbox]
-    if Draft.objects.filter(account__in=real).exists():
-        return None
-    return {
-        "has_drafts": Draft.objects.exists(),
-        "written": Draft.objects.filter(author_user__isnull=False).exists(),
-        "connected": bool(real),
-        "agent": Agent.objects.filter(last_seen__isnull=False).exists(),
-        "slots": Slot.objects.filter(account__in=real).exists(),
-        "account": next(iter(real or accounts), None),
-    }

@@ -10,7 +10,7 @@ from social.workflow.install import installation
 
 class Command(BaseCommand):
     help = (
-        "Encrypts every stored X token with the first of POSTDESK_ENCRYPTION_KEYS. "
+        "Encrypts every stored X token and alert address with the first of POSTDESK_ENCRYPTION_KEYS. "
         "Put the new key first and restart every process before you run it."
     )
     requires_system_checks = []

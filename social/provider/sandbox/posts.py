@@ -18,7 +18,7 @@ _MAX_MEDIA = 4
 _SELECT = """SELECT *,
     (SELECT count(*) FROM posts AS other WHERE other.reply_to = CAST(posts.id AS TEXT)) AS replies,
     (SELECT count(*) FROM posts AS other WHERE other.quote_of = CAST(posts.id AS TEXT)) AS quotes
-    FROM posts"""
+    FROM posts LEFT JOIN figures ON figures.post_id = posts.id"""
 
 
 def create(db: sqlite3.Connection, author_id: str, post: NewPost) -> str:
@@ -48,6 +48,13 @@ def create(db: sqlite3.Connection, author_id: str, post: NewPost) -> str:
         ),
     )
     return str(post_id)
+
+
+def backdate(
+    db: sqlite3.Connection, post_id: str, at: datetime, views: int, likes: int, reposts: int
+) -> None:
+    db.execute("UPDATE posts SET created_at = ? WHERE id = ?", (at.timestamp(), post_id))
+    db.execute("INSERT INTO figures VALUES (?, ?, ?, ?)", (post_id, views, likes, reposts))
 
 
 def delete(db: sqlite3.Connection, author_id: str, post_id: str) -> None:
@@ -103,11 +110,11 @@ def _record(row: sqlite3.Row) -> Post:
         media_keys=tuple(row["media_keys"].split()),
         has_poll=bool(row["has_poll"]),
         metrics={
-            "retweet_count": 0,
+            "retweet_count": row["reposts"] or 0,
             "reply_count": row["replies"],
-            "like_count": 0,
+            "like_count": row["likes"] or 0,
             "quote_count": row["quotes"],
             "bookmark_count": 0,
-            "impression_count": 0,
+            "impression_count": row["views"] or 0,
         },
     )

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import NoReturn
 
@@ -75,6 +76,13 @@ class SandboxProvider:
     def create_post(self, post: NewPost) -> str:
         with self._open() as db:
             return posts.create(db, self._user_id, post)
+
+    def add_past_post(self, text: str, at: datetime, views: int, likes: int, reposts: int) -> str:
+        """An example, with made-up figures."""
+        with self._open() as db:
+            post_id = posts.create(db, self._user_id, NewPost(text))
+            posts.backdate(db, post_id, at, views, likes, reposts)
+            return post_id
 
     def delete_post(self, post_id: str) -> None:
         with self._open() as db:

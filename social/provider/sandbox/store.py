@@ -25,6 +25,8 @@ _SCHEMA = (
         expires_at REAL NOT NULL, finished INTEGER NOT NULL DEFAULT 0, alt_text TEXT NOT NULL DEFAULT '')""",
     """CREATE TABLE IF NOT EXISTS segments (
         media_id INTEGER, position INTEGER, size INTEGER NOT NULL, PRIMARY KEY (media_id, position))""",
+    """CREATE TABLE IF NOT EXISTS figures (
+        post_id INTEGER PRIMARY KEY, views INTEGER, likes INTEGER, reposts INTEGER)""",
     "CREATE TABLE IF NOT EXISTS last_id (only_row INTEGER PRIMARY KEY, id INTEGER NOT NULL)",
 )
 

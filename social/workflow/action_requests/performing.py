@@ -130,8 +130,8 @@ def _stop(actor: Actor, seen: ActionRequest, error: PostdeskError, may_be_done: 
             result = {"retry_after_ms": error.retry_after_ms} if error.retry_after_ms is not None else None
             move(request, RequestState.FAILED, error.message, error_code=error.code, result=result)
             audit.record(actor, request.action, request, note=error.message, error_code=error.code)
-            if not request.immediate:
-                alerts.about(alerts.Kind.FAILED, request, "failed")
+            if request.author_agent_id or not request.immediate:  # staff see the error on their page
+                alerts.about_failure(request)
 
 
 def _wait(actor: Actor, request: ActionRequest, error: PostdeskError, seconds: float | None) -> None:

@@ -25,13 +25,7 @@ def set_flag(actor: Actor, account_id: int, cause: Cause, reason: str = "") -> A
         if not account.paused_at:
             account.paused_at, account.pause_cause = timezone.now(), cause
             account.pause_reason = reason or f"That was {actor.name}'s choice."
-            alerts.about_account(
-                alerts.Kind.PAUSED,
-                account,
-                cause=account.paused_at.isoformat(),
-                title=f"{account} is paused",
-                body=f"{account.pause_reason} Its drafts are held until you resume the account.",
-            )
+            alerts.about_pause(account)
         elif cause is Cause.STAFF and account.pause_cause == Cause.CREDENTIALS:
             # Mended credentials lift their own pause, and must not lift a person's.
             account.pause_cause = cause

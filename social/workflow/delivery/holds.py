@@ -63,8 +63,9 @@ def hold_late(account_ids: Sequence[int]) -> None:
         with suppress(Busy), account_if_free(account_id) as account:
             for draft in _waiting(account).filter(too_late):
                 hold(draft, Cause.LATE, late_reason())
-                if not alerted:
-                    _alert_late(draft, Draft.objects.filter(too_late, account__in=account_ids).count())
+                if not alerted and not alerts.is_example(draft):
+                    others = Draft.objects.filter(too_late, account__in=account_ids).only("editors")
+                    _alert_late(draft, sum(not alerts.is_example(other) for other in others))
                     alerted = True
 
 
@@ -76,8 +77,8 @@ def _alert_late(first: Draft, others: int) -> None:
         alerts.Kind.HELD,
         cause=f"late:{first.pk}:{first.updated_at.timestamp()}",
         title=f"{others + 1} drafts are held because they are late",
-        body="No worker that could send them was running at their time. Resume or reschedule each one.",
-        path="/admin/social/draft/?state__exact=held",
+        body="They could not be sent in time, as when no worker is running. Resume or reschedule each one.",
+        path=alerts.HELD_DRAFTS,
     )
 
 

@@ -1,7 +1,5 @@
 """Tells staff which budget or limit keeps an account's posts back."""
 
-from datetime import datetime
-
 from social.models import Account, Draft
 from social.workflow.core import alerts
 from social.workflow.drafts import room
@@ -24,9 +22,9 @@ def held_by_budget(draft: Draft) -> None:
         )
 
 
-def waiting_for_limit(draft: Draft, until: datetime) -> None:
+def waiting_for_limit(draft: Draft, *, once_for: str) -> None:
     account = draft.account
     needed = len(room.recent_posts(account)) + draft.parts.filter(tweet_id="").count()
     limit = "its daily limit is reached" if 0 < account.daily_limit < needed else "a limit at X is reached"
     title = f"Posts for {account} are waiting: {limit}"
-    alerts.about_account(alerts.Kind.HELD, account, cause=f"{until:%F %H}", title=title, body=draft.reason)
+    alerts.about_account(alerts.Kind.HELD, account, cause=once_for, title=title, body=draft.reason)

@@ -11,7 +11,7 @@ from social.kernel.backoff import MAX_TRIES, SCHEDULED_FACTOR, backoff
 from social.models import Attempt, Draft
 from social.workflow.core import alerts, audit, pauses
 from social.workflow.core.locks import after
-from social.workflow.delivery import holds, lanes
+from social.workflow.delivery import holds, lanes, limit_alerts
 from social.workflow.drafts import review, storage
 from social.workflow.drafts.moves import NOTHING_RESERVED, move
 
@@ -71,8 +71,6 @@ def reap(draft: Draft) -> None:
         unconfirm(actor, draft, "The sender stopped while its request was out.")
         return
     stop(actor, draft, ProviderError(Fault.NOT_CONNECTED, "The sender stopped before sending the next part."))
-    if draft.state == State.FAILED and draft.immediate:  # its caller is gone too
-        alerts.about(alerts.Kind.FAILED, draft, "failed")
 
 
 def _wait(actor: Actor, draft: Draft, error: PostdeskError, seconds: float, *, tries: int) -> None:
@@ -86,21 +84,14 @@ def _wait(actor: Actor, draft: Draft, error: PostdeskError, seconds: float, *, t
         return
     is_long = seconds > settings.POSTDESK_MAX_LATE_MINUTES * 60
     if fault_of(error) is Fault.DAILY_LIMIT or (is_long and error.code is Code.RATE_LIMITED):
-        title = f"Posts for {draft.account} are waiting for a limit"
-        cause = f"{until:%F %H}" if is_long else f"{until:%F}"  # short waits can follow each other all day
-        alerts.about_account(alerts.Kind.HELD, draft.account, cause=cause, title=title, body=reason)
+        # Short waits can follow each other all day.
+        limit_alerts.waiting_for_limit(draft, once_for=f"{until:%F %H}" if is_long else f"{until:%F}")
 
 
 def _hold(draft: Draft, cause: holds.Cause, reason: str) -> None:
     holds.hold(draft, cause, reason)
     if cause is holds.Cause.BUDGET:
-        alerts.about_account(
-            alerts.Kind.HELD,
-            draft.account,
-            cause=f"budget:{timezone.now():%F}",
-            title=f"Posts for {draft.account} are held: the budget is spent",
-            body=reason,
-        )
+        limit_alerts.held_by_budget(draft)
     else:
         alerts.about(alerts.Kind.HELD, draft, "is held")
 
@@ -110,9 +101,7 @@ def _fail(actor: Actor, draft: Draft, error: PostdeskError) -> None:
     retry_at = None if error.retry_after_ms is None else after(error.retry_after_ms / 1000)
     move(draft, State.FAILED, error.message, error_code=error.code, not_before=retry_at or draft.not_before)
     _record(actor, "fail", draft)
-    # An immediate post's caller is told, and a pause has its own alert. These two concern staff as well.
-    if not draft.immediate or draft.begun or fault_of(error) is Fault.LOOKS_AUTOMATED:
-        alerts.about(alerts.Kind.FAILED, draft, "failed")
+    alerts.about_failure(draft)
 
 
 def _record(actor: Actor, verb: str, draft: Draft) -> None:

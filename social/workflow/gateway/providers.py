@@ -12,6 +12,7 @@ from social.models import Account
 from social.provider.protocols import Provider
 
 if TYPE_CHECKING:
+    from social.provider.sandbox import SandboxProvider
     from social.provider.x.oauth import OAuthClient
 
 NO_OAUTH_APP = (
@@ -36,7 +37,7 @@ def x_provider(
     )
 
 
-def sandbox_provider(account: Account) -> Provider:
+def sandbox_provider(account: Account) -> "SandboxProvider":
     from social.provider.sandbox import SandboxProvider
 
     return SandboxProvider(settings.POSTDESK_DATA_DIR / "sandbox", account.handle)

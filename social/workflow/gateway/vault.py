@@ -1,17 +1,12 @@
 """Encrypts OAuth tokens. A key that does not fit is an error, never a garbled token."""
 
-from typing import TYPE_CHECKING
-
-from django.conf import settings
 from django.db import transaction
 
 from social.contract.actors import Actor, Right
 from social.contract.errors import Code, PostdeskError
 from social.models import Account, Credential
-from social.workflow.core import audit
-
-if TYPE_CHECKING:
-    from cryptography.fernet import MultiFernet
+from social.workflow.core import audit, chat_channels
+from social.workflow.core.encryption import cipher
 
 WRONG_KEY = (
     "The stored X tokens cannot be decrypted with this process's keys. Put the key that encrypted them back "
@@ -21,14 +16,14 @@ WRONG_KEY = (
 
 
 def seal(secret: str) -> str:
-    return _cipher().encrypt(secret.encode()).decode() if secret else ""
+    return cipher().encrypt(secret.encode()).decode() if secret else ""
 
 
 def unseal(ciphertext: str) -> str:
     from cryptography.fernet import InvalidToken
 
     try:
-        return _cipher().decrypt(ciphertext.encode()).decode() if ciphertext else ""
+        return cipher().decrypt(ciphertext.encode()).decode() if ciphertext else ""
     except InvalidToken:
         raise PostdeskError(Code.NOT_CONFIGURED, WRONG_KEY) from None
 
@@ -58,11 +53,6 @@ def rotate(actor: Actor) -> int:
             message = f"Nothing was changed. {credential.account}: {error.message}"
             raise PostdeskError(error.code, message) from None
         credential.save(update_fields=["access_token", "refresh_token"])
+    chat_channels.reseal()
     audit.record(actor, "rotate_keys", parameters={"accounts": len(credentials)})
     return len(credentials)
-
-
-def _cipher() -> "MultiFernet":
-    from cryptography.fernet import Fernet, MultiFernet
-
-    return MultiFernet([Fernet(key) for key in settings.POSTDESK_ENCRYPTION_KEYS])

@@ -18,9 +18,8 @@ from social.contract.prices import dollars
 from social.contract.states import WAITING_TO_GO, State
 from social.models import Account, Alert, Draft
 from social.workflow.capabilities import problems
-from social.workflow.core import alert_delivery, database, heartbeat, pauses
+from social.workflow.core import alert_delivery, alerts, chat_channels, database, heartbeat, pauses
 from social.workflow.core.addresses import public_url
-from social.workflow.core.alert_delivery import recipients
 from social.workflow.gateway import access, credits, environment, vault
 from social.workflow.manage import consent
 from social.workflow.restore import quarantine
@@ -204,16 +203,22 @@ def _worker(current: list[problems.Problem]) -> Finding:
         now = timezone.now()
         silence = now - (heartbeat.worker_health().last_seen or now)
         return Finding("worker", Level.OK, f"Its last heartbeat was {silence.total_seconds():.0f} s ago.")
-    needed = Draft.objects.filter(state__in=(*WAITING_TO_GO, State.UNCONFIRMED)).exists()
+    waiting = Draft.objects.filter(state__in=(*WAITING_TO_GO, State.UNCONFIRMED)).only("editors")
+    needed = not all(map(alerts.is_example, waiting.iterator()))
     return Finding("worker", Level.FAULT if needed else Level.WARNING, problem.text)
 
 
 def _alerts() -> Finding:
     channels = alert_delivery.channels()
     if not channels:
-        text = "Alerts show only in the admin. To be told, set EMAIL_URL or POSTDESK_ALERT_WEBHOOK."
+        text = "Alerts show only in the admin. Add a channel there, or set POSTDESK_ALERT_URLS or EMAIL_URL."
         return Finding("alerts", Level.WARNING, text)
-    if "email" in channels and not recipients():
+    for channel in chat_channels.configured():
+        try:
+            channel.check()
+        except PostdeskError as error:
+            return Finding("alerts", Level.FAULT, f"{channel.name}: {error.message}")
+    if alert_delivery.lacks_recipient():
         text = "There is no one to email. Set POSTDESK_ALERT_EMAILS, or give a reviewer an address."
         return Finding("alerts", Level.FAULT, text)
     latest = Alert.objects.filter(tries__gt=0).order_by("pk").last()

@@ -172,7 +172,7 @@ def send_test_alert(actor: Actor) -> Alert:
     """Delivers it at once, so that the outcome is on the alert that comes back."""
     actor.require(Right.MANAGE)
     if not alert_delivery.channels():
-        message = "Alerts have nowhere to go. Set EMAIL_URL or POSTDESK_ALERT_WEBHOOK, then restart."
+        message = "Alerts have nowhere to go. Add a chat channel, or set EMAIL_URL and restart."
         raise PostdeskError(Code.NOT_CONFIGURED, message)
     with transaction.atomic():
         alert = Alert.objects.create(
