@@ -15,6 +15,23 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="AlertChannel",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=60)),
+                ("service", models.CharField(max_length=20)),
+                ("sealed_address", models.TextField(editable=False)),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
             name="BilledItem",
             fields=[
                 (
@@ -123,6 +140,16 @@ class Migration(migrations.Migration):
             model_name="account",
             name="upgrading_until",
             field=models.DateTimeField(blank=True, null=True),
+        ),
+        migrations.AddField(
+            model_name="alert",
+            name="gather_until",
+            field=models.DateTimeField(null=True),
+        ),
+        migrations.AddField(
+            model_name="alert",
+            name="sent_to",
+            field=models.JSONField(default=list),
         ),
         migrations.AddField(
             model_name="attempt",
