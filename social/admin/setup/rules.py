@@ -24,7 +24,8 @@ from social.contract.errors import PostdeskError
 from social.contract.ids import parse_handle, parse_post_id, quoted
 from social.contract.policy import Effect
 from social.contract.prices import dollars
-from social.models import Account, Agent, PolicyRule
+from social.contract.terms import one_a_line, rule_words, split_terms
+from social.models import Account, Agent, PolicyRule, SensitiveTerm
 from social.workflow.accounts import lookup
 from social.workflow.core.actors import agent_actor
 from social.workflow.drafts import forecasts
@@ -41,6 +42,7 @@ _EFFECTS = {
     Effect.REVIEW: ("Require review", "pending"),
     Effect.DENY: ("Deny", "failed"),
 }
+_LISTING = 'Commas separate words and phrases. Put one that holds a comma in double quotes: "yes, please".'
 _OUTCOMES = {Effect.ALLOW: "Needs no review", Effect.REVIEW: "Waits for review", Effect.DENY: "Refused"}
 
 
@@ -67,6 +69,11 @@ class RuleForm(EditsOnlyForm):
 
     def clean(self) -> None:
         super().clean()
+        words = self.cleaned_data.get("words", "")
+        if rule_words(words, self.cleaned_data.get("effect", "")) != split_terms(words):
+            # Store what the page has said that the rule matches.
+            self.cleaned_data["words"] = one_a_line(words)
+            self.changed_data.append("words")
         if (self.cleaned_data.get("from_hour") or 0) == self.cleaned_data.get("until_hour"):
             self.add_error("until_hour", "Choose two different hours, or leave both empty for any time.")
 
@@ -74,8 +81,19 @@ class RuleForm(EditsOnlyForm):
         widgets = {name: forms.Textarea({"rows": 3}) for name in ("words", "link_domains", "mentions")}
         help_texts = {
             "effect": "Allow never lifts review mode all, sensitive content or an agent's “always review”.",
-            "action": "Post covers replies and quotes too.",
+            "action": "Post covers replies and quotes too. Any also covers deletes, follows and the rest.",
+            "words": f"Any of them matches. {_LISTING}",
         }
+
+
+class TermForm(EditsOnlyForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if field := self.fields.get("term"):
+            del field.widget.attrs["maxlength"]  # a browser would cut a pasted list short without a word
+
+    class Meta:
+        help_texts = {"term": f"A post with any of them waits for a reviewer. {_LISTING}"}
 
 
 class TrialForm(forms.Form):
@@ -132,10 +150,10 @@ class RuleAdmin(SetupAdmin):
         timed = rule.from_hour is not None or rule.until_hour is not None
         until = 24 if rule.until_hour is None else rule.until_hour
         conditions = {
-            "action": rule.action.replace("_", " "),
+            "action": rule.action.replace("_", " ") or (rule.effect == Effect.ALLOW and "any"),
             "by": rule.agent,
             "on": rule.account,
-            "says": rule.words,
+            "says": " or ".join(f"“{word}”" for word in rule_words(rule.words, rule.effect)),
             "links to": rule.link_domains,
             "mentions": rule.mentions,
             "from": timed and f"{rule.from_hour or 0:02}:00 until {until:02}:00",
@@ -154,7 +172,13 @@ class RuleAdmin(SetupAdmin):
 
 class TermAdmin(SetupAdmin):
     intro = "A post that holds one of these words or phrases always waits for a reviewer."
+    form = TermForm
+    list_display = ["term", "read_as"]
     search_fields = ["term"]
+
+    @admin.display(description="Matches")
+    def read_as(self, row: SensitiveTerm) -> str:
+        return " or ".join(f"“{term}”" for term in split_terms(row.term))
 
 
 def _to_matches(request: HttpRequest, rule: PolicyRule, usual: HttpResponse) -> HttpResponse:

@@ -14,3 +14,38 @@ for (const button of navigator.clipboard ? document.querySelectorAll(".copyable 
     }
   });
 }
+
+// A second press would send a code that the first has used up, or add a row twice.
+const PRESS_AGAIN_MS = 5000;
+for (const form of document.querySelectorAll("#content form[method=post]")) {
+  let sentAt = -Infinity;
+  form.addEventListener("submit", (event) => {
+    if (event.timeStamp - sentAt < PRESS_AGAIN_MS) event.preventDefault();
+    else sentAt = event.timeStamp;
+  });
+  addEventListener("pageshow", () => (sentAt = -Infinity));
+}
+
+// Above Save, a rule's form says what the rule will do.
+const reach = document.querySelector("[data-reach]");
+if (reach) {
+  const form = reach.closest("form");
+  let latest = 0;
+  let timer;
+  const describe = async () => {
+    const mine = ++latest;
+    const body = new URLSearchParams(new FormData(form));
+    const html = await fetch(reach.dataset.reach, { method: "POST", body })
+      .then((answer) => (answer.ok && !answer.redirected ? answer.text() : null))
+      .catch(() => null);
+    if (mine !== latest) return;
+    if (html === null) reach.textContent = "Postdesk could not check what this rule lets through. Check that you are online and signed in.";
+    else reach.innerHTML = html;
+  };
+  form.addEventListener("input", () => {
+    clearTimeout(timer);
+    timer = setTimeout(describe, 150);
+  });
+  // After Back, the browser fills the fields in again only once the page is shown.
+  addEventListener("pageshow", () => setTimeout(describe));
+}

@@ -11,6 +11,7 @@ from social.contract.actors import Actor, ActorKind, ids_among
 from social.contract.content import Content
 from social.contract.errors import Code, PostdeskError
 from social.contract.policy import Effect, Verdict
+from social.contract.terms import rule_words, split_terms
 from social.kernel import policy
 from social.kernel.fingerprint import repeat_hash, words_hash
 from social.kernel.sensitivity import sensitive_reason
@@ -63,7 +64,8 @@ class Facts:
             )
             for source in sources
         )
-        return cls(proposals, rules, tuple(SensitiveTerm.objects.values_list("term", flat=True)))
+        terms = split_terms("\n".join(SensitiveTerm.objects.values_list("term", flat=True)))
+        return cls(proposals, rules, tuple(terms))
 
     def decide(self, content: Content) -> Verdict:
         """The strictest of the sources' verdicts. It reads every word, which is slow for a long thread."""
@@ -130,7 +132,7 @@ def _rules() -> tuple[policy.Rule, ...]:
             action=row.action,
             agent_id=row.agent_id,
             account_id=row.account_id,
-            words=tuple(filter(None, map(str.strip, row.words.splitlines()))),
+            words=tuple(rule_words(row.words, row.effect)),
             domains=tuple(row.link_domains.replace(",", " ").split()),
             mentions=tuple(row.mentions.replace(",", " ").split()),
             from_hour=row.from_hour,

@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 from django.urls import reverse
 
-from social.models import AuditLog, Draft, PolicyRule, Price
+from social.models import AuditLog, Draft, PolicyRule, Price, SensitiveTerm
 from tests.support.mcp import McpAgent
 
 ADD = "/admin/social/policyrule/add/"
@@ -76,3 +76,31 @@ def test_an_edited_price_changes_estimates_and_none_is_added_or_deleted(owner):
     assert McpAgent().data("x_post_tweet_dry_run", text="Hi")["estimated_cost_usd"] == 0.03
     assert owner.get(reverse("admin:social_price_add")).status_code == 403
     assert owner.get(reverse("admin:social_price_delete", args=[price.pk])).status_code == 403
+
+
+def test_stored_lists_with_commas_match_but_widen_no_allow_rule(owner, sandbox):
+    PolicyRule.objects.create(name="Money", effect="deny", words="refund, $1,000")
+    SensitiveTerm.objects.create(term="merger, layoffs")
+    thanks = PolicyRule.objects.create(name="Thanks", effect="allow", words="thanks, cheers")
+    assert "Refused" in owner.press(TRY, text="Win $1,000")
+    assert "Needs no review" in owner.press(TRY, text="Only $1 today")
+    assert "Waits for review" in owner.press(TRY, text="No layoffs")
+    assert "Waits for review" in owner.press(TRY, text="Cheers", reply_to="20")
+    owner.submit(reverse("admin:social_policyrule_change", args=[thanks.pk]))
+    assert "Needs no review" in owner.press(TRY, text="Cheers", reply_to="20")
+
+
+@pytest.mark.parametrize(
+    ("typed", "said", "unsaid"),
+    [
+        ({}, "Deletes of any", "nothing through"),
+        ({"words": "<b>"}, "replies to strangers", "Deletes"),
+        ({"action": "like", "agent": "x"}, "Likes", "strangers"),
+        ({"action": "delete", "words": "old"}, "nothing through", "Deletes"),
+        ({"action": "raw"}, "always wait", "no review"),
+    ],
+)
+def test_what_an_allow_rule_lets_through_is_said_without_saving_it(owner, typed, said, unsaid):
+    page = owner.press(reverse("admin:rule_reach"), effect="allow", **typed)
+    assert (said in page, unsaid in page, "<b>" in page) == (True, False, False)
+    assert not PolicyRule.objects.exists()
