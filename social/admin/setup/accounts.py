@@ -18,7 +18,7 @@ from social.contract.features import features_within
 from social.contract.prices import dollars
 from social.models import Account, Slot
 from social.workflow.gateway import environment, spend
-from social.workflow.manage import connection_check, consent, upgrading
+from social.workflow.manage import configuration, connection_check, consent, upgrading
 from social.workflow.results import spend_report
 
 if TYPE_CHECKING:
@@ -141,6 +141,12 @@ class AccountAdmin(SetupAdmin):
 
     def get_inlines(self, request: HttpRequest, obj: Account | None) -> list[Any]:
         return [SlotInline] if obj and Health(obj).posts else []
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        for slots in formsets:
+            slots.save(commit=False)
+            moved = [slot for slot, _ in slots.changed_objects]
+            configuration.save_slots(actor_of(request), slots.deleted_objects, moved, slots.new_objects)
 
     def list_context(self, request: HttpRequest) -> dict[str, Any]:
         cards = [Health(account) for account in self.get_queryset(request)]

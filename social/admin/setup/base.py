@@ -107,13 +107,7 @@ class SetupAdmin(ModelAdmin):
         report_recheck(request, configuration.save(actor_of(request), obj, edited, related))
 
     def save_related(self, request: HttpRequest, form: ModelForm, formsets: Any, change: bool) -> None:
-        actor = actor_of(request)
-        for formset in formsets:
-            formset.save(commit=False)
-            for row in formset.deleted_objects:
-                configuration.delete(actor, row)
-            for row, edited in [*formset.changed_objects, *((row, ()) for row in formset.new_objects)]:
-                configuration.save(actor, row, edited)
+        """`save_model` has set the many-to-many fields."""
 
     def delete_model(self, request: HttpRequest, obj: models.Model) -> None:
         report_recheck(request, configuration.delete(actor_of(request), obj))

@@ -15,7 +15,7 @@ from django.db import IntegrityError, models, transaction
 from social.contract.actors import Actor, ActorKind, Right
 from social.contract.errors import Code, PostdeskError, forbidden, invalid
 from social.contract.states import UNDER_WAY
-from social.models import Account, Agent, Alert, Draft, PolicyRule, Price, SensitiveTerm
+from social.models import Account, Agent, Alert, Draft, PolicyRule, Price, SensitiveTerm, Slot
 from social.workflow.core import alert_delivery, audit
 from social.workflow.core.alert_delivery import deliver
 from social.workflow.core.authorship import changed_by
@@ -57,6 +57,36 @@ def delete(actor: Actor, row: models.Model) -> int:
         row.delete()
         _refuse_own_lockout(actor, row)
     return _recheck_after(row)
+
+
+def save_slots(actor: Actor, removed: Iterable[Slot], moved: Iterable[Slot], added: Iterable[Slot]) -> None:
+    """All or nothing, and a slot may take the place that another leaves."""
+    actor.require(Right.MANAGE)
+    moved = list(moved)
+    try:
+        with transaction.atomic():
+            for slot in removed:
+                delete(actor, slot)
+            # SQLite cannot defer a unique constraint, so the moved rows all leave before any comes back.
+            leaving = Slot.objects.filter(pk__in=[slot.pk for slot in moved])
+            before = {slot.pk: str(slot) for slot in leaving.select_for_update()}
+            leaving.delete()
+            for slot in moved:
+                slot.save(force_insert=True)
+                note = f"{before.get(slot.pk, '(none)')} → {slot}"
+                audit.record(
+                    actor, "change_slot", slot, note=note, parameters={"fields": ["weekday", "time"]}
+                )
+            for slot in added:
+                # It is there already if the form was sent twice.
+                if not Slot.objects.filter(
+                    account=slot.account, weekday=slot.weekday, time=slot.time
+                ).exists():
+                    _write(actor, slot, [], {})
+    except IntegrityError:
+        raise invalid(
+            "Someone else has just changed the slots, so yours are not saved. Set them again."
+        ) from None
 
 
 @transaction.atomic

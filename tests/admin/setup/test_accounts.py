@@ -146,3 +146,27 @@ def test_checking_takes_up_new_keys_of_the_same_user(owner, account, x, settings
     for name, value in x.env().items():
         setattr(settings, name, value)
     assert "X knows this account" in owner.press(reverse("admin:account_check", args=[account.pk]))
+
+
+@pytest.mark.parametrize(
+    ("edits", "hours"),
+    [
+        ({"slots-0-time": "10:00", "slots-1-time": "11:00"}, [10, 11]),
+        ({"slots-0-time": "10:00", "slots-1-time": "09:00"}, [10, 9]),
+        ({"slots-0-time": "10:00", "slots-1-DELETE": "on"}, [10]),
+        (
+            {"slots-0-time": "08:00", "slots-TOTAL_FORMS": 3, "slots-2-weekday": 0, "slots-2-time": "09:00"},
+            [8, 10, 9],
+        ),
+        ({"slots-0-time": "10:00"}, None),
+    ],
+    ids=["along", "swap", "into a deleted place", "new in a left place", "true clash"],
+)
+def test_a_slot_may_take_the_place_that_another_leaves(owner, sandbox, edits, hours):
+    for time in ("09:00", "10:00"):
+        sandbox.slots.create(weekday=0, time=time)
+    path = f"/admin/social/account/{sandbox.pk}/change/"
+    opened = owner.form(path)
+    for _ in range(2):  # as when Save is pressed twice
+        assert ("changed successfully" if hours else "duplicate") in owner.submit(path, opened, **edits)
+        assert [slot.time.hour for slot in sandbox.slots.order_by("pk")] == (hours or [9, 10])
