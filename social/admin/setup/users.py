@@ -23,7 +23,7 @@ from social.admin.setup.base import EditsOnlyForm, RecordAdmin, SetupAdmin, badg
 from social.admin.site import site
 from social.templatetags.desk import clock
 from social.workflow.core.actors import staff_actor
-from social.workflow.manage import configuration
+from social.workflow.manage import configuration, two_step
 
 _PASSWORD_PAGE = "desk/setup/password.html"
 _ROLES = "Authors write, reviewers also approve and pause, administrators also change settings."
@@ -63,11 +63,13 @@ class StaffAdmin(SetupAdmin, stock.UserAdmin):  # type: ignore[type-arg]
     form = StaffForm
     add_form = NewStaffForm
     add_form_template = "desk/setup/form.html"
+    change_form_template = "desk/setup/user.html"
+    change_list_template = "desk/setup/users.html"
     change_user_password_template = _PASSWORD_PAGE
     empty_value_display = ""
     intro = _ROLES
     deletable = False
-    list_display = ["username", "email", "role"]
+    list_display = ["username", "email", "role", "second_step"]
     list_filter = ()
     filter_horizontal = ()
     formfield_overrides = {
@@ -83,7 +85,13 @@ class StaffAdmin(SetupAdmin, stock.UserAdmin):  # type: ignore[type-arg]
     ]
 
     def get_queryset(self, request: HttpRequest) -> Any:
-        return super().get_queryset(request).prefetch_related("groups")
+        return super().get_queryset(request).select_related("authenticator").prefetch_related("groups")
+
+    def list_context(self, request: HttpRequest) -> dict[str, Any]:
+        return {"required": two_step.is_required(), "may_require": self.has_change_permission(request)}
+
+    def row_context(self, request: HttpRequest, row: User) -> dict[str, Any]:
+        return {"has_two_step": hasattr(row, "authenticator")}
 
     @transaction.atomic
     def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> HttpResponse:
@@ -97,6 +105,10 @@ class StaffAdmin(SetupAdmin, stock.UserAdmin):  # type: ignore[type-arg]
         if not (user.is_active and user.is_staff):
             return badge("Cannot sign in", "cancelled")
         return "Superuser" if user.is_superuser else ", ".join(map(str, user.groups.all())) or "No group"
+
+    @admin.display(description="Two-step sign-in")
+    def second_step(self, user: User) -> str:
+        return badge("On", "published") if hasattr(user, "authenticator") else badge("Off", "cancelled")
 
 
 class RoleAdmin(SetupAdmin, stock.GroupAdmin):

@@ -94,3 +94,17 @@ def test_an_administrator_can_end_a_lockout(locked_out, owner):
     owner.press(unlock)
     assert sign_in("reviewer").status_code == 302
     assert AuditLog.objects.get(verb="unlock_login").note == "reviewer at 192.0.2.1"
+
+
+@pytest.mark.parametrize("field", ["is_active", "is_staff"])
+@pytest.mark.parametrize("taken_by", ["page", "update"])
+def test_giving_access_back_revives_no_session(owner, staff, author, field, taken_by):
+    old, page = staff(author), f"/admin/auth/user/{author.id}/change/"
+    owner.submit(page, first_name="Changed")
+    assert old.get("/admin/").status_code == 200
+    if taken_by == "page":
+        owner.submit(page, **{field: None})
+    else:
+        User.objects.filter(pk=author.id).update(**{field: False})
+    owner.submit(page, **{field: "on"})
+    assert [each.get("/admin/").status_code for each in (old, staff(author), owner)] == [302, 200, 200]
