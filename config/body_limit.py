@@ -5,6 +5,7 @@ from typing import Any
 from asgiref.sync import sync_to_async
 from django.conf import settings
 from django.contrib.auth import get_user
+from django.contrib.auth.models import User
 from django.contrib.sessions.backends.db import SessionStore
 from django.db import connection
 from django.http import HttpRequest
@@ -13,6 +14,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from social.contract.media import MAX_VIDEO_BYTES, MB
+from social.workflow.manage import two_step
 
 ANONYMOUS_BYTES = 1 * MB
 STAFF_BYTES = MAX_VIDEO_BYTES + 100 * MB  # with room for the rest of the form
@@ -43,6 +45,7 @@ def _is_staff(session_key: str | None) -> bool:
     request = HttpRequest()
     request.session = SessionStore(session_key)
     try:
-        return get_user(request).is_staff
+        user = get_user(request)
+        return isinstance(user, User) and user.is_staff and not two_step.step_owed(user, request.session)
     finally:
         connection.close()

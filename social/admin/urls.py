@@ -8,8 +8,19 @@ from django.views.generic import RedirectView
 from social.admin import calendar, exports, health, imports, media, media_files, results
 from social.admin.composer import live, pages
 from social.admin.editorial import audit_log, bulk, details, draft_list, home, request_list, review
-from social.admin.setup import account_actions, accounts, agents, alerts, connect, money, rules, users
+from social.admin.setup import (
+    account_actions,
+    accounts,
+    agents,
+    alerts,
+    connect,
+    money,
+    rules,
+    two_step,
+    users,
+)
 from social.admin.setup.ready_rules import add as add_ready_rule
+from social.admin.setup.rule_reach import reach as rule_reach
 from social.admin.site import Route, site
 from social.models import Account, Agent, Alert, MediaUpload, PolicyRule, Price, SensitiveTerm
 from social.workflow.manage.consent import CALLBACK_PATH
@@ -95,6 +106,7 @@ site.routes = [
         "social.change_agent",
     ),
     Route("social/policyrule/try/", rules.try_text, "try_text", "social.view_policyrule"),
+    Route("social/policyrule/reach/", rule_reach, "rule_reach", MANAGE),
     Route("social/policyrule/ready/", add_ready_rule, "add_ready_rule", "social.add_policyrule"),
     Route("social/policyrule/<int:rule_id>/matches/", rules.rule_matches, "rule_matches", APPROVE),
     Route("social/alert/test/", alerts.send_test, "test_alert", MANAGE),
@@ -113,6 +125,13 @@ site.routes = [
         "unlock_login",
         "axes.delete_accessattempt",
     ),
+    # Two-step sign-in
+    Route("login/code/", two_step.ask_code, "two_step_code", ANY_STAFF, password_is_enough=True),
+    Route("login/enrol/", two_step.enrol, "two_step_enrol", ANY_STAFF, password_is_enough=True),
+    Route("two-step/", two_step.own_settings, "two_step", ANY_STAFF),
+    Route("two-step/codes/", two_step.recovery_codes, "recovery_codes", ANY_STAFF),
+    Route("two-step/require/", two_step.require, "two_step_require", "auth.change_user"),
+    Route("auth/user/<int:user_id>/reset-two-step/", two_step.reset, "two_step_reset", "auth.change_user"),
 ]
 
 # Django gives each of these /admin/<app>/<model>/, with add/, <id>/change/, <id>/delete/ and <id>/history/.

@@ -18,6 +18,7 @@ from social.models.operations import (
     Stamp,
 )
 from social.models.requests import ActionRequest
+from social.models.sign_in import Authenticator, TwoStepRequirement
 
 __all__ = [
     "Account",
@@ -28,6 +29,7 @@ __all__ = [
     "Attachment",
     "Attempt",
     "AuditLog",
+    "Authenticator",
     "BilledItem",
     "Breaker",
     "Charge",
@@ -51,5 +53,6 @@ __all__ = [
     "Stamp",
     "Submission",
     "TokenScope",
+    "TwoStepRequirement",
     "Veto",
 ]

@@ -4,7 +4,7 @@ from django.db import transaction
 
 from social.contract.actors import Actor, Right
 from social.contract.errors import Code, PostdeskError
-from social.models import Account, Credential
+from social.models import Account, Authenticator, Credential
 from social.workflow.core import audit, chat_channels
 from social.workflow.core.encryption import cipher
 
@@ -54,5 +54,12 @@ def rotate(actor: Actor) -> int:
             raise PostdeskError(error.code, message) from None
         credential.save(update_fields=["access_token", "refresh_token"])
     chat_channels.reseal()
+    for device in Authenticator.objects.select_for_update().order_by("pk"):
+        try:
+            device.sealed_key = seal(unseal(device.sealed_key))
+        except PostdeskError:
+            message = f"Nothing was changed. No key opens the two-step sign-in of {device.user}. Reset it."
+            raise PostdeskError(Code.NOT_CONFIGURED, message) from None
+        device.save(update_fields=["sealed_key"])
     audit.record(actor, "rotate_keys", parameters={"accounts": len(credentials)})
     return len(credentials)
