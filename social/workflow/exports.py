@@ -30,6 +30,7 @@ _DRAFT_COLUMNS = (
     *("id", "account", "state", "scheduled_for", "thread", "text", "author", "approved_by", "created_at"),
     *("published_at", "deleted_at", "tweet_id", "url"),
     *exported.COLUMNS,
+    "tags",
 )
 _AUDIT_FILTERS = ("actor", "action", "status", "object_type", "object_id")
 _AUDIT_FIELDS = (
@@ -144,6 +145,7 @@ def _part_row(account: Account, draft: Draft, part: Part, attachments: list[Atta
         "deleted_at": _utc(part.deleted_at),
         "tweet_id": part.tweet_id,
         "url": part.tweet_id and tweet_url(account, draft.pk, part.tweet_id),
+        "tags": ", ".join(draft.tags),
         **exported.cells_of(draft.content([content]), content),
     }
 

@@ -7,6 +7,7 @@ from django.urls import reverse
 from social.models import Draft
 from social.workflow.core.actors import staff_actor
 from social.workflow.imports import uploaded_files
+from social.workflow.imports.saving import import_file
 from tests.support.plans import as_xlsx, stored_texts
 from tests.support.staff import client_of
 
@@ -81,3 +82,36 @@ def test_a_workbook_is_imported_in_a_browser(open_page, author, sandbox):
     page.get_by_role("button", name="Import 1 draft").click()
     page.get_by_text("Imported 1 draft from plan.xlsx.").wait_for()
     assert stored_texts() == [["مرحبا بالعالم", "日本語 🎉"]]
+
+
+def test_tags_are_shown_and_filter_the_list(client, user):
+    preview = upload(client, 'text,tags\nOne,"Größe, <b>"\nTwo,Größen\n'.encode())
+    client.post(IMPORT, preview.context["chosen"] | {"confirm": "1"})
+    listed = client.get(reverse("admin:social_draft_changelist"), {"tag": "größe"})
+    (draft,) = listed.context["page"].rows
+    for page in (listed, client.get(reverse("admin:social_draft_change", args=[draft.pk]))):
+        assert '?tag=%3Cb%3E">&lt;b&gt;</a>' in page.text
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("width", [1280, 390])
+def test_columns_are_mapped_in_a_browser(open_page, author, sandbox, width):
+    import_file(author, b"text,date\nFresh rye at teh counter.,2099-04-03 08:30\n", "first.csv")
+    plan = b"Caption,Go live,Labels\nFresh rye at the counter.,2099-04-03,rye\n"
+    plan += b"Open late.,2099-04-04,hours\nOops,soon,\n"
+    page = open_page(author, IMPORT, width=width)
+    page.get_by_label("File").set_input_files({"name": "plan.csv", "mimeType": "", "buffer": plan})
+    page.get_by_role("button", name="Preview").click()
+    page.get_by_text("'Go live' holds times").wait_for()
+    page.get_by_label("Go live").select_option("date")
+    page.get_by_label("Time of day", exact=True).fill("08:30")
+    page.get_by_role("button", name="Refresh the preview").click()
+    page.get_by_label("What to do with these rows").select_option("update")
+    page.get_by_text("1 new draft, 1 to update").wait_for()
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    page.get_by_role("button", name="Import only the good rows").click()
+    page.get_by_text("These rows were not imported.").wait_for()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download these rows").click()
+    assert download.value.path().read_text().splitlines()[1].endswith('"Oops","soon",""')
+    assert stored_texts() == [["Fresh rye at the counter."], ["Open late."]]

@@ -64,3 +64,19 @@ def test_an_export_that_cannot_be_made_says_why(tmp_path):
         call_command("export_drafts", "--output", tmp_path / "no" / "folder.csv")
     with pytest.raises(CommandError, match="Use one of: sandbox"):
         call_command("export_audit", "--account", "nobody")
+
+
+def test_flags_map_and_dismiss_columns_and_give_a_time(tmp_path):
+    path = tmp_path / "plan.csv"
+    path.write_text("text,Go live,Board\nHello,2027-07-01,https://example.com/board\n")
+    for flags, saying in [
+        ([], "'Go live' holds times.*'Board' holds links.*--ignore-column"),
+        (["--column", "when=Go live"], "FIELD=NAME"),
+        (["--default-time", "25:00"], "HH:MM"),
+    ]:
+        with pytest.raises(CommandError, match=saying):
+            call_command("import_drafts", path, *flags)
+    call_command(
+        "import_drafts", path, "--column=date=Go live", "--ignore-column=Board", "--default-time=8:30"
+    )
+    assert f"{Draft.objects.get().scheduled_for:%F %R}" == "2027-07-01 08:30"

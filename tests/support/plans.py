@@ -2,6 +2,7 @@
 
 import csv
 import io
+import zipfile
 
 from django.utils import timezone
 from openpyxl import Workbook
@@ -23,6 +24,25 @@ def as_xlsx(rows, change=lambda sheet: None):
         book.active.append(row)
     change(book.active)
     book.save(file)
+    return file.getvalue()
+
+
+def as_ods(rows_xml):
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    sheet = (
+        f'<office:spreadsheet><table:table table:name="Plan">{rows_xml}</table:table></office:spreadsheet>'
+    )
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body>{sheet}</office:body></office:document-content>",
+        )
     return file.getvalue()
 
 

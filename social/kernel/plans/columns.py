@@ -1,105 +1,65 @@
-"""Finds the row of column names, and what each column holds."""
+"""Finds the row of column names, or finds that there is none."""
 
-import re
-from collections.abc import Iterable, Sequence
-from enum import StrEnum
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import takewhile
 
-from social.contract.errors import PostdeskError, invalid
-from social.contract.ids import quoted
-from social.kernel.characters import compose
+from social.kernel.plans.cells import ADDRESSES, TIMES, Kind, is_sentence, kind_of
+from social.kernel.plans.names import read_name
 
 # How many rows of titles and notes may come before the column names.
 HEADER_SEARCH = 50
-_LONGEST_NAME = 100
+_DATA = (*TIMES, *ADDRESSES)
+_WIDEST_WEIGHED = 120
 
 # A row's number and its cells.
 NumberedCells = tuple[int, list[str]]
 
 
-class Column(StrEnum):
-    TEXT = "text"
-    SCHEDULED_FOR = "scheduled_for"
-    DATE = "date"
-    TIME = "time"
-    TIME_ZONE = "time_zone"
-    ACCOUNT = "account"
-    THREAD = "thread"
-    MEDIA_URL = "media_url"
-    ALT_TEXT = "alt_text"
+@dataclass(frozen=True)
+class Header:
+    number: int  # the posts are below this row
+    names: list[str]  # empty if the file has none
+    evidence: tuple[float, int, int]  # the more, the likelier that this separator or sheet is the right one
 
 
-_OTHER_NAMES = {
-    Column.TEXT: "tweet post content tweettext posttext",
-    Column.SCHEDULED_FOR: "scheduledat scheduled publishat datetime dateandtime",
-    Column.DATE: "scheduleddate publishdate postdate postingdate",
-    Column.TIME: "scheduledtime publishtime posttime postingtime",
-    Column.TIME_ZONE: "zone tz",
-    Column.ACCOUNT: "handle",
-    Column.THREAD: "threadid",
-    Column.MEDIA_URL: "mediaurls imageurl",
-    Column.ALT_TEXT: "alt",
-}
-_COLUMNS = {
-    name: column
-    for column, names in _OTHER_NAMES.items()
-    for name in (column.replace("_", ""), *names.split())
-}
-_REMARK = re.compile(r"\(.*\)|\[.*\]")
-_ZONE = re.compile(
-    r"\b(?:(?i:utc|gmt|eastern|central|mountain|pacific|africa|america|asia|australia|europe)|[A-Z]{1,3}T)\b"
-)
+def find_header(lines: Sequence[NumberedCells]) -> Header:
+    """From a file's first rows: the first of those that name the most columns."""
+    weighed = [Header(number, cells, (_score(cells), 0, len(_filled(cells)))) for number, cells in lines]
+    best = max(weighed, key=lambda header: header.evidence[0], default=None)
+    if best and best.evidence[0] >= 1:
+        return best
+    kinds = [
+        [kind_of(cell) if cell.strip() else None for cell in cells[:_WIDEST_WEIGHED]] for _, cells in lines
+    ]
+    data = [{at for at, kind in enumerate(row) if kind in _DATA} for row in kinds]
+    evidence = (0, sum(map(len, data)), 0)
+    if not any(data):
+        # With no date or address to go by, only a short first cell above prose looks like a name.
+        named = bool(lines) and Kind.PROSE not in kinds[0]
+        return Header(*lines[0], evidence) if named else Header(0, [], evidence)
+    titles = len(list(takewhile(lambda line: len(_filled(line[1])) == 1 and line[1][0].strip(), lines)))
+    first = titles if titles < len(lines) and not any(data[:titles]) else 0
+    number, cells = lines[first]
+    # Names that we do not know still stand out: they are words, above dates or addresses.
+    above = [cells[at].strip() for at in set().union(*data) if at < len(cells)]
+    if not data[first] and any(above) and not any(map(is_sentence, cells)):
+        return Header(number, cells, evidence)
+    return Header(number - 1, [], evidence)
 
 
-def column_named(cell: str) -> Column | None:
-    return _COLUMNS.get(_plain(cell))
+def _filled(cells: Sequence[str]) -> list[str]:
+    return [cell for cell in cells if cell.strip()]
 
 
-def find_header(lines: Iterable[NumberedCells]) -> NumberedCells | None:
-    """The first of the rows that name the most columns. A title such as "Content" names only one."""
-    return max(
-        (line for line in lines if header_score(line[1])),
-        key=lambda line: header_score(line[1]),
-        default=None,
-    )
-
-
-def header_score(cells: Sequence[str]) -> int:
-    named = set(map(column_named, cells)) - {None}
-    return len(named) if Column.TEXT in named else 0
-
-
-def no_header() -> PostdeskError:
-    return invalid(
-        "No column is named text (or tweet, post or content). "
-        "Put a row of column names above the posts, such as: text, scheduled_for."
-    )
-
-
-def positions(header: Sequence[str]) -> dict[Column, int]:
-    found = {}
-    for column in Column:
-        named = [at for at, cell in enumerate(header) if column_named(cell) is column]
-        exact = [at for at in named if _plain(header[at]) == _plain(column)]
-        named = exact or named
-        if len(named) > 1:
-            first, second = (quoted(header[at]) for at in named[:2])
-            raise invalid(f"The columns {first} and {second} could both be {column}. Rename or remove one.")
-        if named:
-            found[column] = named[0]
-            _refuse_zone(column, header[named[0]])
-    return found
-
-
-def _refuse_zone(column: Column, name: str) -> None:
-    remark = _REMARK.search(name)
-    if column in (Column.SCHEDULED_FOR, Column.DATE, Column.TIME) and remark and _ZONE.search(remark[0]):
-        raise invalid(
-            f"The column {quoted(name)} names a time zone, but times are read in the account's zone. "
-            f"Call it {column}, and give any other zone in a time_zone column, as America/New_York."
-        )
-
-
-def _plain(name: str) -> str:
-    if len(name) > _LONGEST_NAME:
-        return ""
-    return re.sub(r"[\W_]", "", _REMARK.sub("", compose(name, "NFKC"))).casefold()
+def _score(cells: Sequence[str]) -> float:
+    """A row with a date, an address or a sentence in it is a post, though another cell says "Post"."""
+    names = {cell: read_name(cell) for cell in _filled(cells[:_WIDEST_WEIGHED])}
+    sure = {name.column for name in names.values() if name.is_sure and name.number is None}
+    others = [cell for cell, name in names.items() if not name.is_sure]
+    data = sum(kind_of(cell) in _DATA for cell in others)
+    data += sum(is_sentence(cell) and not names[cell].is_aside for cell in others)
+    if data and len(sure) < 2 + data:
+        return 0
+    hints = {name.plain for name in names.values() if name.column or name.is_aside}
+    return len(sure) + min(len(hints) - len(sure), 3) * 0.34

@@ -1,7 +1,7 @@
 """Dates and times as people and spreadsheets spell them. Nothing that could mean two things is guessed."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta, timezone
 from functools import cache
@@ -35,7 +35,28 @@ _OTHER_WEEKDAYS = {
     *("lundi", "mardi", "mercredi", "jeudi", "vendredi", "samedi", "dimanche"),
     *("lunes", "martes", "miércoles", "jueves", "viernes", "sábado", "domingo"),
 }
-_FILLERS = {"at", "of", "the", "de", "um", "uhr", "à", "st", "nd", "rd", "th", "er", "t", "年", "月", "日"}
+_FILLERS = {
+    "at",
+    "of",
+    "the",
+    "de",
+    "um",
+    "uhr",
+    "à",
+    "le",
+    "a",
+    "las",
+    "del",
+    "st",
+    "nd",
+    "rd",
+    "th",
+    "er",
+    "t",
+    "年",
+    "月",
+    "日",
+}
 _OFFSET = r"(?:\s*(?P<utc>z|utc|gmt)?\s*(?:(?P<sign>[+-])(?P<ahead>\d\d?):?(?P<past>[0-5]\d)?)?)"
 _CLOCK = re.compile(
     r"(?:^|(?<=[\s,@])|(?<=\dt))(?P<hour>\d\d?)"
@@ -45,6 +66,23 @@ _CLOCK = re.compile(
 _SERIAL = re.compile(r"\d{5}(?:[.,]\d+)?")
 _PART_OF_A_DAY = re.compile(r"0[.,](?:\d|25|75|\d{3,})")
 _SERIAL_EPOCH = date(1899, 12, 30)
+_OFFSET_IN_BRACKETS = re.compile(r"\(((?:utc|gmt)[^()]*)\)$")
+_WHOLE_HOURS = re.compile(r"\(?(?:utc|gmt)? ?([+-])(\d\d?)(?::?00)?\)?")
+_ZONE = re.compile(
+    r"\b(?:(?:africa|america|asia|australia|europe|pacific)/[\w/]+|(?:utc|gmt) ?[+-][\d:]+|utc|gmt|eastern|"
+    r"central|mountain|pacific|[ecmp][sd]?t|[cew]es?t|mes?z|[bijk]st|ae[sd]t|[a-z]{2}t(?=\)))\b",
+    re.IGNORECASE,
+)
+_DAY_AND_MONTH = re.compile(r"\b(?:\d\d?(?:st|nd|rd|th|\.)? (?:de )?([^\W\d]{3,})|([^\W\d]{3,})\.? \d\d?)\b")
+_ANY_CLOCK = re.compile(r"\b\d\d?(?::\d\d|(?= ?[ap]m\b))", re.IGNORECASE)
+
+
+class NoTimeOfDay(PostdeskError):
+    def __init__(self, value: str, day: date) -> None:
+        super().__init__(
+            Code.INVALID_INPUT, f"{quoted(value)} has no time of day. Add one, as in {day} 09:00."
+        )
+        self.day = day
 
 
 class AmbiguousDate(PostdeskError):
@@ -52,6 +90,45 @@ class AmbiguousDate(PostdeskError):
         one, other = (f"{day.day} {day:%B %Y}" for day in (day_first, month_first))
         message = f"The date {quoted(value)} is ambiguous: {one} (day-first) or {other} (month-first)."
         super().__init__(Code.INVALID_INPUT, f"{message} Say which, or write it as {day_first}.")
+
+
+def is_day(cell: str) -> bool:
+    """A bare number is not taken for one, though it may be a spreadsheet's serial number."""
+    with suppress(ValueError):
+        return not re.fullmatch(r"\d+(?:[.,]\d+)?", cell) and bool(_readings(_split(cell)[0]))
+    return False
+
+
+def is_clock(cell: str) -> bool:
+    """9.30 is not taken for one, since it is as likely a price."""
+    with suppress(PostdeskError):
+        return not re.fullmatch(r"[\d.,]+", cell) and _time_of_day(cell) is not None
+    return False
+
+
+def is_weekday(cell: str) -> bool:
+    word = cell.casefold().strip(". ")
+    return len(word) > 1 and any(day.startswith(word) for day in (*_WEEKDAYS, *_OTHER_WEEKDAYS))
+
+
+def are_partial(cells: Sequence[str]) -> bool:
+    """Whether most are meant as times, though they cannot be read: "March 14", "Friday 9am EST"."""
+
+    def is_partial(cell: str) -> bool:
+        with suppress(ValueError):
+            found = _DAY_AND_MONTH.search(cell.casefold())
+            return bool(_ANY_CLOCK.search(cell) or (found and _month(found[1] or found[2])))
+        return False
+
+    return 2 * sum(len(cell) < 40 and is_partial(cell) for cell in cells) > len(cells)
+
+
+def zone_in(name: str, *, hints_only: bool) -> str:
+    """The zone in a column's name, as in "Time (UTC)"."""
+    hint = re.search(r"[(\[].*|\s[-–—]\s.*", name)
+    spaced = name if "/" in name else re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name)
+    found = _ZONE.search((hint[0] if hint else "") if hints_only else spaced)
+    return found[0] if found else ""
 
 
 def evident_order(values: Iterable[str]) -> tuple[DateOrder, str] | None:
@@ -82,13 +159,17 @@ def read_moment(day_cell: str, time_cell: str, zone: ZoneInfo, order: DateOrder 
             raise invalid(f"{quoted(day_cell)} and {quoted(time_cell)} give two times of day. Remove one.")
         clock = given
     if clock is None:
-        raise invalid(f"{quoted(day_cell)} has no time of day. Add one, as in {day} 09:00.")
+        raise NoTimeOfDay(day_cell, day)
     return parse_time(datetime.combine(day, clock).isoformat(), zone)
 
 
 def read_zone(cell: str) -> ZoneInfo:
     if name := _zone_names().get(cell.casefold().replace(" ", "_")):
         return ZoneInfo(name)
+    if offset := _WHOLE_HOURS.fullmatch(cell.casefold()):
+        sign = "-" if offset[1] == "+" else "+"  # these zones are named the other way round
+        if name := _zone_names().get(f"etc/gmt{sign}{int(offset[2])}"):
+            return ZoneInfo(name)
     raise invalid(f"{quoted(cell)} is not a time zone's name. Write it as America/New_York or UTC.")
 
 
@@ -114,6 +195,7 @@ def _split(value: str) -> tuple[str, time | None]:
     if len(value) > _LONGEST:
         raise ValueError(value)
     text = compose(value, "NFKC").casefold().strip()
+    text = _OFFSET_IN_BRACKETS.sub(r"\1", text.replace("\N{MINUS SIGN}", "-"))
     text = re.sub(r"(?:12 ?)?noon", "12:00", re.sub(r"\b(\d{8})t(\d\d)(\d\d)(\d\d)", r"\1 \2:\3:\4", text))
     if _SERIAL.fullmatch(text):
         days, share = divmod(float(text.replace(",", ".")), 1)

@@ -5,29 +5,23 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, pairwise
 
 import chardet
 
 from social.contract.errors import PostdeskError, invalid
-from social.contract.plans import MAX_BYTES, RowError
-from social.kernel.plans.columns import (
-    HEADER_SEARCH,
-    Column,
-    NumberedCells,
-    column_named,
-    find_header,
-    header_score,
-    no_header,
-    positions,
-)
-from social.kernel.plans.tables import Table, has_content, lines_below
+from social.contract.plans import MAX_BYTES, Column, RowError
+from social.kernel.plans import published
+from social.kernel.plans.columns import HEADER_SEARCH, Header, NumberedCells, find_header
+from social.kernel.plans.mapping import Layout
+from social.kernel.plans.tables import Table, has_content
 
 # For a file of one column, where a comma is part of the text.
 _NO_SEPARATOR = "\x1f"
 _SEPARATORS = (_NO_SEPARATOR, ",", ";", "\t", "|")
 _HEAD = 200_000
 _FENCE = "```"
+_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # What spreadsheets save as plain "CSV". Each further one makes the guess worse for short files.
@@ -52,26 +46,41 @@ class _Unreadable(PostdeskError):
 def read(data: bytes) -> Table:
     text, notes = _decode(data)
     text = _without_fence(text.rstrip("\x1a"))
-    headers = {each: found for each in _SEPARATORS if (found := _header(text[:_HEAD], each))}
-    if not headers:
-        raise no_header()
-    separator = max(headers, key=lambda each: (header_score(headers[each][1]), len(headers[each][1])))
+    if published.is_archive(text):
+        raise published.archive()
+    if _JSON.match(text):
+        raise invalid("This is JSON, not a table. Save the plan as CSV or xlsx, with a row for each post.")
+    headers = {each: _header(text[:_HEAD], each) for each in _SEPARATORS}
+    separator = max(headers, key=lambda each: headers[each].evidence)
     header = headers[separator]
     try:
-        lines = lines_below(header, _lines(text, separator))
+        table = Table.below(header, _lines(text, separator), notes)
     except _Unreadable:
         # Tab-separated text often has no quoting at all, so its quotation marks are just text.
         if separator not in ("\t", _NO_SEPARATOR) or re.search(r'""|^[^"\n]*"[^"\n]*$', text, re.MULTILINE):
             raise
-        lines = lines_below(header, _lines(text, separator, quoted=False))
-    width = len(header[1])
+        table = Table.below(header, _lines(text, separator, quoted=False), notes)
     spilled = (
         f"It has more cells than there are columns. Put text that holds {separator!r} in quotation marks."
     )
-    cut = f"Its text seems to go on after {separator!r}, into the next column. Put it in quotation marks."
-    errors = dict.fromkeys(_cut_texts(text, separator, header, lines), cut)
-    errors |= {number: spilled for number, cells in lines if has_content((number, cells[width:]))}
-    return Table(header[1], lines, notes, [RowError(*error) for error in errors.items()])
+    if width := len(table.header):
+        table.errors = [RowError(n, spilled) for n, cells in table.lines if has_content((n, cells[width:]))]
+    table.separator = separator
+    if separator in ",;":
+        table.spaced = set(_spaced(text, separator, header, table.lines))
+    return table
+
+
+def cut_texts(table: Table, layout: Layout) -> list[RowError]:
+    """Rows such as `Hello, world`, where the next column would take " world" without complaint."""
+    takes_anything = (None, Column.THREAD, Column.TAGS, Column.PLATFORM)
+    following = {source.at - 1 for source in layout.sources if source.read_as in takes_anything}
+    places = following & {source.at for source in layout.of(Column.TEXT)}
+    rows = {number for number, at in table.spaced if at in places} - {error.row for error in table.errors}
+    cut = (
+        f"Its text seems to go on after {table.separator!r}, into the next column. Put it in quotation marks."
+    )
+    return [RowError(number, cut) for number in sorted(rows)]
 
 
 def _decode(data: bytes) -> tuple[str, list[str]]:
@@ -97,29 +106,23 @@ def _decode(data: bytes) -> tuple[str, list[str]]:
     ]
 
 
-def _cut_texts(text: str, separator: str, header: NumberedCells, lines: list[NumberedCells]) -> Iterator[int]:
-    """Rows such as `Hello, world`, where the next column would take " world" without complaint.
-
-    The sign is a space after the separator, which neither the column names nor the text itself have.
-    """
-    at = positions(header[1])[Column.TEXT]
-    takes_anything = (None, Column.THREAD)
-    if (
-        separator not in ",;"
-        or at + 1 >= len(header[1])
-        or column_named(header[1][at + 1]) not in takes_anything
-    ):
-        return
-    trimmed = {number: cells[at : at + 2] for number, cells in [header, *lines]}
+def _spaced(
+    text: str, separator: str, header: Header, lines: list[NumberedCells]
+) -> Iterator[tuple[int, int]]:
+    """The cells followed by a space after the separator, where the column names have none."""
+    trimmed = dict(lines)
+    habit: set[int] = set()
     with suppress(csv.Error):
         for number, cells in enumerate(csv.reader(io.StringIO(text, newline=""), delimiter=separator), 1):
-            match cells[at : at + 2]:
-                case [first, second] if second[:1] == " " and second.strip():
-                    if number == header[0]:
-                        return
-                    lines_up = len(cells) == len(header[1]) > at + 2  # so it is only a stray space
-                    if not lines_up and trimmed.get(number) == [first, second.lstrip(" ")]:
-                        yield number
+            for at, (first, second) in enumerate(pairwise(cells)):
+                if second[:1] != " " or not second.strip():
+                    continue
+                if number == header.number:
+                    habit.add(at)
+                lines_up = len(cells) == len(header.names) > at + 2  # so it is only a stray space
+                is_unquoted = trimmed.get(number, [])[at : at + 2] == [first, second.lstrip(" ")]
+                if is_unquoted and not lines_up and at not in habit:
+                    yield number, at
 
 
 def _without_fence(text: str) -> str:
@@ -127,7 +130,7 @@ def _without_fence(text: str) -> str:
     return text.rstrip().removesuffix(_FENCE) if text.lstrip().startswith(_FENCE) else text
 
 
-def _header(text: str, separator: str) -> NumberedCells | None:
+def _header(text: str, separator: str) -> Header:
     first: list[NumberedCells] = []
     with suppress(_Unreadable):
         first.extend(islice(_lines(text, separator, strict=False), HEADER_SEARCH))

@@ -12,6 +12,8 @@ Cells = Mapping[str, str]
 
 # A file with these columns is an export. Its text is exact, so nothing in it is tidied.
 MARKS = {"id", "state", "tweet_id"}
+# What became of a draft. An import does not restore it.
+HISTORY = (*MARKS, "author", "approved_by", "created_at", "published_at", "deleted_at", "url")
 _FLAGS = ("sensitive", "made_with_ai", "paid_partnership")
 COLUMNS = (
     *("reply_to", "quote_tweet_id", "reply_settings", *_FLAGS),

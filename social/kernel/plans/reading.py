@@ -1,25 +1,20 @@
 """A file's rows, cleaned, and grouped into posts and threads."""
 
 import re
-from dataclasses import dataclass, field
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 from social.contract.errors import PostdeskError, invalid
 from social.contract.ids import quoted
-from social.contract.plans import MAX_BYTES, RowError
-from social.kernel.characters import compose
-from social.kernel.formulas import unguard
-from social.kernel.plans import delimited, exported, threads
-from social.kernel.plans.columns import Column, positions
-from social.kernel.plans.tables import UNCALCULATED, Row, Table, too_large
-from social.kernel.validation import unify_line_ends
+from social.contract.plans import MAX_BYTES, Column, ColumnChoices, ColumnView, RowError
+from social.kernel.plans import delimited, exported, mapping, published, threads
+from social.kernel.plans.columns import NumberedCells
+from social.kernel.plans.rows import RowReader, thread_name
+from social.kernel.plans.tables import Row, Table, too_large
 
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NAME\?|(?:REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC|ERROR)!)")
-_NOTHING = {"-", "–", "—", "n/a", "none", "null", "nan", "no", "false", "tbd"}
 _TOTAL = re.compile(r"(?:grand |sub)?totals?:?", re.IGNORECASE)
-# Text copied from a web page is full of these. French punctuation has them on purpose.
-_STRAY_NO_BREAK_SPACE = re.compile(r"(?<!«)\xa0(?![:;!?»%€])")
-_WORDS = (Column.TEXT, Column.ALT_TEXT)
 
 
 @dataclass
@@ -28,86 +23,105 @@ class Plan:
     errors: list[RowError] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     is_export: bool = False
+    columns: list[ColumnView] = field(default_factory=list)
 
 
 def read_plan(data: bytes) -> Plan:
-    """A fault of the whole file is raised. Those of single rows are in the plan."""
-    table = _table(data)
-    columns = positions(table.header)
-    plan = Plan(errors=table.errors, notes=table.notes, is_export=exported.MARKS.issubset(table.header))
-    broken = {error.row for error in table.errors}
-    extras = {name: at for at, name in enumerate(table.header) if plan.is_export and name in exported.COLUMNS}
-    rows = []
-    for number, cells in table.lines:
-        values = {column: cells[at] for column, at in columns.items() if at < len(cells)}
-        more = {name: unify_line_ends(unguard(cells[at])) for name, at in extras.items() if at < len(cells)}
-        try:
-            row = None if number in broken else _row(number, values, more, exact=plan.is_export)
-        except PostdeskError as error:
-            plan.errors.append(RowError(number, error.message))
-            continue
-        if row and number == table.lines[-1][0] and _is_total(row):
-            plan.notes.append(f"Row {number} is a total, so it was left out.")
-        elif row:
-            rows.append(row)
-    plan.posts = threads.grouped(rows, plan.errors, plan.notes)
-    if not plan.posts and not plan.errors:
-        raise invalid("The file has column names but no posts. Add a row for each post.")
-    plan.notes += _unused_columns(table, {*columns.values(), *extras.values()})
-    return plan
+    return plan_of(read_table(data), {})
 
 
-def _table(data: bytes) -> Table:
+def read_table(data: bytes) -> Table:
     if len(data) > MAX_BYTES:
         raise too_large()
     if not data.strip():
         raise invalid("The file is empty. Save the plan again, with column names and a row for each post.")
-    if data.startswith(_OLD_OFFICE):
-        raise invalid("This is an old .xls workbook, or one with a password. Save it as plain xlsx or CSV.")
-    if data.startswith(_ZIP):
+    if data.startswith((_ZIP, _OLD_OFFICE)):
         from social.kernel.plans import workbook
 
-        return workbook.read(data)
+        return workbook.read(data) if data.startswith(_ZIP) else workbook.read_apart(data)
     return delimited.read(data)
 
 
-def _row(number: int, cells: dict[Column, str], extras: exported.Cells, *, exact: bool) -> Row | None:
-    """None for a row with nothing in any column of ours."""
-    values = {column: _clean(column, cell, exact=exact) for column, cell in cells.items()}
-    if not any(values.values()) and not any(extras.values()):
-        return None
-    when = values.pop(Column.SCHEDULED_FOR, "")
-    if when and values.get(Column.DATE):
-        raise invalid("It has both scheduled_for and date. Empty one of them.")
-    values[Column.DATE] = when or values.get(Column.DATE, "")
-    return Row(number, extras, **{column.value: value for column, value in values.items()})
+def plan_of(table: Table, chosen: ColumnChoices) -> Plan:
+    """A fault of the whole file is raised. Those of single rows are in the plan."""
+    is_export = exported.MARKS.issubset(table.header)
+    if not table.lines:
+        raise _no_posts()
+    if not is_export:
+        published.refuse_if_published(table)
+    layout = mapping.lay_out(table, chosen, {*exported.COLUMNS, *exported.HISTORY} if is_export else set())
+    reader = RowReader(layout, table.header, is_export=is_export)
+    plan = Plan(errors=table.errors + delimited.cut_texts(table, layout), is_export=is_export)
+    lines = _for_x(table.lines, reader, layout, plan)
+    broken = {error.row for error in plan.errors}
+    mapping.ask_about_the_rest(layout, [line for line in lines if line[0] not in broken])
+    plan.columns, plan.notes = layout.views(), table.notes + layout.notes
+    names = {reader.thread(cells) for number, cells in lines if number not in broken} - {""}
+    rows = []
+    for number, cells in lines:
+        if number in broken:  # its cells may have slipped, so any of them may be its thread's name
+            thread = next(filter(names.__contains__, map(thread_name, cells)), "")
+            rows.append(Row(number, {}, thread=thread, is_broken=True))
+        elif row := _row(reader, number, cells, plan):
+            if number == table.lines[-1][0] and _is_total(row):
+                plan.notes.append(f"Row {number} is a total, so it was left out.")
+            else:
+                rows.append(row)
+    plan.posts = threads.grouped(rows, plan.errors, plan.notes)
+    if not plan.posts and not plan.errors:
+        raise _no_posts()
+    if any(source.name.plain.startswith("hashtag") for source in layout.of(Column.TAGS)):
+        plan.notes.append(
+            "Hashtags were kept as tags, which are not posted. To post them, put them in the text."
+        )
+    if more := layout.of(Column.NEXT_PART):
+        plan.notes.append(f"{', '.join(quoted(each.title) for each in more)} continue each row as a thread.")
+    return plan
 
 
-def _clean(column: Column, cell: str, *, exact: bool) -> str:
-    if column in _WORDS and exact:
-        return unify_line_ends(unguard(cell))
-    cell = cell.strip()
-    if cell == UNCALCULATED:
-        raise invalid(
-            f"Its {column} is a formula with no result. Open the file in a spreadsheet and save it."
-        )
-    if _SPREADSHEET_ERROR.fullmatch(cell):
-        raise invalid(
-            f"Its {column} is the spreadsheet error {cell}. Correct the formula, or type the value."
-        )
-    if column in _WORDS:
-        return compose(_STRAY_NO_BREAK_SPACE.sub(" ", unify_line_ends(unguard(cell))))
-    value = unguard(cell) if column is Column.MEDIA_URL else compose(unguard(cell), "NFKC")
-    if value.casefold() in _NOTHING and column is not Column.ACCOUNT:
-        return ""
-    return " ".join(value.casefold().split()) if column is Column.THREAD else value
+def _for_x(
+    lines: list[NumberedCells], reader: RowReader, layout: mapping.Layout, plan: Plan
+) -> list[NumberedCells]:
+    kept, others = [], Counter[str]()
+    broken = {error.row for error in plan.errors}
+    of_thread: dict[str, bool | None] = {}
+    platforms = layout.of(Column.PLATFORM)
+    for number, cells in lines:
+        try:
+            wanted = True if number in broken else reader.is_for_x(cells)
+        except PostdeskError as error:
+            plan.errors.append(RowError(number, error.message))
+            wanted = True
+        if thread := reader.thread(cells):  # a row that does not say goes where its thread goes
+            wanted = of_thread[thread] = of_thread.get(thread) if wanted is None else wanted
+        if wanted is False:
+            others[platforms[0].cell(cells).strip() if platforms else ""] += 1
+        else:
+            kept.append((number, cells))
+    named = ", ".join(quoted(name) for name, _ in others.most_common(8) if name)
+    which = f" ({named})" if named else ""
+    if not kept:
+        raise layout.stop(f"No row is for X: all are for other networks{which}. Mark those that are for X.")
+    if count := others.total():
+        rows = "1 row is for another network" if count == 1 else f"{count:,} rows are for other networks"
+        layout.notes.append(f"{rows}{which}, and {'was' if count == 1 else 'were'} left out.")
+    return kept
+
+
+def _row(reader: RowReader, number: int, cells: list[str], plan: Plan) -> Row | None:
+    try:
+        row = reader.read(number, cells)
+    except PostdeskError as error:
+        plan.errors.append(RowError(number, error.message))
+        return Row(number, {}, thread=reader.thread(cells), is_broken=True)
+    with suppress(PostdeskError):  # 0.1.0 refused it, so it made no draft of it
+        row = row and replace(row, former=reader.read_as_first_release(number, cells))
+    return row
 
 
 def _is_total(row: Row) -> bool:
-    return bool(_TOTAL.fullmatch(row.text)) and not (row.date or row.time or row.account or row.media_url)
+    return bool(_TOTAL.fullmatch(row.text)) and not (row.date or row.time or row.account or row.media)
 
 
-def _unused_columns(table: Table, used: set[int]) -> list[str]:
-    filled = {at for _, cells in table.lines for at, cell in enumerate(cells) if cell.strip()} - used
-    names = [quoted(name.strip()) for at, name in enumerate(table.header) if at in filled and name.strip()]
-    return [f"Columns that are not imported: {', '.join(names[:30])}."] if names else []
+def _no_posts() -> PostdeskError:
+    return invalid("The file has column names but no posts. Add a row for each post.")

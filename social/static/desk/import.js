@@ -27,6 +27,18 @@
     if (tooLarge) file.reportValidity();
   });
 
+  // The preview follows each choice. Arrow keys change a closed list step by step, so they wait for Enter.
+  const refresh = form.querySelector("[data-refresh]");
+  let byKeyboard = false;
+  form.addEventListener("keydown", () => { byKeyboard = true; });
+  form.addEventListener("pointerdown", () => { byKeyboard = false; });
+  form.addEventListener("change", (event) => {
+    if (!refresh) return;
+    // What is confirmed must be what was shown.
+    for (const button of form.querySelectorAll("[name^=confirm]")) button.disabled = true;
+    if (!byKeyboard && event.target.type !== "time") form.requestSubmit(refresh);
+  });
+
   form.addEventListener("submit", () => {
     if (!panel.hidden) return;
     panel.hidden = false;

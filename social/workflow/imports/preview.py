@@ -1,11 +1,10 @@
 """What a file would add, and what is wrong with it. Nothing here saves a draft or downloads media."""
 
-import hashlib
-import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
-from urllib.parse import urlsplit
+from datetime import date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
 
 from django.utils import timezone
 
@@ -13,60 +12,23 @@ from social.contract.actors import Actor, Right
 from social.contract.content import Content, Media, MediaKind, PartContent
 from social.contract.errors import PostdeskError, invalid
 from social.contract.ids import quoted
-from social.contract.plans import DateOrder, RowError
-from social.contract.times import iso_local, iso_utc
-from social.kernel.fingerprint import repeat_hash
+from social.contract.plans import Choices, DateOrder, RowError
+from social.contract.times import iso_local
 from social.kernel.plans import dates, exported
-from social.kernel.plans.reading import read_plan
+from social.kernel.plans.reading import plan_of, read_table
 from social.kernel.plans.tables import Row
-from social.models import Account, Draft
+from social.kernel.times import localise, next_slot
+from social.kernel.validation import normalise
+from social.models import Account
 from social.workflow.accounts import lookup
+from social.workflow.drafts import timing
 from social.workflow.drafts.preflight import checked
+from social.workflow.imports import earlier, mappings
+from social.workflow.imports.report import Entry, Progress, Report, no_progress, some
 from social.workflow.media import library
-
-# What is being done, how far it is, and out of how much.
-Progress = Callable[[str, int, int], None]
 
 # Plans often stagger a thread's rows by a minute each. Further apart, they are not one thread.
 _THREAD_SPAN = timedelta(hours=1)
-_BATCH = 500
-
-
-def no_progress(step: str, done: int, total: int) -> None:
-    """For a caller that shows none."""
-
-
-@dataclass
-class Entry:
-    """One post or thread. Until its media is fetched, `content` holds each URL in place of a file's hash."""
-
-    rows: list[int]
-    account: Account
-    content: Content
-    planned_for: datetime | None
-    key: str
-    scheduled_for: datetime | None = None
-    exists: bool = False
-    draft_id: int | None = None
-
-
-@dataclass
-class Report:
-    entries: list[Entry] = field(default_factory=list)
-    errors: list[RowError] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-
-    @property
-    def new(self) -> list[Entry]:
-        return [entry for entry in self.entries if not entry.exists]
-
-    @property
-    def skipped(self) -> int:
-        return sum(entry.exists for entry in self.entries)
-
-    @property
-    def needs_date_order(self) -> bool:
-        return any(error.needs_date_order for error in self.errors)
 
 
 def check(
@@ -77,6 +39,7 @@ def check(
     progress: Progress = no_progress,
     *,
     may_ask_x: bool = False,
+    choices: Choices | None = None,
 ) -> Report:
     """`handle` is the account of rows that name none. A fault of the whole file is raised.
 
@@ -84,51 +47,36 @@ def check(
     """
     actor.require(Right.WRITE)
     progress("Reading the file", 0, 0)
-    plan = read_plan(data)
-    report = Report(errors=plan.errors, notes=plan.notes)
+    choices, table = choices or Choices(), read_table(data)
+    columns = mappings.remembered(table) if choices.columns is None else choices.columns
+    plan = plan_of(table, columns)
+    threads = [[row.number for row in post] for post in plan.posts if len(post) > 1]
+    report = Report(errors=plan.errors, notes=plan.notes, columns=plan.columns, table=table, threads=threads)
+    if columns and choices.columns is None:
+        chosen = (f"{quoted(c.name)} as {c.read_as or 'left out'}" for c in plan.columns if c.is_chosen)
+        report.notes.append(f"Choices remembered for these columns: {', '.join(chosen)}.")
     proof = dates.evident_order(row.date or row.time for post in plan.posts for row in post)
     if proof and not order:
         order = proof[0]
         report.notes.append(f"Dates were read {order}, since {quoted(proof[1])} can mean nothing else.")
-    reader = _Reader(actor, order, report, may_ask_x)
-    if handle or any(not any(row.account for row in post) for post in plan.posts):
+    reader = _Reader(actor, order, report, may_ask_x, choices)
+    if handle or any(not any(row.account or row.is_broken for row in post) for post in plan.posts):
         reader.accounts[""] = reader.account_named(handle)
     for done, rows in enumerate(plan.posts):
         progress("Checking rows", done, len(plan.posts))
         reader.add(rows)
-    mark_existing(report.entries)
+    earlier.mark_existing(report.entries)
+    earlier.mark_similar(actor, report, choices.similar)
     _check_times(report, is_export=plan.is_export)
+    _give_slots(report)
+    if wordless := [entry.rows[0] for entry in report.new if not entry.content.parts[0].text]:
+        report.notes.append(f"Rows with media and no text: {some(wordless)}.")
     if reader.staggered:
         report.notes.append("A thread goes out in one go, so the times of its later rows were left out.")
     if reader.repeats:
-        report.notes.append(f"Rows that repeat an earlier row were left out: {_some(reader.repeats)}.")
+        report.notes.append(f"Rows that repeat an earlier row were left out: {some(reader.repeats)}.")
     report.errors.sort(key=lambda error: error.row)
     return report
-
-
-def mark_existing(entries: list[Entry]) -> None:
-    """Those imported before, whatever became of them, and those that a draft with the same time equals."""
-    for start in range(0, len(entries), _BATCH):
-        batch = entries[start : start + _BATCH]
-        hashes = [repeat_hash(entry.content) for entry in batch]
-        keyed = Draft.objects.filter(
-            account__in={entry.account.pk for entry in batch},
-            import_key__gt="",  # lets the partial index serve
-            import_key__in=[entry.key for entry in batch],
-        )
-        imported = set(keyed.values_list("account_id", "import_key"))
-        alike = Draft.objects.filter(repeat_hash__in=hashes)
-        written = {
-            (account_id, digest, at and at.replace(microsecond=0))
-            for account_id, digest, at in alike.values_list("account_id", "repeat_hash", "scheduled_for")
-        }
-        for entry, digest in zip(batch, hashes, strict=True):
-            account_id = entry.account.pk
-            entry.exists = (account_id, entry.key) in imported or (
-                account_id,
-                digest,
-                entry.planned_for,
-            ) in written
 
 
 @dataclass
@@ -137,6 +85,7 @@ class _Reader:
     order: DateOrder | None
     report: Report
     may_ask_x: bool
+    choices: Choices
     accounts: dict[str, Account | PostdeskError] = field(default_factory=dict)
     seen: set[tuple[int, str]] = field(default_factory=set)
     repeats: list[int] = field(default_factory=list)
@@ -144,9 +93,9 @@ class _Reader:
 
     def add(self, rows: list[Row]) -> None:
         errors_before = len(self.report.errors)
-        if (account := self._account_of(rows)) is None:
+        if any(row.is_broken for row in rows) or (account := self._account_of(rows)) is None:
             return
-        planned_for = self._time_of(rows, account)
+        when = self._time_of(rows, account)
         parts = tuple(self._parts(rows, account))
         if len(self.report.errors) > errors_before:
             return
@@ -157,14 +106,29 @@ class _Reader:
         except PostdeskError as error:
             self._refuse(rows[0], error)
             return
-        key = _key(content, planned_for)
+        key = earlier.key_of(content, when)
         if (account.pk, key) in self.seen:
             self.repeats.append(rows[0].number)
-        else:
-            self.seen.add((account.pk, key))
-            self.report.entries.append(
-                Entry([row.number for row in rows], account, content, planned_for, key)
-            )
+            return
+        self.seen.add((account.pk, key))
+        numbers = [row.number for row in rows for _ in range(1 + len(row.next_parts))]
+        entry = Entry(numbers, account, content, when if isinstance(when, datetime) else None, key)
+        entry.slot_from = None if isinstance(when, datetime) else when
+        entry.tags = tuple(dict.fromkeys(tag for row in rows for tag in row.tags))
+        self._recall_first_release(entry, rows)
+        self.report.entries.append(entry)
+
+    def _recall_first_release(self, entry: Entry, rows: list[Row]) -> None:
+        former = [row.former for row in rows if row.former]
+        if len(former) < len(rows) or not any(row.text or row.media for row in former):
+            return
+        content = normalise(Content(tuple(PartContent(row.text, _media(row)) for row in former)))
+        timed = next((row for row in former if row.date or row.time), None)
+        with suppress(PostdeskError):  # so it was refused then
+            zone = _zone_of(timed or former[0], former[0], entry.account)
+            at = dates.read_moment(timed.date, timed.time, zone, self.order) if timed else None
+            entry.first_release_key = earlier.key_of(content, at and at.replace(microsecond=0))
+            entry.text_was_misread = not rows[0].text.startswith(former[0].text)
 
     def account_named(self, handle: str) -> Account:
         real = [account for account in lookup.usable_by(self.actor) if not account.is_sandbox]
@@ -204,8 +168,10 @@ class _Reader:
                 self.accounts[handle] = error
         return self.accounts[handle]
 
-    def _time_of(self, rows: list[Row], account: Account) -> datetime | None:
-        first = None
+    def _time_of(self, rows: list[Row], account: Account) -> date | None:
+        """A moment, or the day from which on it takes a slot."""
+        first: datetime | None = None
+        day = None
         for row in rows:
             # A later row that only repeats the thread's day adds nothing.
             if not (row.date or row.time) or (
@@ -213,11 +179,12 @@ class _Reader:
             ):
                 continue
             try:
-                named = row.time_zone or rows[0].time_zone
-                zone = dates.read_zone(named) if named else account.zone
-                moment = dates.read_moment(row.date, row.time, zone, self.order).replace(microsecond=0)
+                moment = self._moment(row, _zone_of(row, rows[0], account))
             except PostdeskError as error:
                 self._refuse(row, error)
+                continue
+            if not isinstance(moment, datetime):
+                day = day or moment
                 continue
             first = first or moment
             self.staggered |= moment != first
@@ -226,20 +193,34 @@ class _Reader:
                 self._refuse(
                     row, invalid(f"Its thread goes out at {iso_local(first, account.time_zone)}. {fix}")
                 )
-        return first
+        return first or day
+
+    def _moment(self, row: Row, zone: ZoneInfo) -> date:
+        try:
+            return dates.read_moment(row.date, row.time, zone, self.order).replace(microsecond=0)
+        except dates.NoTimeOfDay as lacking:
+            if self.choices.use_slots:
+                return lacking.day
+            if self.choices.default_time is None:
+                raise
+            return localise(datetime.combine(lacking.day, self.choices.default_time), zone)
 
     def _parts(self, rows: list[Row], account: Account) -> Iterator[PartContent]:
         for row in rows:
             try:
-                part = PartContent(
-                    row.text, (*_stored_media(row), *_media(row)), exported.poll_of(row.extras)
-                )
-                yield checked(account, Content((part,))).parts[0]
+                first = PartContent(row.text, (*_stored_media(row), *_media(row)), row.poll)
+                yield from checked(account, Content((first, *map(PartContent, row.next_parts)))).parts
             except PostdeskError as error:
                 self._refuse(row, error)
 
     def _refuse(self, row: Row, error: PostdeskError) -> None:
-        self.report.errors.append(RowError(row.number, error.message, isinstance(error, dates.AmbiguousDate)))
+        needs = isinstance(error, dates.AmbiguousDate), isinstance(error, dates.NoTimeOfDay)
+        self.report.errors.append(RowError(row.number, error.message, *needs))
+
+
+def _zone_of(row: Row, first: Row, account: Account) -> ZoneInfo:
+    named = row.time_zone or first.time_zone
+    return dates.read_zone(named) if named else account.zone
 
 
 def _stored_media(row: Row) -> Iterator[Media]:
@@ -253,41 +234,13 @@ def _stored_media(row: Row) -> Iterator[Media]:
 
 
 def _media(row: Row) -> tuple[Media, ...]:
-    urls = [url.rstrip(",;") for url in row.media_url.split()]
-    if row.alt_text and not urls:
-        raise invalid("It has alt_text but no media_url. Add the file's address, or remove the alt text.")
-    for url in urls:
-        if not is_web_address(url):
-            raise invalid(
-                f"The media_url {quoted(url)} is not a web address. Give one that starts with https://."
-            )
-    alts = row.alt_text.split("\n") if len(urls) > 1 and row.alt_text else [row.alt_text] * len(urls)
-    if len(alts) != len(urls):
-        raise invalid(f"It has {len(urls)} files. Give alt_text one line for each.")
-    return tuple(Media(url, MediaKind.IMAGE, alt) for url, alt in zip(urls, alts, strict=True))
-
-
-def is_web_address(url: str) -> bool:
-    try:
-        address = urlsplit(url)
-    except ValueError:
-        return False
-    return address.scheme in ("http", "https") and bool(address.hostname) and url.isprintable()
-
-
-def _key(content: Content, planned_for: datetime | None) -> str:
-    """It is stored, and depends on nothing that saving the file another way would change."""
-    parts = [[part.text, [[each.sha256, each.alt_text] for each in part.media]] for part in content.parts]
-    essence = [parts, planned_for and iso_utc(planned_for)]
-    if content.reply_to or content.quote_of or any(part.poll for part in content.parts):
-        essence.append(repeat_hash(content))
-    return hashlib.sha256(json.dumps(essence).encode()).hexdigest()
+    return tuple(Media(url, MediaKind.IMAGE, alt_text) for url, alt_text in row.media)
 
 
 def _check_times(report: Report, *, is_export: bool) -> None:
     """A row imported before may be in the past by now, and so may any row of an export."""
     now, passed = timezone.now(), []
-    for entry in report.new:
+    for entry in report.to_save:
         if entry.planned_for is None or entry.planned_for >= now:
             entry.scheduled_for = entry.planned_for
         elif is_export:
@@ -297,9 +250,33 @@ def _check_times(report: Report, *, is_export: bool) -> None:
             message = f"{when} is in the past ({entry.account.time_zone}). Give a later time, or none."
             report.errors.append(RowError(entry.rows[0], message))
     if passed:
-        report.notes.append(f"Rows whose time has passed arrive without one: {_some(passed)}.")
+        report.notes.append(f"Rows whose time has passed arrive without one: {some(passed)}.")
 
 
-def _some(rows: list[int], most: int = 10) -> str:
-    more = f" and {len(rows) - most:,} more" if len(rows) > most else ""
-    return ", ".join(map(str, rows[:most])) + more
+def _give_slots(report: Report) -> None:
+    """Each takes the first free slot on its day or after it. Earlier days choose first."""
+    waiting = [(entry.slot_from, entry) for entry in report.to_save if entry.slot_from]
+    for account in {entry.account for _, entry in waiting}:
+        weekly = [(slot.weekday, slot.time) for slot in account.slots.all()]
+        taken = timing.taken_times(account, None)
+        taken |= {
+            each.scheduled_for for each in report.to_save if each.scheduled_for and each.account == account
+        }
+        taken -= {
+            each.earlier.scheduled_for for each in report.updated if each.earlier and each.account == account
+        }
+        after = timezone.now()
+        for day, entry in sorted(
+            (each for each in waiting if each[1].account == account), key=lambda each: each[0]
+        ):
+            if day < timezone.localdate(timezone=account.zone):
+                problem = f"{day} is in the past. Give a later day, or none."
+            elif not weekly:
+                problem = f"{account} has no weekly slots. Add some on its page, or choose a time of day."
+            else:
+                start = datetime.combine(day, time(), account.zone) - timedelta(seconds=1)
+                entry.scheduled_for = next_slot(weekly, account.zone, max(after, start), taken)
+                after = entry.scheduled_for or after
+                problem = "" if entry.scheduled_for else f"{account} has no free slot. Choose a time of day."
+            if problem:
+                report.errors.append(RowError(entry.rows[0], problem, needs_time=True))

@@ -1,33 +1,28 @@
-"""Fetches a checked plan's media, then writes its drafts in one transaction."""
+"""Fetches a checked plan's media, then writes its drafts and updates those that it corrects."""
 
 from dataclasses import replace
 
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError
 
 from social.contract.actors import Actor
 from social.contract.content import Media, MediaKind, PartContent
 from social.contract.errors import Code, PostdeskError
-from social.contract.plans import DateOrder, RowError
-from social.kernel.memo import remembering
-from social.models import Draft, MediaFile
+from social.contract.plans import Choices, DateOrder, RowError
+from social.kernel.plans.cells import is_web_address
+from social.models import MediaFile
 from social.workflow.core import audit
-from social.workflow.core.authorship import authored_by
-from social.workflow.drafts import storage
+from social.workflow.drafts import writing
+from social.workflow.drafts.moves import amend, locked_draft
 from social.workflow.drafts.preflight import checked
-from social.workflow.imports.preview import (
-    Entry,
-    Progress,
-    Report,
-    check,
-    is_web_address,
-    mark_existing,
-    no_progress,
-)
+from social.workflow.imports import mappings, staging
+from social.workflow.imports.earlier import can_update, mark_existing
+from social.workflow.imports.preview import check
+from social.workflow.imports.report import Entry, Progress, Report, no_progress, some
 from social.workflow.media import library, removal
 
 # Past this many, the cause is likely the same for every file, and waiting for the rest helps nobody.
 _MOST_FAILED_DOWNLOADS = 20
-_BATCH = 500
+_UPDATES_IN_A_ROW = 25
 
 
 def import_file(
@@ -37,34 +32,42 @@ def import_file(
     handle: str = "",
     order: DateOrder | None = None,
     progress: Progress = no_progress,
+    *,
+    choices: Choices | None = None,
 ) -> Report:
-    """If the report has errors, no draft was made."""
+    """If the report has errors, no draft was made, unless the good rows alone were asked for."""
+    in_part = choices is not None and choices.good_rows_only
     with audit.recording_refusals(actor, "import"):
-        report = check(actor, data, handle, order, progress, may_ask_x=True)
+        report = check(actor, data, handle, order, progress, may_ask_x=True, choices=choices)
     files: dict[tuple[int, str], MediaFile] = {}
     with removal.taking_back_if_refused(actor, files.values()):
-        if not report.errors:
+        if in_part or not report.errors:
             _fetch_media(actor, report, files, progress)
-    if report.errors:
+    if report.errors and not (in_part and report.to_save):
         removal.take_back(actor, files.values())
         note = f"{name} was refused. Row {report.errors[0].row}: {report.errors[0].message}"
         audit.record(actor, "import", note=note, error_code=Code.INVALID_INPUT)
         return report
-    with remembering():
-        for entry in report.new:  # before the transaction, which keeps other writers waiting
-            storage.hashes(entry.account.pk, entry.content)
-        try:
-            _save(actor, report.new, name, progress)
-        except IntegrityError:  # the same rows were imported at the same moment, as by a double click
-            mark_existing(report.entries)
-            _save(actor, report.new, name, progress)
+    try:
+        staging.add_drafts(actor, report.new, name, progress)
+    except IntegrityError:  # the same rows were imported at the same moment, as by a double click
+        mark_existing(report.new)
+        staging.add_drafts(actor, report.new, name, progress)
+    _update_all(actor, report, name, progress)
+    if report.errors:
+        kept = {
+            media.sha256 for entry in report.to_save for part in entry.content.parts for media in part.media
+        }
+        removal.take_back(actor, [file for file in files.values() if file.sha256 not in kept])
+    mappings.remember(report)
+    report.is_saved = True
     return report
 
 
 def _fetch_media(
     actor: Actor, report: Report, files: dict[tuple[int, str], MediaFile], progress: Progress
 ) -> None:
-    entries = [entry for entry in report.new if any(part.media for part in entry.content.parts)]
+    entries = [entry for entry in report.to_save if any(part.media for part in entry.content.parts)]
 
     def fetched(entry: Entry, wanted: Media) -> Media:
         if not is_web_address(wanted.sha256):
@@ -74,6 +77,7 @@ def _fetch_media(
             files[source] = library.add_from_url(actor, entry.account, wanted.sha256)
         return Media(files[source].sha256, MediaKind(files[source].kind), wanted.alt_text)
 
+    errors_before = len(report.errors)
     for done, entry in enumerate(entries):
         progress("Fetching media", done, len(entries))
         parts: list[PartContent] = []
@@ -84,28 +88,38 @@ def _fetch_media(
         except PostdeskError as error:
             at = len(parts) if len(parts) < len(entry.rows) else error.tweet_index or 0
             report.errors.append(RowError(entry.rows[at], error.message))
-            if len(report.errors) == _MOST_FAILED_DOWNLOADS:
-                report.notes.append(f"Media below row {entry.rows[0]} was not tried.")
-                return
-    mark_existing(entries)
+            if len(report.errors) == errors_before + _MOST_FAILED_DOWNLOADS:
+                untried = "Its media was not tried, since so many files before it failed."
+                report.errors += [RowError(each.rows[0], untried) for each in entries[done + 1 :]]
+                break
+    mark_existing([entry for entry in entries if not entry.updates])
 
 
-@transaction.atomic
-def _save(actor: Actor, entries: list[Entry], name: str, progress: Progress) -> None:
-    for start in range(0, len(entries), _BATCH):
-        progress("Saving drafts", start, len(entries))
-        made = [(_draft(actor, entry), entry) for entry in entries[start : start + _BATCH]]
-        Draft.objects.bulk_create(draft for draft, _ in made)
-        storage.add_parts(
-            (draft, index, part) for draft, entry in made for index, part in enumerate(entry.content.parts)
-        )
-        notes = ((draft, entry.content, f"Row {entry.rows[0]} of {name}") for draft, entry in made)
-        audit.record_new_drafts(actor, "import", notes)
-        for draft, entry in made:
-            entry.draft_id = draft.pk
+def _update_all(actor: Actor, report: Report, name: str, progress: Progress) -> None:
+    """One at a time, as edits are. Importing the file again finishes what a crash cut short."""
+    entries = report.updated
+    for done, entry in enumerate(entries):
+        progress("Updating drafts", done, len(entries))
+        if done and not done % _UPDATES_IN_A_ROW:
+            staging.give_way()
+        entry.exists = not _update(actor, entry, name)
+    if missed := [entry.rows[0] for entry in entries if entry.exists]:
+        report.notes.append(f"Rows that were skipped, as their drafts changed meanwhile: {some(missed)}.")
 
 
-def _draft(actor: Actor, entry: Entry) -> Draft:
-    fields = authored_by(actor) | storage.content_fields(entry.account.pk, entry.content)
-    at = entry.scheduled_for
-    return Draft(account=entry.account, import_key=entry.key, scheduled_for=at, due_at=at, **fields)
+def _update(actor: Actor, entry: Entry, name: str) -> bool:
+    assert entry.earlier
+    with locked_draft(entry.account.pk, entry.earlier.draft_id) as draft:
+        if not can_update(actor, draft) or draft.content_hash != entry.earlier.content_hash:
+            return False
+        fields = staging.plan_fields(entry)
+        if not entry.tags:  # a file without tags takes none away
+            del fields["tag_lines"]
+        if draft.import_key == entry.key:  # only its tags differ, so edits made since then stay
+            fields = {"tag_lines": fields["tag_lines"]}
+        else:
+            draft = writing.edit(actor, draft.pk, entry.content)
+        amend(draft, import_key=entry.key, **fields)
+        audit.record(actor, "import", draft, note=f"Updated from row {entry.rows[0]} of {name}")
+    entry.draft_id = draft.pk
+    return True

@@ -16,7 +16,7 @@ from social.contract.actors import Actor
 from social.contract.errors import invalid
 from social.contract.plans import MAX_BYTES
 from social.kernel.plans.tables import too_large
-from social.workflow.imports.preview import Progress, no_progress
+from social.workflow.imports.report import Progress, no_progress
 
 _KEPT_SECONDS = 24 * 3600
 _PROGRESS_SECONDS = 0.25
@@ -27,8 +27,11 @@ def keep(actor: Actor, upload: "UploadedFile[Any]") -> str:
     """The token is the file's hash, so what is confirmed is what was previewed."""
     if (upload.size or 0) > MAX_BYTES:
         raise too_large()
+    return keep_bytes(actor, upload.read())
+
+
+def keep_bytes(actor: Actor, data: bytes) -> str:
     _remove_stale()
-    data = upload.read()
     token = hashlib.sha256(data).hexdigest()
     try:
         _path(actor, token, "upload").write_bytes(data)
