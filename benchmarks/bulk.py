@@ -38,6 +38,7 @@ IMPORT = f"""
     finally:
         done.set()
     print(f"Import of {{len(report.new):,}} rows: {{time.monotonic() - start:.1f}} s")
+    print(f"Processor time: {{time.process_time():.1f}} s")
     print(f"Longest wait of another writer: {{max(waits):.2f}} s")
 """
 

@@ -1,13 +1,13 @@
 """What a cell holds, whatever its column is called, and the lists that people write into one cell."""
 
 import re
+import unicodedata
 from enum import Enum, auto
 from urllib.parse import urlsplit
 
 from social.contract.errors import invalid
 from social.contract.ids import quoted
 from social.contract.plans import MAX_TAG_LENGTH, MAX_TAGS
-from social.kernel.characters import compose
 from social.kernel.links import link_spans
 from social.kernel.plans import dates, vocabulary
 
@@ -21,7 +21,7 @@ _EXCEPT = {"except", "not", "ausser", "nicht", "sauf", "excepto", "menos"}
 _YES = {"true", "yes", "y", "x", "1", "checked", "✓", "✔", "✔️", "✅", "☑", "wahr", "ja", "vrai", "oui"}
 _YES |= {"verdadero", "si", "sí"}
 _NO = {"", "n", "0", "unchecked", "☐", "✗", "❌", "falsch", "nein", "faux", "non", "falso"} | NOTHING
-_LONGEST_LIST = 10_000
+_LONGEST_NAME, _LONGEST_LIST = 300, 10_000
 _NUMBER = re.compile(r"[#\d][\d.,%]*")
 _NUMBERED = re.compile(r"(?:post|tweet|day|week|beitrag|tag|jour|d[ií]a|no\.?)[ #]*\d+|[a-z]{1,5}[-_]?\d+")
 _MEDIA_FILE = re.compile(r"\.(?:png|jpe?g|gif|webp|hei[cf]|avif|mp4|mov|m4v|webm|mkv)(?:$|[?#),;|])", re.I)
@@ -55,7 +55,8 @@ ADDRESSES = (Kind.LINK, Kind.MEDIA)
 
 def words_of(text: str) -> list[str]:
     """In lower case and without accents."""
-    return re.findall(r"[^\W\d_]+|\d+", re.sub("[\u0300-\u036f]", "", compose(text, "NFKD")).casefold())
+    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text[:_LONGEST_NAME]))
+    return re.findall(r"[^\W\d_]+|\d+", bare.casefold())
 
 
 def kind_of(cell: str) -> Kind:
@@ -121,7 +122,7 @@ def names_x(cell: str) -> bool:
     words = set(words_of(cell))
     if words & _EXCEPT:
         raise invalid(f"Its platform is {quoted(cell)}. List the networks that it is for.")
-    return bool(words & X_NAMES or (words & _EVERY_NETWORK and not words & OTHER_NETWORKS))
+    return bool(words & X_NAMES or (words & {*_EVERY_NETWORK, "tweet"} and not words & OTHER_NETWORKS))
 
 
 def tags(cells: list[str]) -> tuple[str, ...]:

@@ -12,7 +12,16 @@ from social.contract.ids import quoted
 from social.contract.plans import Column, ColumnChoices, ColumnView, NeedsMapping
 from social.kernel.formulas import unguard
 from social.kernel.plans import dates
-from social.kernel.plans.cells import ADDRESSES, NOTHING, TIMES, Kind, is_sentence, kind_of
+from social.kernel.plans.cells import (
+    ADDRESSES,
+    NOTHING,
+    OTHER_NETWORKS,
+    TIMES,
+    Kind,
+    is_sentence,
+    kind_of,
+    words_of,
+)
 from social.kernel.plans.columns import NumberedCells
 from social.kernel.plans.names import HINTED, Name, read_name
 from social.kernel.plans.tables import Table
@@ -124,6 +133,8 @@ def ask_about_the_rest(layout: Layout, lines: list[NumberedCells]) -> None:
         unused.append(source)
         if not source.is_chosen and not source.question and (held := _worth_keeping(cells)):
             source.question = f"The column {quoted(source.title)} holds {held}, which would be left out."
+        if not source.is_chosen and not layout.of(Column.PLATFORM, Column.FOR_X) and _names_others(source):
+            source.question = f"The column {quoted(source.title)} may say which network each row is for."
     if questions := dict.fromkeys(source.question for source in layout.sources if source.question):
         raise layout.stop(" ".join(list(questions)[:10]))
     if unused:
@@ -292,6 +303,14 @@ def _heed_zone(layout: Layout) -> None:
                         "Map it to read it in the account's zone, "
                         "or give the zone in a time_zone column, as America/New_York."
                     )
+
+
+def _names_others(source: Source) -> bool:
+    """As a Format column does that says "Instagram reel"."""
+    networks = (cell for cell in source.sample if kind_of(cell) is Kind.NETWORK)
+    return source.share(Kind.NETWORK) >= 0.3 and any(
+        OTHER_NETWORKS & set(words_of(cell)) for cell in networks
+    )
 
 
 def _worth_keeping(cells: list[str]) -> str:

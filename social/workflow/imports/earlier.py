@@ -32,6 +32,10 @@ def key_of(content: Content, planned_for: datetime | date | None) -> str:
     return hashlib.sha256(json.dumps(essence).encode()).hexdigest()
 
 
+def any_from_first_release() -> bool:
+    return Draft.objects.filter(import_key__gt="", import_zone="").exists()
+
+
 def mark_existing(entries: list[Entry]) -> None:
     """Those imported before, whatever became of them, and those that a draft with the same time equals."""
     for start in range(0, len(entries), _BATCH):

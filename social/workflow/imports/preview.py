@@ -90,6 +90,7 @@ class _Reader:
     seen: set[tuple[int, str]] = field(default_factory=set)
     repeats: list[int] = field(default_factory=list)
     staggered: bool = False
+    has_old_imports: bool = field(default_factory=earlier.any_from_first_release)
 
     def add(self, rows: list[Row]) -> None:
         errors_before = len(self.report.errors)
@@ -115,7 +116,8 @@ class _Reader:
         entry = Entry(numbers, account, content, when if isinstance(when, datetime) else None, key)
         entry.slot_from = None if isinstance(when, datetime) else when
         entry.tags = tuple(dict.fromkeys(tag for row in rows for tag in row.tags))
-        self._recall_first_release(entry, rows)
+        if self.has_old_imports:
+            self._recall_first_release(entry, rows)
         self.report.entries.append(entry)
 
     def _recall_first_release(self, entry: Entry, rows: list[Row]) -> None:

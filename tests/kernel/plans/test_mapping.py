@@ -105,6 +105,7 @@ def test_a_column_that_would_be_lost_stops_until_it_is_dismissed(cell, held):
         f"{AT},{TEXT},Another way to put it.",
         f"{AT},{TEXT},{DAY}",
         f"Text,Platform\n{TEXT},Facebook",
+        f"Text,Format\n{TEXT},Tweet\n{TEXT},Instagram reel",
         f"Text,Date,Time EST\n{TEXT},{DAY},08:00",
         "Item,Description,Price\nSpade,A sturdy spade for heavy soil.,12",
     ],
