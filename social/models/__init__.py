@@ -4,6 +4,7 @@ from social.models.audit import AuditLog
 from social.models.billing import BilledItem
 from social.models.drafts import Attachment, Attempt, Draft, Part, Submission, Veto
 from social.models.governance import Agent, PolicyRule, SensitiveTerm
+from social.models.imports import ColumnMapping
 from social.models.media import MediaFile, MediaUpload
 from social.models.money import Charge, Price
 from social.models.observations import Result, SeenPost
@@ -33,6 +34,7 @@ __all__ = [
     "BilledItem",
     "Breaker",
     "Charge",
+    "ColumnMapping",
     "Credential",
     "Draft",
     "FoundPost",

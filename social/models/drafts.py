@@ -47,8 +47,16 @@ class Submission(models.Model):
         return next(reversed(ids_among(self.editors, ActorKind.AGENT)), self.author_agent_id)
 
 
+class ShownDrafts(models.Manager["Draft"]):
+    def get_queryset(self) -> models.QuerySet["Draft"]:
+        return super().get_queryset().exclude(state=Draft.STAGED)
+
+
 class Draft(Submission):
     """A post or a thread."""
+
+    # In place of a state, until its import is complete. Its `claim_token` names that import.
+    STAGED = "staged"
 
     class HoldCause(models.TextChoices):
         LATE = "late"
@@ -98,6 +106,13 @@ class Draft(Submission):
     idempotency_key = models.CharField(max_length=200, blank=True)
     idempotency_hash = models.CharField(max_length=64, blank=True)
     import_key = models.CharField(max_length=64, blank=True)
+    staged_key = models.CharField(max_length=64, blank=True)  # becomes the import key when it is shown
+    import_zone = models.CharField(max_length=64, blank=True)  # the account's zone at the import
+    # Each tag between two line breaks, which both databases can search. They are no part of the content.
+    tag_lines = models.TextField(blank=True)
+
+    objects = ShownDrafts()
+    with_staged = models.Manager["Draft"]()
 
     class Meta:
         permissions = [("approve_draft", "Can approve, reject and change anyone's drafts and requests")]
@@ -129,6 +144,15 @@ class Draft(Submission):
 
     def __str__(self) -> str:
         return f"Draft {self.pk}"
+
+    @property
+    def tags(self) -> list[str]:
+        return self.tag_lines.split("\n")[1:-1]
+
+    @staticmethod
+    def lines_of(tags: Iterable[str]) -> str:
+        lines = "\n".join(tags)
+        return lines and f"\n{lines}\n"
 
     def content(self, parts: Iterable[PartContent] | None = None) -> Content:
         """Without `parts`, prefetch `parts__attachments` first, or this costs a query a part."""

@@ -34,6 +34,7 @@ class DraftFilters(Filters):
         max_length=200,
         widget=forms.SearchInput({"placeholder": "Text, draft number or link to a post", "dir": "auto"}),
     )
+    tag = forms.CharField(required=False, max_length=200, widget=forms.TextInput({"placeholder": "Tag"}))
     state__exact = forms.ChoiceField(
         label="State", required=False, choices=choices(State), widget=forms.HiddenInput
     )
@@ -49,6 +50,8 @@ class DraftFilters(Filters):
         if author := self.cleaned_data.get("author"):
             kind, pk = author.split("-")
             found = found.filter(**{f"author_{kind}": pk})
+        if tag := self.cleaned_data.get("tag"):
+            found = found.filter(tag_lines__icontains=Draft.lines_of([tag]))
         if text := self.cleaned_data.get("q"):
             found = _search(found, text)
         return found.order_by(*_ORDERS.get(self.cleaned_data.get("state__exact", ""), ("-pk",)))

@@ -11,7 +11,8 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import Any
 
-from django.db import models, transaction
+from django.db import DEFAULT_DB_ALIAS, connections, models, transaction
+from django.utils import timezone
 
 from social.contract.actors import Actor
 from social.contract.content import Content
@@ -65,21 +66,44 @@ def record(
     return entry
 
 
-def record_new_drafts(actor: Actor, verb: str, drafts: Iterable[tuple[Draft, Content, str]]) -> None:
-    """For thousands at once. Each comes with its content and a note."""
+def entries_for_new_drafts(
+    actor: Actor, verb: str, drafts: Iterable[tuple[Draft, Content, str]]
+) -> list[AuditLog]:
+    """Unsaved, for `recording_all`. Each draft comes with its content and a note."""
     entries = []
     for draft, content, note in drafts:
         entry = _entry(actor, verb, Status.SUCCESS, post_parameters(content))
         entry.object_type, entry.object_id, entry.account_id = "draft", str(draft.pk), draft.account_id
         entry.note = storable(note)
         entries.append(entry)
-    AuditLog.objects.bulk_create(entries)
+    return entries
+
+
+@contextmanager
+def recording_all(entries: list[AuditLog]) -> Iterator[None]:
+    """One transaction for a change and its thousands of rows.
+
+    `bulk_create` would build its SQL while it holds SQLite's lock, which takes far longer than the writing.
+    """
+    database, now = connections[DEFAULT_DB_ALIAS], timezone.now()
+    fields = [each for each in AuditLog._meta.concrete_fields if not each.primary_key]
+    for entry in entries:
+        entry.at = now
+    rows = [
+        [each.get_db_prep_save(getattr(entry, each.attname), database) for each in fields]
+        for entry in entries
+    ]
+    names = ", ".join(database.ops.quote_name(str(each.column)) for each in fields)
+    insert = f"INSERT INTO {AuditLog._meta.db_table} ({names}) VALUES ({', '.join(['%s'] * len(fields))})"
 
     def write_all() -> None:
         for entry in entries:
             journal.write(entry)
 
-    transaction.on_commit(write_all, robust=True)
+    with transaction.atomic(), database.cursor() as cursor:
+        yield
+        cursor.executemany(insert, rows)
+        transaction.on_commit(write_all, robust=True)
 
 
 @contextmanager

@@ -64,6 +64,7 @@ def _draft(draft: Draft, content: Content, context: Context, repeated: list[str]
         "author": draft.author,
         "approved_by": draft.approved_by or None,
         "review_note": draft.review_note or None,
+        "tags": draft.tags,
         "reply_to": draft.reply_to or None,
         "quote_tweet_id": draft.quote_of or None,
         "sensitive": draft.sensitive,

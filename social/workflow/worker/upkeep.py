@@ -22,6 +22,7 @@ HOURLY = (
     "social.workflow.reads.seen_posts.forget_old_posts",
     "social.workflow.gateway.billed_items.forget_old",
     "social.workflow.gateway.credits.watch",
+    "social.workflow.imports.staging.clear_abandoned",
 )
 DAILY = ("social.workflow.media.upkeep.remove_unused", f"{__name__}.remove_old_rows")
 
