@@ -22,7 +22,8 @@ def test_the_audit_log_needs_its_permission_and_a_bad_filter_is_named(client, ma
     client_of(make_user("Author"), client)
     assert client.get(reverse("admin:export_audit")).status_code == 403
     answer = client.get(reverse("admin:export_drafts"), {"since": "soon"})
-    assert (answer.status_code, answer.text) == (400, "since: Enter a valid date.")
+    assert (answer.status_code, answer["Content-Type"]) == (400, "text/html; charset=utf-8")
+    assert "From (UTC): Enter a valid date, such as 2030-01-31." in answer.text
 
 
 def test_under_asgi_rows_are_read_only_as_they_are_sent(

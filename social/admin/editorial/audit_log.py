@@ -1,19 +1,19 @@
 """The audit log, to read and to filter."""
 
 import json
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import datetime, timedelta
 
 from django import forms
-from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import connection
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
-from social.admin.editorial.listing import Filters, choice, page_of
+from social.admin.editorial.listing import DatedFilters, page_of
 from social.admin.site import site
 from social.models import AuditLog
 from social.models.fields import choices
+from social.models.search import fold
 from social.workflow.core.audit import Status
 
 _MOST_CHOICES = 500
@@ -21,35 +21,48 @@ _MOST_CHOICES = 500
 _ID_ORDER_MARGIN = timedelta(days=1)
 
 
-def _day(label: str) -> forms.DateField:
-    return forms.DateField(
-        label=label,
+class AuditFilters(DatedFilters):
+    q = forms.CharField(
+        label="Search",
         required=False,
-        widget=forms.DateInput({"type": "date"}),
-        validators=[MinValueValidator(date(2000, 1, 1)), MaxValueValidator(date(2999, 1, 1))],
+        max_length=200,
+        widget=forms.SearchInput({"placeholder": "Note, name, action or post id", "dir": "auto"}),
     )
-
-
-class AuditFilters(Filters):
-    status = choice("Result", "All results", choices(Status))
-    since = _day("From")
-    until = _day("To")
     object_type = forms.CharField(required=False, max_length=20, widget=forms.HiddenInput)
     object_id = forms.CharField(required=False, max_length=64, widget=forms.HiddenInput)
 
     def __init__(self, request: HttpRequest) -> None:
         super().__init__(request)
-        self.fields["actor"] = choice("Who", "Everyone", _values_of("actor"))
-        self.fields["action"] = choice("Action", "All actions", _values_of("action"))
-        self.order_fields(["actor", "action", "status", "account__id__exact"])
+        self.known = {column: _values_of(column) for column in ("actor", "action")}
+        self._add_menu("actor", "Who", "Everyone", self.known["actor"])
+        self._add_menu("action", "Action", "All actions", self.known["action"])
+        self._add_menu("status", "Result", "All results", choices(Status))
+        self.order_fields(["q", "actor", "action", "status", "account__id__exact"])
+        self.add_days()
+
+    def _add_menu(self, name: str, label: str, everything: str, options: list[tuple[str, str]]) -> None:
+        """A value that no entry has yet is no mistake: it matches nothing."""
+        asked = self.query.get(name, "")
+        unknown = [(asked, asked)] if asked and asked not in dict(options) else []
+        menu = forms.Select(choices=[("", everything), *options, *unknown])
+        self.fields[name] = forms.CharField(label=label, required=False, widget=menu)
+
+    def _holding(self, words: str) -> Q:
+        wanted = Q(folded_note__contains=words) | Q(tweet_id=words)
+        for column, values in self.known.items():
+            wanted |= Q(**{f"{column}__in": [value for value, _ in values if words in fold(value)]})
+        return wanted
 
     def entries(self) -> QuerySet[AuditLog]:
         exact = ("actor", "action", "status", "object_type", "object_id")
         found = self.narrow(AuditLog.objects.all(), **{name: name for name in exact})
-        if since := self.cleaned_data.get("since"):
-            found = _from(found, datetime.combine(since, time.min, UTC))
-        if until := self.cleaned_data.get("until"):
-            found = _until(found, datetime.combine(until, time.max, UTC))
+        if words := fold(self.cleaned_data.get("q", "")):
+            found = found.filter(self._holding(words))
+        start, end = self.days()
+        if start:
+            found = _from(found, start)
+        if end:
+            found = _until(found, end)
         # Newest first either way, in the order of the index that serves the filter.
         return found.order_by("-at", "-pk") if self.cleaned_data.get("actor") else found.order_by("-pk")
 

@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 
 from social.admin.acting import actor_of
 from social.admin.editorial.bulk import choices_for
-from social.admin.editorial.listing import Filters, choice, page_of
+from social.admin.editorial.listing import DatedFilters, choice, page_of
 from social.admin.planning import whole_number
 from social.admin.site import site
 from social.contract.content import STANDARD_LENGTH
@@ -19,15 +19,17 @@ from social.contract.ids import parse_post_id
 from social.contract.states import State
 from social.models import Agent, Draft, Part
 from social.models.fields import choices
+from social.models.search import fold
 
 # Queued and sending pass in a moment, so they have no tab.
 _TABS = choices(state for state in State if state not in (State.QUEUED, State.SENDING))
 _ORDERS: dict[str, tuple[str, ...]] = {State.SCHEDULED: ("due_at", "pk"), State.PUBLISHED: ("-due_at", "-pk")}
+_DATES = {"": "created_at", "due": "due_at", "published": "published_at"}
 # A word is common if this many of the newest parts have it.
 _COMMON, _SAMPLE = 25, 1000
 
 
-class DraftFilters(Filters):
+class DraftFilters(DatedFilters):
     q = forms.CharField(
         label="Search",
         required=False,
@@ -44,6 +46,7 @@ class DraftFilters(Filters):
         staff = [(f"user-{pk}", name) for pk, name in User.objects.values_list("pk", "username")]
         agents = [(f"agent-{pk}", f"{name} (agent)") for pk, name in Agent.objects.values_list("pk", "name")]
         self.fields["author"] = choice("Author", "All authors", [*staff, *agents])
+        self.add_days(dated=choice("Date", "Written", [("due", "Due"), ("published", "Went out")]))
 
     def drafts(self) -> QuerySet[Draft]:
         found = self.narrow(Draft.objects.all(), state__exact="state")
@@ -54,6 +57,9 @@ class DraftFilters(Filters):
             found = found.filter(tag_lines__icontains=Draft.lines_of([tag]))
         if text := self.cleaned_data.get("q"):
             found = _search(found, text)
+        date, (start, end) = _DATES[self.cleaned_data.get("dated", "")], self.days()
+        found = found.filter(**{f"{date}__gte": start} if start else {})
+        found = found.filter(**{f"{date}__lte": end} if end else {})
         return found.order_by(*_ORDERS.get(self.cleaned_data.get("state__exact", ""), ("-pk",)))
 
 
@@ -71,13 +77,16 @@ def draft_list(request: HttpRequest) -> HttpResponse:
 
 
 def _search(drafts: QuerySet[Draft], text: str) -> QuerySet[Draft]:
-    wanted = Q(text__icontains=text) | Q(draft_id=whole_number(text.removeprefix("#")))
+    words = fold(text)
+    wanted = Q(folded_text__contains=words) | Q(draft_id=whole_number(text.removeprefix("#")))
     with suppress(PostdeskError):
         wanted |= Q(tweet_id=parse_post_id(text))
     parts = Part.objects.filter(wanted).order_by()
-    sample = Part.objects.order_by("-pk").values_list(Left("text", STANDARD_LENGTH), flat=True)[:_SAMPLE]
+    sample = Part.objects.order_by("-pk").values_list(Left("folded_text", STANDARD_LENGTH), flat=True)[
+        :_SAMPLE
+    ]
     # No planner knows how common a word is. A common one fills a page long before all parts are read.
-    if sum(text.lower() in each.lower() for each in sample) >= _COMMON:
+    if sum(words in each for each in sample) >= _COMMON:
         first_match = Subquery(parts.filter(draft=OuterRef("pk")).values("pk")[:1])
         return drafts.alias(match=first_match).filter(match__isnull=False)
     return drafts.filter(pk__in=parts.values("draft_id"))
