@@ -15,17 +15,16 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from social.admin.acting import actor_of
-from social.admin.planning import Answer, as_json, status_message, whole_number
+from social.admin.planning import Answer, as_json, has_stalled, status_message, whole_number
 from social.admin.site import site
 from social.contract.actors import Actor
 from social.contract.errors import invalid
 from social.contract.states import STOPPED, State
 from social.contract.times import as_typed, time_of_day
-from social.models import Account
+from social.models import Account, Draft
 from social.workflow.accounts import lookup
 from social.workflow.core.addresses import admin_path
-from social.workflow.drafts import calendar, composing, scheduling, slots, timing
-from social.workflow.drafts.moves import visible_draft
+from social.workflow.drafts import calendar, composing, crowding, review, scheduling, slots, timing
 
 # How many drafts, and how many free slots, one day shows in each view.
 MOST_PER_DAY = {"month": 4, "week": 24, "day": 100}
@@ -125,20 +124,32 @@ def page(request: HttpRequest) -> HttpResponse:
 def move(request: HttpRequest) -> Answer:
     """To a `day` (with a `time`, or keeping its own), to an exact moment `at`, or to the next free slot."""
     actor, asked = actor_of(request), request.POST
-    was = visible_draft(actor, whole_number(asked.get("draft", "")))
-    if asked.get("next_slot"):
-        draft = scheduling.schedule(actor, was.pk, timing.NEXT_SLOT)
-    elif at := asked.get("at"):
-        slot_account = asked.get("slot_of")
-        if slot_account and slot_account != str(was.account_id):
-            raise invalid(f"That slot is another account's. {was} belongs to {was.account}.")
-        place = slots.take if slot_account else scheduling.schedule
-        draft = place(actor, was.pk, composing.typed_moment(was.account, at))
-    else:
-        draft = calendar.move(actor, was.pk, View.of(actor, asked).zone, *_day_and_time(asked))
+    seen = asked.get("seen", "")
+    with review.as_seen(actor, whole_number(asked.get("draft", "")), "schedule", seen) as was:
+        if seen and was.state in STOPPED and not asked.get("resume"):
+            raise invalid(f"{was} has stopped since you opened this page. Moving it again resumes it.")
+        draft = _place(actor, was, asked)
     undoable = was.state not in STOPPED and was.due_at is not None and was.due_at > timezone.now()
     back = {"at": str(was.due_at), "slot_of": was.account_id if was.in_slot else ""}
-    return {"message": status_message(draft), "undo": back if undoable else None}
+    crowded = crowding.warnings(draft.account, draft.due_at, draft)
+    return {
+        "message": " ".join([status_message(draft), *crowded]),
+        "warning": bool(crowded) or has_stalled(was, draft),
+        "undo": back if undoable else None,
+        "seen": review.review_token(draft),
+    }
+
+
+def _place(actor: Actor, draft: Draft, asked: QueryDict) -> Draft:
+    if asked.get("next_slot"):
+        return scheduling.schedule(actor, draft.pk, timing.NEXT_SLOT)
+    if at := asked.get("at"):
+        slot_account = asked.get("slot_of")
+        if slot_account and slot_account != str(draft.account_id):
+            raise invalid(f"That slot is another account's. {draft} belongs to {draft.account}.")
+        place = slots.take if slot_account else scheduling.schedule
+        return place(actor, draft.pk, composing.typed_moment(draft.account, at))
+    return calendar.move(actor, draft.pk, View.of(actor, asked).zone, *_day_and_time(asked))
 
 
 def _date(typed: str) -> date | None:
@@ -197,6 +208,7 @@ def _entry(view: View, entry: calendar.Entry) -> dict[str, Any]:
         "text": entry.excerpt,
         "account": _label(view, draft.account_id),
         "url": admin_path("draft", draft.pk),
+        "seen": review.review_token(draft),
         "movable": entry.movable,
         "resumes": draft.state in STOPPED,
     }

@@ -8,8 +8,8 @@ from django.http import HttpRequest, JsonResponse
 from django.utils import timezone
 
 from social.contract.errors import PostdeskError
-from social.contract.states import WAITING_TO_GO, State
-from social.contract.times import in_words
+from social.contract.states import STOPPED, WAITING_TO_GO, State
+from social.contract.times import in_words, times_in_words
 from social.models import Draft
 
 Answer = dict[str, Any]
@@ -23,7 +23,7 @@ def as_json(view: Callable[[HttpRequest], Answer]) -> Callable[[HttpRequest], Js
         try:
             return JsonResponse(view(request))
         except PostdeskError as error:
-            return JsonResponse({"error": error.message})
+            return JsonResponse({"error": times_in_words(error.message)})
 
     return answer
 
@@ -31,6 +31,15 @@ def as_json(view: Callable[[HttpRequest], Answer]) -> Callable[[HttpRequest], Js
 def whole_number(typed: str) -> int:
     """0 for anything else, which no row has as its id."""
     return int(typed) if typed.isascii() and typed.isdigit() and len(typed) < 10 else 0
+
+
+def has_stalled(before: Draft, after: Draft) -> bool:
+    """Whether a change that went through still leaves the draft short of what was meant."""
+    if after.state == State.PENDING:
+        return before.state not in (State.DRAFT, State.PENDING)
+    if after.state in WAITING_TO_GO:
+        return after.account.paused_at is not None
+    return after.state in (*STOPPED, State.UNCONFIRMED)
 
 
 def status_message(draft: Draft) -> str:

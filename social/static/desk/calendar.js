@@ -6,37 +6,57 @@ const dialog = document.getElementById("move");
 const form = dialog.querySelector("form");
 const { day, time } = form.elements;
 const dayOf = (element) => element.closest("[data-day]")?.dataset.day ?? "";
+const entryOf = (draft) => board.querySelector(`[data-draft="${draft}"]`);
+const PATIENCE_MS = 20_000;
 
+/** False if the page could not be read. The calendar then stays as it was. */
 async function redraw(draft) {
   try {
-    const page = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
+    const response = await fetch(location.href, { signal: AbortSignal.timeout(PATIENCE_MS) });
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
     board.replaceChildren(...page.getElementById("calendar").children);
-    board.querySelector(`[data-draft="${draft}"] button`)?.focus({ preventScroll: true });
+    entryOf(draft)?.querySelector("button")?.focus({ preventScroll: true });
+    return true;
   } catch {
-    location.reload();
+    return false;
   }
 }
 
-async function move(draft, place) {
+/** What the page shows of an entry, so that the server can refuse if that is out of date. */
+const shown = ({ dataset }) => ({ draft: dataset.draft, seen: dataset.seen, resume: "stopped" in dataset ? "1" : "" });
+
+async function move(entry, place) {
+  const { draft } = entry;
   refreshToken(form);
   const body = new FormData(form);
-  for (const [name, value] of Object.entries({ day: "", time: "", draft, ...place })) body.set(name, value);
-  const { message, undo, error } = await ask(form.action, body);
-  if (error && dialog.open) return showError(dialog.querySelector(".error"), error);
+  for (const [name, value] of Object.entries({ day: "", time: "", ...entry, ...place })) body.set(name, value);
+  const answer = await ask(form.action, body, AbortSignal.timeout(PATIENCE_MS));
+  if (answer.error) return failed(draft, answer);
   dialog.close();
-  await redraw(draft);
-  if (error) toast(`Not moved. ${error}`, { error: true });
-  else toast(message, { undo: undo && (() => move(draft, undo)) });
+  const stale = (await redraw(draft)) ? "" : " Reload the page to see it there.";
+  const undo = answer.undo && (() => move({ draft, seen: answer.seen }, answer.undo));
+  toast(answer.message + stale, { undo, warning: answer.warning });
+}
+
+async function failed(draft, { error, signedOut, unanswered }) {
+  const words = `${unanswered ? "Not moved, as far as this page can tell." : "Not moved."} ${error}`;
+  if (dialog.open) showError(dialog.querySelector(".error"), words);
+  else toast(words, { error: true, signedOut });
+  if ((await redraw(draft)) && dialog.open && inDialog.draft === draft && entryOf(draft)) describe(entryOf(draft));
 }
 
 let inDialog = null;
 
+function describe(entry) {
+  inDialog = shown(entry);
+  dialog.querySelector("[data-text]").textContent = entry.querySelector(".entry-text").textContent;
+  dialog.querySelector("[data-resumes]").hidden = !inDialog.resume;
+}
+
 function askWhere(entry, place = {}) {
-  inDialog = entry.dataset.draft;
+  describe(entry);
   day.value = place.day || dayOf(entry);
   time.value = place.time || entry.dataset.clock;
-  dialog.querySelector("[data-text]").textContent = entry.querySelector(".entry-text").textContent;
-  dialog.querySelector("[data-resumes]").hidden = !("stopped" in entry.dataset);
   showError(dialog.querySelector(".error"), "");
   dialog.showModal();
   (day.value && !time.value ? time : day).focus();
@@ -87,7 +107,7 @@ board.addEventListener("drop", (event) => {
   const place = { day: dayOf(target), time: clock };
   // Resuming a stopped draft, or choosing a time of day, is not left to a slip of the hand.
   if ("stopped" in dragged.dataset || !(clock || dragged.dataset.clock)) askWhere(dragged, place);
-  else move(dragged.dataset.draft, at ? { at, slot_of: slotOf } : place);
+  else move(shown(dragged), at ? { at, slot_of: slotOf } : place);
 });
 
 document.getElementById("calendar-filter")?.addEventListener("change", ({ target }) => target.form.submit());
