@@ -11,7 +11,7 @@ from django.utils.html import escape, format_html
 from django.utils.safestring import mark_safe
 
 from social.contract import prices
-from social.contract.times import time_of_day
+from social.contract.times import time_of_day, times_in_words
 from social.models import Account
 
 register = template.Library()
@@ -44,6 +44,17 @@ def when(moment: datetime, account: Account) -> str:
         clock(moment, account),
         account.time_zone,
     )
+
+
+@register.filter(is_safe=True)
+def plain_times(sentence: object, account: Account | None = None) -> str:
+    """For a reason, a note or an error, which tools give with ISO times. Never for a post's text."""
+    return times_in_words(str(sentence), account.zone if account else None)
+
+
+@register.filter
+def plain_times_but_examples(sentence: str) -> str:
+    return times_in_words(sentence, keep_examples=True)
 
 
 @register.filter

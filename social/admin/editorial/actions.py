@@ -1,17 +1,19 @@
 """Turns a pressed button into a verb of the workflow, and its outcome into a sentence."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 
+from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 
 from social.admin.acting import actor_of
-from social.admin.planning import status_message
+from social.admin.planning import has_stalled, status_message
 from social.contract.actors import Actor, Right
 from social.contract.errors import Code, PostdeskError, invalid
 from social.contract.policy import Action
-from social.contract.states import RequestState
+from social.contract.states import RequestState, State
 from social.models import ActionRequest, Draft
 from social.workflow.action_requests import deleting, requesting
 from social.workflow.delivery import settling
@@ -90,10 +92,17 @@ class Refusal:
 class Outcome:
     work: Draft | ActionRequest  # as it now stands, or the copy
     message: str
+    as_asked: bool = True
+
+    @property
+    def level(self) -> int:
+        return messages.SUCCESS if self.as_asked else messages.WARNING
 
 
 _VERBS: dict[str, Callable[[Actor, int, ActionInput], Draft]] = {
-    Offer.SUBMIT: lambda actor, pk, typed: review.submit(actor, pk, allow_repeat=typed.allow_repeat),
+    Offer.SUBMIT: lambda actor, pk, typed: review.submit(
+        actor, pk, seen=typed.seen, allow_repeat=typed.allow_repeat
+    ),
     Offer.APPROVE: lambda actor, pk, typed: review.approve(
         actor, pk, seen=typed.seen, allow_repeat=typed.allow_repeat
     ),
@@ -107,7 +116,9 @@ _VERBS: dict[str, Callable[[Actor, int, ActionInput], Draft]] = {
     Offer.PUBLISH_NOW: lambda actor, pk, typed: scheduling.publish_now(
         actor, pk, seen=typed.seen, allow_repeat=typed.allow_repeat
     ),
-    Offer.RESUME: lambda actor, pk, typed: scheduling.resume(actor, pk, allow_repeat=typed.allow_repeat),
+    Offer.RESUME: lambda actor, pk, typed: scheduling.resume(
+        actor, pk, seen=typed.seen, allow_repeat=typed.allow_repeat
+    ),
     Offer.CANCEL: lambda actor, pk, _: review.cancel(actor, pk),
     Offer.LOOK_AGAIN: lambda actor, pk, _: settling.look_again(actor, pk),
     Offer.MARK_PUBLISHED: lambda actor, pk, typed: settling.mark_published(
@@ -115,6 +126,9 @@ _VERBS: dict[str, Callable[[Actor, int, ActionInput], Draft]] = {
     ),
     Offer.SEND_AGAIN: lambda actor, pk, typed: settling.send_again(actor, pk, seen=typed.seen),
 }
+# These are checked for changes under the lock from outside. The rest take `seen`, or call X.
+_LOCKED_AS_SEEN = (Offer.REJECT, Offer.SCHEDULE, Offer.CANCEL, Offer.SEND_AGAIN)
+_CHECKED_AHEAD = (FETCH, Offer.USE_AGAIN, Offer.TAKE_BACK, Offer.LOOK_AGAIN, Offer.MARK_PUBLISHED)
 
 
 def act(request: HttpRequest, work: Draft | ActionRequest, typed: ActionInput) -> Outcome | Refusal:
@@ -122,6 +136,8 @@ def act(request: HttpRequest, work: Draft | ActionRequest, typed: ActionInput) -
     if not actor.may(Right.WRITE):
         raise PermissionDenied
     try:
+        if isinstance(work, Draft) and typed.action in _CHECKED_AHEAD:
+            review.require_unchanged(work, typed.seen)
         if typed.action == FETCH:
             return _fetch(actor, work, typed.link)
         return _on_draft(actor, work, typed) if isinstance(work, Draft) else _on_request(actor, work, typed)
@@ -143,22 +159,30 @@ def _on_draft(actor: Actor, draft: Draft, typed: ActionInput) -> Outcome:
     if typed.action == Offer.USE_AGAIN:
         return Outcome(writing.copy(actor, draft), f"This is a new draft, copied from draft {draft.pk}.")
     if typed.action == Offer.TAKE_BACK:
-        review.require_unchanged(draft, typed.seen)
         done = all(each.state == RequestState.DONE for each in deleting.take_back(actor, draft.pk))
         place = "the sandbox" if draft.account.is_sandbox else "X"
         result = f"was deleted from {place}" if done else f"stays on {place} until its deletion is approved"
-        return Outcome(draft, f"{draft} {result}.")
+        return Outcome(draft, f"{draft} {result}.", done)
     if typed.action not in _VERBS:
         raise _unknown_action()
-    draft = _VERBS[typed.action](actor, draft.pk, typed)
-    return Outcome(draft, status_message(draft))
+    locks = typed.action in _LOCKED_AS_SEEN
+    with review.as_seen(actor, draft.pk, typed.action, typed.seen) if locks else nullcontext():
+        after = _VERBS[typed.action](actor, draft.pk, typed)
+    if typed.action == Offer.LOOK_AGAIN and after.state == State.UNCONFIRMED:
+        message = f"No post was found that is surely this one. {after} is still unconfirmed."
+        return Outcome(after, message, as_asked=False)
+    not_sent = typed.action == Offer.PUBLISH_NOW and after.state == State.PENDING
+    return Outcome(after, status_message(after), not (not_sent or has_stalled(draft, after)))
 
 
 def _on_request(actor: Actor, request: ActionRequest, typed: ActionInput) -> Outcome:
     if typed.action == Offer.APPROVE:
-        return Outcome(
-            requesting.approve(actor, request.pk), f"{request} is approved. The worker carries it out."
-        )
+        approved = requesting.approve(actor, request.pk)
+        if request.account.paused_at:
+            return Outcome(
+                approved, f"{request} is approved, but {request.account} is paused.", as_asked=False
+            )
+        return Outcome(approved, f"{request} is approved. The worker carries it out.")
     if typed.action == Offer.REJECT:
         return Outcome(requesting.reject(actor, request.pk, typed.note), f"{request} is rejected.")
     raise _unknown_action()

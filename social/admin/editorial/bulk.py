@@ -1,6 +1,6 @@
 """One action on several drafts, by way of a page that shows exactly what it applies to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from django.contrib import messages
@@ -18,7 +18,7 @@ from social.admin.site import site
 from social.contract.actors import Actor, Right
 from social.contract.states import State
 from social.models import Draft
-from social.workflow.manage.offers import Offer
+from social.workflow.manage.offers import Offer, goes_out_at_once
 
 _MOST_SENTENCES = 5
 
@@ -37,9 +37,7 @@ _ACTIONS: dict[str, BulkAction] = {
     Offer.APPROVE: BulkAction(
         "Approve", "Each goes out at its time, or at once if it has none.", Right.REVIEW
     ),
-    Offer.APPROVE_FOR: BulkAction(
-        "Approve and schedule", "Each goes out at the time you choose.", Right.REVIEW
-    ),
+    Offer.APPROVE_FOR: BulkAction("Approve and schedule", "Each goes out at its time.", Right.REVIEW),
     Offer.REJECT: BulkAction("Reject", "Their authors can read your note.", Right.REVIEW),
     Offer.SCHEDULE: BulkAction("Schedule", "This sets their time and approves nothing."),
     Offer.PUBLISH_NOW: BulkAction(
@@ -91,18 +89,31 @@ def bulk(request: HttpRequest) -> HttpResponse:
         skipped=skipped,
         cost=sum(_cost(card, typed.action) for card in cards),
         has_slots=any(card.has_slots for card in cards),
+        timed=sum(not card.at_once for card in cards),
+        keeps_times=_keeps_times(request),
         back=back,
     )
 
 
+def _keeps_times(request: HttpRequest) -> bool:
+    return request.POST.get("times") != "replace"
+
+
+def _input_for(request: HttpRequest, draft: Draft) -> ActionInput:
+    typed = ActionInput.of(request, f"seen-{draft.pk}")
+    if typed.action == Offer.APPROVE_FOR and _keeps_times(request) and not goes_out_at_once(draft):
+        return replace(typed, action=Offer.APPROVE)
+    return typed
+
+
 def _carry_out(request: HttpRequest, drafts: list[Draft]) -> dict[int, Refusal]:
-    results = {draft.pk: act(request, draft, ActionInput.of(request, f"seen-{draft.pk}")) for draft in drafts}
-    done = [result.message for result in results.values() if isinstance(result, Outcome)]
-    if done:
-        rest = len(done) - _MOST_SENTENCES
-        messages.success(
-            request, " ".join(done[:_MOST_SENTENCES]) + (f" And {rest} more." if rest > 0 else "")
-        )
+    results = {draft.pk: act(request, draft, _input_for(request, draft)) for draft in drafts}
+    outcomes = [result for result in results.values() if isinstance(result, Outcome)]
+    for level in (messages.SUCCESS, messages.WARNING):
+        if said := [outcome.message for outcome in outcomes if outcome.level == level]:
+            rest = len(said) - _MOST_SENTENCES
+            more = f" And {rest} more." if rest > 0 else ""
+            messages.add_message(request, level, " ".join(said[:_MOST_SENTENCES]) + more)
     return {pk: result for pk, result in results.items() if isinstance(result, Refusal)}
 
 

@@ -60,6 +60,11 @@ class DraftCard(Card):
     parts: list[dict[str, Any]]
     differences: list[comparing.Difference]
 
+    @property
+    def changed(self) -> bool:
+        """Whether it differs from the card whose button was just pressed."""
+        return self.refusal is not None and self.refusal.typed.seen != self.token
+
 
 @dataclass(kw_only=True)
 class RequestCard(Card):

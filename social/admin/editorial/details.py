@@ -27,7 +27,7 @@ def _page(request: HttpRequest, work: Draft | ActionRequest) -> HttpResponse:
         typed = ActionInput.of(request)
         result = act(request, work, typed)
         if isinstance(result, Outcome):
-            messages.success(request, result.message)
+            messages.add_message(request, result.level, result.message)
             if typed.action == Offer.USE_AGAIN:
                 return redirect("admin:draft_edit", result.work.pk)
             return redirect(request.path)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import prefetch_related_objects
+from django.db.models import Count, Q, prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils import timezone
@@ -23,6 +23,7 @@ from social.workflow.drafts import room
 from social.workflow.gateway import spend
 
 _ROWS = 5
+_MOST_HALF_POSTED = 100
 _STUCK = {
     State.UNCONFIRMED: "May be live on X",
     State.FAILED: "Refused by X",
@@ -62,11 +63,13 @@ def home(request: HttpRequest) -> HttpResponse:
     # Reviewers answer for everything, and authors for their own.
     mine: dict[str, Any] = {} if actor.may(Right.REVIEW) else {"author_user": actor.id}
     tiles = _tiles(actor, mine)
+    half_posted = _half_posted(mine)
     stuck = [
         draft
         for tile in tiles
         if tile.count and tile.state in _STUCK
         for draft in Draft.objects.filter(state=tile.state, **mine).order_by("-due_at")[:_ROWS]
+        if draft not in half_posted
     ][:_ROWS]
     upcoming = [
         draft
@@ -74,7 +77,7 @@ def home(request: HttpRequest) -> HttpResponse:
         for draft in Draft.objects.filter(state=state).order_by("due_at")[:_ROWS]
     ][:_ROWS]
     published = list(Draft.objects.filter(published_at__isnull=False).order_by("-published_at")[:_ROWS])
-    prefetch_related_objects([*stuck, *upcoming, *published], "account", "parts__attachments")
+    prefetch_related_objects([*half_posted, *stuck, *upcoming, *published], "account", "parts__attachments")
     gone_wrong = ActionRequest.objects.filter(
         state__in=(RequestState.UNCONFIRMED, RequestState.FAILED),
         updated_at__gt=timezone.now() - _REQUESTS_SHOWN_FOR,
@@ -85,6 +88,7 @@ def home(request: HttpRequest) -> HttpResponse:
         "desk/home.html",
         "Home",
         tiles=tiles,
+        half_posted=half_posted,
         stuck=stuck,
         stuck_requests=list(gone_wrong.select_related("account").order_by("-pk")[:_ROWS]),
         upcoming=upcoming,
@@ -94,6 +98,14 @@ def home(request: HttpRequest) -> HttpResponse:
         any_running=any(not account.paused_at for account in accounts),
         steps=setup_steps(actor, accounts),
     )
+
+
+def _half_posted(mine: dict[str, Any]) -> list[Draft]:
+    """Unfinished threads that have a part on X, oldest first."""
+    unfinished = [state for state in State if state != State.PUBLISHED]
+    live = Count("parts", filter=Q(parts__tweet_id__gt="", parts__deleted_at=None))
+    begun = Draft.objects.filter(state__in=unfinished, begun=True, **mine).annotate(live_parts=live)
+    return list(begun.filter(live_parts__gt=0).order_by("pk")[:_MOST_HALF_POSTED])
 
 
 def _tiles(actor: Actor, mine: dict[str, Any]) -> list[Tile]:

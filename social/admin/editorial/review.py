@@ -35,7 +35,7 @@ def review(request: HttpRequest) -> HttpResponse:
         return _one_card(request, work, result)
     if isinstance(result, Refusal):
         return _queue(request, card_of(actor_of(request), work, result))
-    messages.success(request, result.message)
+    messages.add_message(request, result.level, result.message)
     return redirect(request.get_full_path())
 
 

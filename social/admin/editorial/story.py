@@ -71,6 +71,9 @@ def story_of(work: Draft | ActionRequest) -> list[Event]:
 
 
 def _audit_event(entry: AuditLog) -> Event:
+    if entry.verb == "part_deleted" and entry.note.startswith("X says"):
+        # Rows from 0.1.0 name whoever fetched the results, who deleted nothing.
+        return Event(entry.at, "Found deleted on X", "cancelled", note=entry.note)
     if entry.verb in _ERROR_VERBS:
         headline, state = _ERROR_VERBS[entry.verb]
     elif entry.error_code:

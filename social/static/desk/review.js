@@ -53,6 +53,9 @@
     answer.innerHTML = await response.text();
     const replacement = answer.content.firstElementChild;
     const place = cards().indexOf(card);
+    // A note that was typed before another button was pressed.
+    const note = replacement.querySelector("[name=note]");
+    if (note) note.value ||= card.querySelector("[name=note]")?.value ?? "";
     card.replaceWith(replacement);
     const next = cards()[place] ?? cards()[0];
     if (next) goTo(next);
@@ -68,7 +71,7 @@
     try {
       await decide(card, new URLSearchParams(new FormData(event.target, event.submitter)));
     } catch {
-      complain(card, "Postdesk did not answer, or you were signed out. Reload the page to see where this stands.");
+      complain(card, "Postdesk did not confirm that. Try again: nothing is done twice.");
     } finally {
       busy = card.ariaBusy = false;
     }
