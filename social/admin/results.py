@@ -64,7 +64,8 @@ def _fetch(request: HttpRequest, account: Account, days: int) -> None:
     if fetched.unavailable:
         sentences.append(f"X would not show {fetched.unavailable:,} just now.")
     sentences.append(f"That cost about {dollars(fetched.usd)}.")
-    messages.success(request, " ".join(sentences))
+    whole = fetched.updated and not (fetched.deleted or fetched.unavailable)
+    messages.add_message(request, messages.SUCCESS if whole else messages.WARNING, " ".join(sentences))
 
 
 def _figures(summary: Summary, metric: str) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from django.contrib.auth.models import Group, User
 from django.urls import path
 from django.views.generic import RedirectView
 
-from social.admin import calendar, exports, health, imports, media, media_files, results
+from social.admin import calendar, exports, health, imports, media, media_files, results, session
 from social.admin.composer import live, pages
 from social.admin.editorial import audit_log, bulk, details, draft_list, home, request_list, review
 from social.admin.setup import (
@@ -35,6 +35,7 @@ MANAGE = "social.change_account"
 # Under /admin/: the address, its view, its name, and the permission that it asks of signed-in staff.
 site.routes = [
     Route("", home.home, "index", ANY_STAFF),
+    Route("session/", session.session, "session", ANY_STAFF),
     Route("review/", review.review, "review", APPROVE),
     Route("calendar/", calendar.page, "calendar", READ),
     Route("calendar/move/", calendar.move, "calendar_move", EDIT),

@@ -1,7 +1,13 @@
 """How times are written for agents, and read and typed by people."""
 
+import re
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
+
+# Not as part of a link or a name.
+_ISO_TIME = re.compile(
+    r"(?<![\w/=-])\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?P<seconds>:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?", re.ASCII
+)
 
 
 def iso_utc(moment: datetime) -> str:
@@ -40,3 +46,25 @@ def time_of_day(moment: datetime, zone: ZoneInfo) -> str:
 def in_words(moment: datetime, zone: ZoneInfo) -> str:
     local = moment.astimezone(zone)
     return f"{local:%a} {local.day} {local:%b %Y} at {time_of_day(moment, zone)} ({zone.key})"
+
+
+def times_in_words(text: str, zone: ZoneInfo | None = None, *, keep_examples: bool = False) -> str:
+    """A sentence that was written for agents too, as people read it. With no zone, a time keeps its own.
+
+    A time without seconds is an example of what to type.
+    """
+
+    def rewrite(found: re.Match[str]) -> str:
+        if keep_examples and not found["seconds"]:
+            return found[0]
+        try:
+            moment = datetime.fromisoformat(found[0])
+            local = moment.astimezone(zone) if zone and moment.tzinfo else moment
+        except (ValueError, OverflowError):
+            return found[0]
+        day = f"{local:%a} {local.day} {local:%b %Y}"
+        if not (zone and moment.tzinfo):
+            return f"{day} at {local:%H:%M %Z}".rstrip()
+        return f"{day} at {time_of_day(moment, zone)}" if zone.key in text else in_words(moment, zone)
+
+    return _ISO_TIME.sub(rewrite, text)

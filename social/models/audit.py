@@ -6,6 +6,7 @@ from django.utils import timezone
 from social.contract.states import Approval
 from social.models.accounts import Account
 from social.models.fields import choices, money
+from social.models.search import FoldedField
 
 
 def _refuse() -> NoReturn:
@@ -34,6 +35,7 @@ class AuditLog(models.Model):
     approval_status = models.CharField(max_length=16, choices=choices(Approval))
     tweet_id = models.CharField(max_length=20, blank=True)
     note = models.TextField(blank=True)
+    folded_note = FoldedField("note")
     parameters = models.JSONField(default=dict)
     duration_ms = models.PositiveIntegerField(default=0)
     cost = money("cost (USD)")

@@ -12,6 +12,7 @@ from social.models.accounts import Account
 from social.models.fields import choices, money
 from social.models.governance import Agent
 from social.models.media import MediaFile
+from social.models.search import FoldedField
 
 
 class Submission(models.Model):
@@ -181,6 +182,7 @@ class Part(models.Model):
     draft = models.ForeignKey(Draft, models.CASCADE, db_index=False, related_name="parts")
     index = models.PositiveSmallIntegerField()
     text = models.TextField(blank=True)
+    folded_text = FoldedField("text")
     poll_options = models.JSONField(default=list)
     poll_minutes = models.PositiveIntegerField(null=True)
     words_hash = models.CharField(max_length=64, default="")

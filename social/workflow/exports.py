@@ -62,18 +62,29 @@ def account_named(handle: str) -> Account:
     return named
 
 
-def drafts(actor: Actor, form: Format, scope: Scope, state: str = "") -> Iterator[str]:
+def drafts(
+    actor: Actor, form: Format, scope: Scope, state: str = "", *, among: QuerySet[Draft] | None = None
+) -> Iterator[str]:
     """In CSV each part of a thread has a row, as an import expects."""
-    found = _within(actor, Draft.objects.filter(**{"state": state} if state else {}), scope, "created_at")
+    rows = Draft.objects.all() if among is None else among
+    found = _within(actor, rows.filter(**{"state": state} if state else {}), scope, "created_at")
     if form is Format.JSON:
         return _json(map(_described, _batches(found)))
     return _csv(_DRAFT_COLUMNS, map(_part_rows, _batches(found)))
 
 
-def audit_log(actor: Actor, form: Format, scope: Scope, asked: Mapping[str, Any]) -> Iterator[str]:
+def audit_log(
+    actor: Actor,
+    form: Format,
+    scope: Scope,
+    asked: Mapping[str, Any],
+    *,
+    among: QuerySet[AuditLog] | None = None,
+) -> Iterator[str]:
     """`asked` may narrow it to one actor, action, status or object."""
     wanted = {name: asked[name] for name in _AUDIT_FILTERS if asked.get(name)}
-    found = _within(actor, AuditLog.objects.filter(**wanted), scope, "at")
+    rows = AuditLog.objects.all() if among is None else among
+    found = _within(actor, rows.filter(**wanted), scope, "at")
     handles: dict[int | None, str] = dict(Account.objects.values_list("pk", "handle"))
     records = ([_audit_record(entry, handles) for entry in batch] for batch in _batches(found))
     columns = ("id", "at", "account", *_AUDIT_FIELDS, "cost_usd")

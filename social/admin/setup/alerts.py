@@ -17,7 +17,7 @@ from social.admin.setup.base import RecordAdmin, badge
 from social.admin.site import site
 from social.contract.errors import PostdeskError, invalid
 from social.models import Alert
-from social.templatetags.desk import clock
+from social.templatetags.desk import clock, plain_times
 from social.workflow.core import alert_delivery, chat_channels
 from social.workflow.manage import configuration
 
@@ -45,7 +45,8 @@ class AlertAdmin(RecordAdmin):
     @admin.display(description="Message")
     def message(self, alert: Alert) -> str:
         html = '<span class="user-text" dir="auto">{}</span><br><a href="{}">Open what it is about</a>'
-        return format_html(html, alert.body, alert.path)
+        why, gap, quoted_post = alert.body.partition("\n\n")
+        return format_html(html, plain_times(why) + gap + quoted_post, alert.path)
 
     @admin.display(description="Raised")
     def raised(self, alert: Alert) -> str:

@@ -26,6 +26,7 @@ from social.contract.policy import Effect
 from social.contract.prices import dollars
 from social.contract.terms import one_a_line, rule_words, split_terms
 from social.models import Account, Agent, PolicyRule, SensitiveTerm
+from social.models.search import matching
 from social.workflow.accounts import lookup
 from social.workflow.core.actors import agent_actor
 from social.workflow.drafts import forecasts
@@ -180,6 +181,9 @@ class TermAdmin(SetupAdmin):
     def read_as(self, row: SensitiveTerm) -> str:
         return " or ".join(f"“{term}”" for term in split_terms(row.term))
 
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
+        return matching(queryset, "term", search_term), False
+
 
 def _to_matches(request: HttpRequest, rule: PolicyRule, usual: HttpResponse) -> HttpResponse:
     shown = request.user.has_perm("social.approve_draft") and denials.matches(rule)
@@ -194,7 +198,8 @@ def rule_matches(request: HttpRequest, rule_id: int) -> HttpResponse:
         )
         with showing_errors(request):
             moved = denials.send_back(actor_of(request), rule, drafts, requests)
-            messages.success(request, f"{moved} went back to review.")
+            level = messages.SUCCESS if moved else messages.WARNING
+            messages.add_message(request, level, f"{moved} went back to review.")
         return redirect(request.path)
     title = f"Approved work that “{rule}” matches"
     return site.render(request, "desk/setup/rule_matches.html", title, matches=denials.matches(rule))

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from social.contract.actors import Actor, ActorKind, system
 from social.contract.errors import Code
+from social.contract.times import times_in_words
 from social.models import Account, ActionRequest, Alert, AuditLog, Draft
 from social.workflow.core.addresses import admin_path
 
@@ -79,6 +80,7 @@ def is_example(work: Draft | ActionRequest) -> bool:
 
 
 def about_account(kind: Kind, account: Account, *, cause: str, title: str, body: str) -> None:
+    body = times_in_words(body, account.zone)
     alert(kind, cause=f"{account.pk}:{cause}", title=title, body=body, path=admin_path("account", account.pk))
 
 
@@ -102,11 +104,12 @@ def about(kind: Kind, subject: Draft | ActionRequest, what: str, *, body: str = 
         name, text = "draft", subject.parts.values_list("text", flat=True).first() or ""
     else:
         name, text = "actionrequest", subject.summary
+    why = times_in_words(body or subject.reason, subject.account.zone)
     alert(
         kind,
         cause=cause or f"{name}:{subject.pk}:{subject.updated_at.timestamp()}",
         title=f"{subject} for {subject.account} {what}",
-        body=f"{body or subject.reason}\n\n“{text[:200]}{'…' if text[200:] else ''}”",
+        body=f"{why}\n\n“{text[:200]}{'…' if text[200:] else ''}”",
         path=admin_path(name, subject.pk),
     )
 

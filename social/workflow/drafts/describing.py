@@ -15,7 +15,7 @@ from social.kernel.length import weighted_length
 from social.kernel.pricing import estimate
 from social.models import Account, Draft, Part
 from social.workflow.core.addresses import review_url, tweet_url
-from social.workflow.drafts import repeats
+from social.workflow.drafts import crowding, repeats
 from social.workflow.drafts.warnings import Context
 from social.workflow.gateway import spend
 
@@ -36,8 +36,11 @@ def describe_all(drafts: Sequence[Draft]) -> list[dict[str, Any]]:
     prefetch_related_objects(list(drafts), "account", "parts__attachments")
     contents = [draft.content() for draft in drafts]
     context = Context.of(contents, spend.prices())
-    each = zip(drafts, contents, repeats.warnings(drafts), strict=True)
-    return [_draft(draft, content, context, repeated) for draft, content, repeated in each]
+    crowded = crowding.warnings_by_draft(drafts)
+    return [
+        _draft(draft, content, context, repeated + crowded[draft.pk])
+        for draft, content, repeated in zip(drafts, contents, repeats.warnings(drafts), strict=True)
+    ]
 
 
 def list_drafts(

@@ -25,7 +25,7 @@ from social.kernel.validation import MAX_DRAFT_SIZE, MAX_TEXT_SIZE, check_size, 
 from social.models import Account, Draft
 from social.workflow.core.actors import check_hourly_limit
 from social.workflow.core.authorship import authored_by
-from social.workflow.drafts import follow_ups, found_posts, repeats, storage, verdicts
+from social.workflow.drafts import crowding, follow_ups, found_posts, repeats, storage, verdicts
 from social.workflow.drafts.room import Room, room_for
 from social.workflow.drafts.warnings import Context
 from social.workflow.gateway import access, rate_windows, spend
@@ -45,6 +45,7 @@ class Findings:
     verdict: Verdict | None = None  # None if the content is invalid
     obstacles: list[PostdeskError] = field(default_factory=list)  # each stops it from being submitted
     twin: Draft | None = None  # has the same content, and is out or on its way too close to it
+    when: datetime | None = None
 
     def require(self) -> Verdict:
         """The verdict on a post that may go on. For any other, raises the refusal."""
@@ -82,6 +83,8 @@ class Findings:
             found += repeats.warnings(
                 [Draft(pk=pk, account=self.account, words_hash=words_hash(self.content))]
             )[0]
+        if self.when or not (self.obstacles or self.delays):  # it has its own time, or goes now
+            found += crowding.warnings(self.account, self.when, self.draft)
         return found
 
     @cached_property
@@ -117,8 +120,9 @@ def check(
         try:
             content = checked(account, content, draft)
         except PostdeskError as error:
-            return Findings(actor, account, draft, _presentable(content), obstacles=[error])
+            return Findings(actor, account, draft, _presentable(content), obstacles=[error], when=when)
         found = Findings(actor, account, draft, content, posts_named_by(content))
+    found.when = when
     facts = verdicts.facts_of_post(actor, account, content, found.named_posts, draft, when)
     if facts != found.facts:
         found.facts, found.verdict = facts, facts.decide(content)

@@ -1,5 +1,7 @@
 """Submitting, approving, rejecting and cancelling."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
 
@@ -39,12 +41,18 @@ POLICY = "policy"
 
 @remembering()
 def submit(
-    actor: Actor, draft_id: int, *, allow_repeat: bool = False, earlier: Findings | None = None
+    actor: Actor,
+    draft_id: int,
+    *,
+    seen: str = "",
+    allow_repeat: bool = False,
+    earlier: Findings | None = None,
 ) -> Draft:
     earlier = earlier or check_ahead(actor, draft_id)
     with changing(actor, draft_id, "submit") as draft:
         if draft.state not in (State.DRAFT, *STOPPED):
             raise cannot(draft, "submitted")
+        require_unchanged(draft, seen)
         route(actor, draft, check(actor, draft, earlier, allow_repeat=allow_repeat), "submit")
         return draft
 
@@ -150,6 +158,14 @@ def review_token(draft: Draft) -> str:
 def require_unchanged(draft: Draft, seen: str) -> None:
     if seen and seen != review_token(draft):
         raise invalid(f"{draft} was changed after you opened it, so nothing was done. Read it again.")
+
+
+@contextmanager
+def as_seen(actor: Actor, draft_id: int, verb: str, seen: str) -> Iterator[Draft]:
+    """Goes around a verb that takes no `seen` and makes no call to X. It holds the lock."""
+    with changing(actor, draft_id, verb) as draft:
+        require_unchanged(draft, seen)
+        yield draft
 
 
 @remembering()

@@ -29,12 +29,13 @@ def schedule(actor: Actor, draft_id: int, when: timing.When, *, allow_repeat: bo
 
 
 @remembering()
-def resume(actor: Actor, draft_id: int, *, allow_repeat: bool = False) -> Draft:
+def resume(actor: Actor, draft_id: int, *, seen: str = "", allow_repeat: bool = False) -> Draft:
     """A failed or held draft goes on from its first unsent part."""
     earlier = review.check_ahead(actor, draft_id)
     with changing(actor, draft_id, "resume") as draft:
         if draft.state not in STOPPED:
             raise cannot(draft, "resumed")
+        review.require_unchanged(draft, seen)
         refuse_if_paused(draft.account)
         _resume(actor, draft, earlier, allow_repeat=allow_repeat)
         return draft

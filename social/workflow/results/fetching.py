@@ -134,7 +134,7 @@ def _fetch(actor: Actor, account: Account, parts: list[Part]) -> Fetched:
     for batch in reading.batches():
         _store(reading, batch, fetched)
         gone = Part.objects.filter(pk__in=[part.pk for part in batch], deleted_at__isnull=False)
-        follow_ups.hold(actor, account, list(gone.values_list("tweet_id", flat=True)))
+        follow_ups.hold(system("results"), account, list(gone.values_list("tweet_id", flat=True)))
     fetched.usd = reading.spent
     return fetched
 
@@ -156,7 +156,7 @@ def _store(reading: Reading, parts: list[Part], fetched: Fetched) -> None:
         elif newest_id(part) in reading.gone and now - published_at > _SETTLING_IN:
             fetched.deleted += 1
             result.next_fetch_at = None
-            mark_deleted(reading.actor, part, f"X says that part {part.index + 1} no longer exists.")
+            mark_deleted(system("results"), part, f"X says that part {part.index + 1} no longer exists.")
         else:
             fetched.unavailable += 1
         results.append(result)
