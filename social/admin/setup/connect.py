@@ -7,6 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.http.request import split_domain_port
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
+from django.utils.html import format_html
 from django.utils.http import urlencode
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
@@ -15,11 +16,13 @@ from social.admin.acting import actor_of, showing_errors
 from social.admin.setup.base import report_recheck
 from social.admin.site import site
 from social.contract.auth import AuthMode
-from social.contract.features import BASE_SCOPES, FEATURES, features_within
+from social.contract.features import BASE_SCOPES, FEATURES
 from social.contract.prices import dollars
 from social.models import Account
+from social.workflow.accounts import lookup
 from social.workflow.gateway import environment
 from social.workflow.manage import connecting, consent, upgrading
+from social.workflow.manage.connection_terms import Terms
 
 _ANSWER_KEYS = ("state", "code", "error")
 
@@ -34,9 +37,17 @@ class ConnectForm(forms.Form):
 
 def connect(request: HttpRequest) -> HttpResponse:
     account = _account_to_reconnect(request)
-    granted = features_within(set(account.scopes.values_list("scope", flat=True))) if account else []
+    # Who will sign in is not known yet, and X gives a user only what the latest consent asked for.
+    here = [account] if account else filter(consent.can_connect, lookup.usable_by(actor_of(request)))
+    present = {each: Terms.of(each) for each in here}
+    holders = {
+        feature: [each.title for each, terms in present.items() if feature in terms.features]
+        for feature in FEATURES
+    }
+    afresh = not (account and present[account].scopes)
+    ticked = [each.name for each in FEATURES if holders[each] or (afresh and each.usual)]
     initial = {
-        "features": [each.name for each in granted or FEATURES if granted or each.usual],
+        "features": ticked + request.GET.getlist("feature"),
         "review_mode": account.review_mode if account else Account.ReviewMode.ALL,
         "staff_only": account.staff_only if account else True,
     }
@@ -49,10 +60,11 @@ def connect(request: HttpRequest) -> HttpResponse:
     return site.render(
         request,
         "desk/setup/connect.html",
-        f"Reconnect {account}" if account and account.handle else "Connect account",
+        f"Reconnect {account.title}" if account and account.handle else "Connect account",
         form=form,
         account=account,
-        features=FEATURES,
+        features=holders.items(),
+        present=present.items(),
         base_scopes=BASE_SCOPES,
         callback_url=consent.callback_url(),
         has_client=bool(settings.TWITTER_CLIENT_ID),
@@ -77,19 +89,34 @@ def finish(request: HttpRequest) -> HttpResponse:
         handshake = consent.take(request.session, state)
         again += f"?account={handshake.account_id}" if handshake.account_id else ""
         done = connecting.connect(actor_of(request), handshake, code, refusal=refusal)
-        if done.instead_of:
-            text = (
-                f"You were signed in to X as {done.account}, so that account was reconnected, with the "
-                f"features you chose, and {done.instead_of} was not. Switch accounts at x.com and try again."
-            )
-            messages.warning(request, text)
-        else:
-            messages.success(request, f"Connected {done.account}.")
+        _report(request, done)
         if done.withheld:
             messages.warning(request, f"X did not grant {', '.join(done.withheld)}. Reconnect to ask again.")
         report_recheck(request, done.back_to_review)
         return redirect("admin:social_account_change", done.account.pk)
     return redirect(again)
+
+
+def _report(request: HttpRequest, done: connecting.Connected) -> None:
+    account, before = done.account, done.before
+    if before is None:
+        messages.success(request, f"Connected {account}.")
+        return
+    now = Terms.of(account)
+    changes = " ".join(now.changes_since(before))
+    if done.instead_of:
+        text = (
+            f"You were signed in to X as {account}, so that account was reconnected, and "
+            f"{done.instead_of.title} was not. Switch accounts at x.com and try again. About {account}: "
+        )
+        messages.warning(request, text + changes)
+    else:
+        messages.success(request, f"Connected {account}, which was already here. {changes}")
+    if lost := before.beyond(now):
+        query = urlencode({"account": account.pk, "feature": [each.name for each in before.features]}, True)
+        text = '{} has lost {}. <a href="{}?{}">Reconnect with what it had</a>'
+        address = reverse("admin:connect_account")
+        messages.warning(request, format_html(text, account, ", ".join(lost), address, query))
 
 
 @require_POST
@@ -108,7 +135,7 @@ def disconnect(request: HttpRequest, account_id: int) -> HttpResponse:
     if request.method == "POST":
         with showing_errors(request):
             problem = connecting.disconnect(actor_of(request), account_id)
-            messages.success(request, f"Disconnected {account}. Its drafts and history are kept.")
+            messages.success(request, f"Disconnected {account.title}. Its drafts and history are kept.")
             if problem:
                 fix = "Postdesk has forgotten them. Also remove the app under “Connected apps” at x.com."
                 messages.warning(request, f"X did not revoke the tokens. {fix} ({problem})")

@@ -54,5 +54,8 @@ def create_accounts_for_environment() -> None:
         if created:
             binding.account = create_account(actor, AuthMode.OAUTH1)
             binding.save()
+    if hint := environment.user_hint():  # a name to go by until X gives the real one
+        unnamed = Account.objects.filter(pk=environment.bound_account_id() or 0, handle="", name="")
+        unnamed.update(name=f"Your X account (user {hint})")
     if settings.TWITTER_BEARER_TOKEN and AuthMode.APP_ONLY not in modes:
         create_account(actor, AuthMode.APP_ONLY)

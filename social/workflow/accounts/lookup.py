@@ -115,4 +115,10 @@ def _named(actor: Actor, handle: str, allowed: list[Account], everyone: list[Acc
 
 
 def _names(accounts: list[Account]) -> str:
-    return ", ".join(account.handle or "(one whose handle X has not told us yet)" for account in accounts)
+    return ", ".join(map(_name, accounts))
+
+
+def _name(account: Account) -> str:
+    """The handle, which is what a caller passes."""
+    handle = account.handle or "(one whose handle X has not told us yet)"
+    return f"{handle} (disconnected)" if account.is_disconnected else handle

@@ -1,29 +1,33 @@
 """Turns a consent given at X into a connected account, and ends a connection."""
 
+import logging
 import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from django.conf import settings
+from django.db import Error as DatabaseError
 from django.db import transaction
 
 from social.contract.actors import Actor, Right
 from social.contract.auth import AuthMode, BearerToken, Grant
 from social.contract.endpoints import ME
 from social.contract.errors import Code, PostdeskError, invalid
-from social.contract.faults import OUTAGE_FAULTS, ProviderError
+from social.contract.faults import OUTAGE_FAULTS, Fault, ProviderError
 from social.contract.records import User
 from social.models import Account, Charge, Credential
 from social.workflow.accounts import identity
 from social.workflow.accounts.creation import create_account
 from social.workflow.core import audit, pauses
 from social.workflow.core.locks import locked_account, retry_save
-from social.workflow.delivery import holds
 from social.workflow.drafts.review import recheck
 from social.workflow.gateway import environment, providers, spend, tokens, vault
-from social.workflow.manage import pausing
-from social.workflow.manage.consent import Handshake
+from social.workflow.manage import lost_grants, pausing
+from social.workflow.manage.connection_terms import Terms
+from social.workflow.manage.consent import LIFETIME_MINUTES, Handshake
+
+log = logging.getLogger(__name__)
 
 _TRIES = 3
 
@@ -34,6 +38,7 @@ class Connected:
     withheld: list[str]  # scopes asked for and not granted
     back_to_review: int
     instead_of: Account | None  # the account that was to be reconnected, if another user signed in
+    before: Terms | None = None  # None for a new account
 
 
 def connect(actor: Actor, handshake: Handshake, code: str, *, refusal: str = "") -> Connected:
@@ -41,31 +46,36 @@ def connect(actor: Actor, handshake: Handshake, code: str, *, refusal: str = "")
     actor.require(Right.MANAGE)
     meant = Account.objects.filter(pk=handshake.account_id or 0).first()
     with audit.recording_refusals(actor, "connect", meant):
-        grant = _exchange(handshake, code, refusal)
+        _require_consent(code, refusal)
+        grant, user = _redeem(actor, handshake, code, meant)
+        earlier = Credential.objects.filter(account__x_user_id=user.id).first()
         try:
-            user = _ask_who(grant)
             known = _account_of(actor, user, meant)
             mistaken = meant is not None and known != meant
             # X ends a user's earlier grant at each consent, so an account connected here needs the new one.
-            if meant and mistaken and not (known and known.auth_mode == AuthMode.OAUTH2):
+            if meant and mistaken and not earlier:
                 Charge.objects.create(account=meant, action=ME.name, usd=cost())
                 raise invalid(
                     f"You were signed in to X as @{user.username}, not as {meant}, so nothing was changed. "
                     f"Switch accounts at x.com and try again, or add @{user.username} with “Connect account”."
                 )
-            mode = known.review_mode if known and mistaken else handshake.review_mode
-            staff_only = None if mistaken else handshake.staff_only
+            before = Terms.of(known) if known else None
             account = retry_save(
-                lambda: _save(actor, known, user, grant, mode, staff_only), "X granted a connection"
+                lambda: _save(actor, known, user, grant, handshake), "X granted a connection"
             )
-        except PostdeskError:
-            providers.revoke(grant.refresh_token, "" if grant.refresh_token else grant.access_token)
-            raise
+        except PostdeskError as error:
+            _revoke(grant)
+            raise _adding(error, lost_grants.ended(actor, earlier) if earlier else "") from None
+        except DatabaseError:
+            log.exception("X granted a connection, and it could not be saved.")
+            _revoke(grant)
+            unsaved = PostdeskError(Code.API_ERROR, "The connection could not be saved. The log says why.")
+            raise _adding(unsaved, lost_grants.ended(actor, earlier) if earlier else "") from None
     moved = recheck(account.drafts.all())
     pausing.resume(actor, account.pk, only=pauses.Cause.CREDENTIALS)
     account.refresh_from_db()
     withheld = sorted(set(handshake.scopes) - set(grant.scopes))
-    return Connected(account, withheld, moved, meant if mistaken else None)
+    return Connected(account, withheld, moved, meant if mistaken else None, before)
 
 
 def disconnect(actor: Actor, account_id: int) -> str:
@@ -75,17 +85,8 @@ def disconnect(actor: Actor, account_id: int) -> str:
         credential = Credential.objects.filter(account=account).first()
         if credential is None:
             raise invalid(f"{account} has no OAuth 2.0 connection to end.")
-        credential.delete()
         account.scopes.all().delete()
-        has_keys = environment.bound_account_id() == account_id
-        account.auth_mode = AuthMode.OAUTH1 if has_keys else AuthMode.NONE
-        account.save(update_fields=["auth_mode"])
-        audit.record(actor, "disconnect", account, note="Back on the environment's keys." if has_keys else "")
-        if has_keys:
-            pausing.resume(actor, account_id, only=pauses.Cause.CREDENTIALS)
-        else:
-            reason = f"{actor.name} disconnected it. To go on, reconnect it."
-            holds.pause(actor, account_id, pauses.Cause.CREDENTIALS, reason)
+        lost_grants.forget(actor, account, f"That was {actor.name}'s choice.")
     try:
         problem = providers.revoke(*map(vault.unseal, (credential.refresh_token, credential.access_token)))
     except PostdeskError as error:
@@ -99,7 +100,7 @@ def cost() -> Decimal:
     return spend.prices()[ME.price or ""]
 
 
-def _exchange(handshake: Handshake, code: str, refusal: str) -> Grant:
+def _require_consent(code: str, refusal: str) -> None:
     if refusal == "access_denied":
         raise invalid("Access was not granted at X, so nothing was changed. Start again when you are ready.")
     if refusal or not code:
@@ -107,10 +108,35 @@ def _exchange(handshake: Handshake, code: str, refusal: str) -> Grant:
             "X sent no authorization, so nothing was changed. Check the app's OAuth 2.0 settings "
             "and callback address at console.x.com, then start again."
         )
+
+
+def _redeem(actor: Actor, handshake: Handshake, code: str, meant: Account | None) -> tuple[Grant, User]:
+    """Until X has said who consented, a failure may have cost any connected account its grant."""
+    grant = None
     try:
-        grant = providers.oauth_client().exchange(code, handshake.verifier, handshake.redirect_uri)
-    except ProviderError as error:
-        raise PostdeskError(error.code, f"The account was not connected. {error.message}") from None
+        grant = _exchange(handshake, code)
+        return grant, _ask_who(grant)
+    except PostdeskError as error:
+        if grant:
+            _revoke(grant)
+        bad_client = isinstance(error, ProviderError) and error.fault is Fault.BAD_CLIENT
+        what = "X did not say who signed in, so the account" if grant else "The account"
+        failure = PostdeskError(error.code, f"{what} was not connected. {error.message}")
+        raise _adding(failure, lost_grants.find(actor, meant, can_ask=not bad_client)) from None
+
+
+def _adding(error: PostdeskError, sequel: str) -> PostdeskError:
+    return PostdeskError(error.code, f"{error.message} {sequel}") if sequel else error
+
+
+def _revoke(grant: Grant) -> None:
+    providers.revoke(grant.refresh_token, "" if grant.refresh_token else grant.access_token)
+
+
+def _exchange(handshake: Handshake, code: str) -> Grant:
+    if handshake.expires < time.time():
+        raise invalid(f"X's answer came more than {LIFETIME_MINUTES} minutes after you set out. Start again.")
+    grant = providers.oauth_client().exchange(code, handshake.verifier, handshake.redirect_uri)
     # OAuth 2.0 lets a server leave the scopes out when it granted all that were asked for.
     return grant if grant.scopes else replace(grant, scopes=tuple(handshake.scopes))
 
@@ -125,8 +151,7 @@ def _ask_who(grant: Grant) -> User:
         except ProviderError as error:
             tries += 1
             if error.fault not in OUTAGE_FAULTS or tries == _TRIES:
-                message = f"X did not say who signed in, so the account was not connected. {error.message}"
-                raise PostdeskError(error.code, message) from None
+                raise
             time.sleep(settings.POSTDESK_RETRY_SECONDS / 4)
 
 
@@ -145,18 +170,22 @@ def _account_of(actor: Actor, user: User, meant: Account | None) -> Account | No
 
 
 @transaction.atomic
-def _save(
-    actor: Actor, known: Account | None, user: User, grant: Grant, review_mode: str, staff_only: bool | None
-) -> Account:
-    known = known or create_account(actor, AuthMode.OAUTH2, review_mode=review_mode)
+def _save(actor: Actor, known: Account | None, user: User, grant: Grant, handshake: Handshake) -> Account:
+    """The form's settings are for a new account, or for the one whose own settings it showed."""
+    chosen = known is None or known.pk == handshake.account_id
+    known = known or create_account(actor, AuthMode.OAUTH2, review_mode=handshake.review_mode)
     with locked_account(known.pk) as account:
         identity.remember_user(account, user)
-        account.auth_mode, account.review_mode, account.archived = AuthMode.OAUTH2, review_mode, False
-        account.staff_only = account.staff_only if staff_only is None else staff_only
+        account.auth_mode = AuthMode.OAUTH2
+        if chosen:
+            account.review_mode = handshake.review_mode
+            account.staff_only = account.staff_only if handshake.staff_only is None else handshake.staff_only
+        if handshake.account_id in (None, account.pk):
+            account.archived = False
         account.save(update_fields=["auth_mode", "review_mode", "staff_only", "archived"])
         tokens.store(account, grant)
         charge = Charge.objects.create(account=account, action=ME.name, usd=cost())
-        note = f"{account}, review mode {review_mode}, scopes {' '.join(sorted(grant.scopes))}"
+        note = f"{account}, review mode {account.review_mode}, scopes {' '.join(sorted(grant.scopes))}"
         note += ", only staff may approve" if account.staff_only else ""
         audit.record(actor, "connect", account, note=note, cost=charge.usd)
         return account

@@ -18,8 +18,8 @@ from social.workflow.core.addresses import public_url
 from social.workflow.gateway import providers
 
 CALLBACK_PATH = "/oauth/callback"
+LIFETIME_MINUTES = 15
 _SESSION_KEY = "x_handshakes"
-_LIFETIME_SECONDS = 900
 _MOST_OPEN = 5
 # A browser keeps a separate session for each name of this machine.
 _LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "[::1]")
@@ -69,7 +69,7 @@ def begin(
         scopes=scopes_for(features),
         review_mode=review_mode,
         account_id=account.pk if account else None,
-        expires=time.time() + _LIFETIME_SECONDS,
+        expires=time.time() + 60 * LIFETIME_MINUTES,
         staff_only=staff_only,
     )
     state = secrets.token_urlsafe(32)
@@ -97,13 +97,14 @@ def origin_of(state: str) -> str:
 
 
 def take(session: SessionBase, state: str) -> Handshake:
-    """A state works once, in the session that began it."""
+    """A state works once, in the session that began it. Connecting refuses one that has expired."""
     waiting = dict(session.get(_SESSION_KEY, {}))
     found = waiting.pop(state, None)
     session[_SESSION_KEY] = waiting
-    if found is None or found["expires"] < time.time():
+    if found is None:
         raise invalid(
-            "That answer from X belongs to no connection begun in this browser in the last "
-            f"{_LIFETIME_SECONDS // 60} minutes, or it was used already. Nothing was changed. Start again."
+            "That answer from X belongs to no connection begun in this browser, or it was used already. "
+            "Start again. If you have just authorized an account that was connected here, X may have ended "
+            "its earlier tokens: “Check connection” on its page will tell."
         )
     return Handshake(**found)

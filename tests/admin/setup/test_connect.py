@@ -178,7 +178,7 @@ def test_the_user_behind_keys_that_x_was_never_asked_about_keeps_the_account(own
     if hint is not None:
         KeyBinding.objects.update(user_hint=hint)
     draft = schedule(Account.objects.get())
-    assert "1 draft went back to review" in go_through(owner, x)
+    assert "keeps its settings: review mode Standard" in go_through(owner, x)
     account = Account.objects.get()
     assert (account.auth_mode, account.drafts.get()) == ("oauth2_user_context", draft)
 
