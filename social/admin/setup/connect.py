@@ -113,7 +113,9 @@ def _report(request: HttpRequest, done: connecting.Connected) -> None:
     else:
         messages.success(request, f"Connected {account}, which was already here. {changes}")
     if lost := before.beyond(now):
-        query = urlencode({"account": account.pk, "feature": [each.name for each in before.features]}, True)
+        query = urlencode(
+            [("account", str(account.pk)), *(("feature", each.name) for each in before.features)]
+        )
         text = '{} has lost {}. <a href="{}?{}">Reconnect with what it had</a>'
         address = reverse("admin:connect_account")
         messages.warning(request, format_html(text, account, ", ".join(lost), address, query))

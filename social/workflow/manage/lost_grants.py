@@ -43,9 +43,10 @@ def find(actor: Actor, meant: Account | None, *, can_ask: bool) -> str:
 
     Renewing a token is the one test that X does not charge for.
     """
-    connected = Credential.objects.filter(account__archived=False).select_related("account").order_by("pk")
+    connected = Credential.objects.select_related("account").order_by("pk")
     waiting = [each for each in connected if each.account == meant]
-    waiting += [each for each in connected if each.account != meant and each.account.pause_cause != _CAUSE]
+    others = connected.filter(account__archived=False).exclude(account__pause_cause=_CAUSE)
+    waiting += [each for each in others if each.account != meant]
     said = []
     while waiting and can_ask and (works := _works(waiting[0])) is not None:
         seen = waiting.pop(0)
@@ -70,6 +71,8 @@ def find(actor: Actor, meant: Account | None, *, can_ask: bool) -> str:
 
 def _works(seen: Credential) -> bool | None:
     """None if X does not say."""
+    if not seen.refresh_token:
+        return None
     try:
         tokens.access_token(seen.account, refused=vault.unseal(seen.access_token))
     except PostdeskError as error:
