@@ -35,6 +35,7 @@ class Link:
     url: str
     current: bool = False
     count: str = ""
+    pinned: bool = False  # stays in the header on a phone, where the rest are in the menu
 
 
 @dataclass(frozen=True)
@@ -72,8 +73,9 @@ class Frame:
         for label, name, permission in entries:
             if self.request.user.has_perm(permission):
                 url = reverse(f"admin:{name}")
-                count = waiting_count() if name == "review" else ""
-                links.append(Link(label, url, self.request.path.startswith(url), count))
+                is_review = name == "review"
+                count = waiting_count() if is_review else ""
+                links.append(Link(label, url, self.request.path.startswith(url), count, pinned=is_review))
         return links
 
 
