@@ -104,11 +104,20 @@ class Account(models.Model):
         ]
 
     def __str__(self) -> str:
+        if self.is_sandbox:
+            return f"{self.title} (sandbox)"
+        return f"{self.title} (disconnected)" if self.is_disconnected else self.title
+
+    @property
+    def title(self) -> str:
+        """Its name alone, for a sentence that itself says what state it is in."""
         if self.auth_mode == AuthMode.APP_ONLY:
             return "App-only token"
-        if not self.handle:
-            return "Account of the environment's keys"
-        return f"@{self.handle} (sandbox)" if self.is_sandbox else f"@{self.handle}"
+        return f"@{self.handle}" if self.handle else self.name or "Your X account"
+
+    @property
+    def is_disconnected(self) -> bool:
+        return self.auth_mode == AuthMode.NONE and self.pk is not None
 
     @property
     def is_sandbox(self) -> bool:

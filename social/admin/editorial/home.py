@@ -134,6 +134,7 @@ def _summaries(accounts: list[Account]) -> list[AccountSummary]:
     for account in accounts:
         budget, posts = spend.account_budget(account), len(room.recent_posts(account))
         statuses = (
+            (account.is_disconnected, "Disconnected", State.FAILED),
             (account.paused_at, "Paused", State.HELD),
             (account.pk in with_problems, "Cannot post", State.FAILED),
             (account.pk in breaker_open, "X is not answering", State.FAILED),

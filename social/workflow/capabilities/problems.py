@@ -86,7 +86,9 @@ def key_problems(accounts: list[Account]) -> list[Problem]:
 
 def _account_problem(account: Account) -> Problem | None:
     if account.auth_mode == AuthMode.NONE:
-        text = f"{account} is disconnected, so its posts are held. Reconnect it, or archive it."
+        explained = account.pause_cause == Account.PauseCause.CREDENTIALS
+        sequel = account.pause_reason if explained else "Reconnect it, or archive it."
+        text = f"{account.title} is disconnected, so its posts are held. {sequel}"
         return _about(account, Topic.CONNECTION, text, Severity.WARNING)
     if not account.paused_at:
         return None

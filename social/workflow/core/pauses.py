@@ -47,7 +47,7 @@ def clear_flag(actor: Actor, account_id: int, only: Cause | None = None) -> None
             account.save(update_fields=_FIELDS)
             return
         if account.auth_mode == AuthMode.NONE:
-            raise invalid(f"{account} is disconnected, so its drafts stay held. Reconnect it first.")
+            raise invalid(f"{account.title} is disconnected, so its drafts stay held. Reconnect it first.")
         account.paused_at, account.pause_cause, account.pause_reason = None, "", ""
         account.save(update_fields=_FIELDS)
         Breaker.objects.filter(account=account).delete()

@@ -34,6 +34,9 @@ def obstacle(account: Account, endpoint: Endpoint) -> PostdeskError | None:
         return PostdeskError(Code.NOT_CONFIGURED, f"{account} is archived. Restore it in the admin first.")
     if mode is AuthMode.SANDBOX:
         return None if endpoint.in_sandbox else forbidden("The sandbox lacks this call. Use a real account.")
+    if account.is_disconnected:
+        message = f"{account.title} is disconnected. Reconnect it, or use “Connect account”, in the admin."
+        return PostdeskError(Code.NOT_CONFIGURED, message)
     if mode is AuthMode.NONE:
         return PostdeskError(
             Code.NOT_CONFIGURED, "No X account is connected. Use “Connect account” in the admin."

@@ -32,7 +32,7 @@ def access_token(account: Account, *, refused: str = "") -> str:
     while True:
         credential = Credential.objects.filter(account=account).first()
         if credential is None:
-            raise PostdeskError(Code.NOT_CONFIGURED, f"{account} is disconnected. {_RECONNECT}")
+            raise PostdeskError(Code.NOT_CONFIGURED, f"{account.title} is disconnected. {_RECONNECT}")
         token = vault.unseal(credential.access_token)
         just_renewed = first_generation not in (None, credential.generation)
         if just_renewed or (token != refused and credential.expires_at > timezone.now()):
