@@ -82,7 +82,7 @@ def inspect_alone(path):
     process = multiprocessing.current_process()
     with tempfile.TemporaryDirectory() as scratch, measuring(process, path.name, growths):
         try:
-            found = inspect_media(path, Path(scratch), video_limits=VideoLimits(), scale_to_fit=True)
+            found = inspect_media(path, Path(scratch), video_limits=VideoLimits())
             make_thumbnail(found.path)
         except MediaTooLarge:
             refused = True

@@ -69,8 +69,9 @@ def _x_upload_media(call: Call) -> Data:
     from social.workflow.media import direct, ledger
 
     if call["dry_run"]:
-        source = _source(call, _progress(call))
-        checked = direct.check(call.actor, call.account_for_dry_run(), source, call["alt_text"] or "")
+        progress = _progress(call)
+        source, alt_text = _source(call, progress), call["alt_text"] or ""
+        checked = direct.check(call.actor, call.account_for_dry_run(), source, alt_text, progress)
         cost = {"estimated_cost_usd": float(checked.cost)}
         return {"dry_run": True, "valid": True} | _described(checked) | cost
     done = _upload(call)
@@ -135,8 +136,8 @@ TOOLS = [
         "x_upload_media",
         "publish",
         Profile.WRITE,
-        "Upload an image (5 MB), GIF (15 MB) or MP4/MOV video from one source. Returns a media_id for "
-        "media_ids; it stays usable after it expires.",
+        "Upload an image, GIF (15 MB) or video from one source, scaled or converted to fit. Returns a "
+        "media_id for media_ids; it stays usable after it expires.",
         _x_upload_media,
         (
             Argument("file_path", description="Not over HTTP."),

@@ -1,6 +1,7 @@
 """X's limits on media, how a file's first bytes name its type, and what inspection finds."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,8 +20,9 @@ MAX_PREMIUM_VIDEO_SECONDS = 125 * 60
 # The most we read of anything but a video. A photo may shrink to fit once its extras are dropped.
 MAX_PHOTO_SOURCE_BYTES = 50 * MB
 
-SUPPORTED = "Supported: JPEG, PNG, WebP, GIF and HEIC images, and MP4 or MOV video (H.264 with AAC sound)."
+SUPPORTED = "Supported: JPEG, PNG, WebP, GIF and HEIC images, and MP4, MOV, WebM and MKV video."
 SNIFF_BYTES = 64
+MATROSKA = "video/webm"  # WebM is a kind of Matroska (MKV), and starts with the same bytes
 
 _SIGNATURES = {
     b"\xff\xd8\xff": "image/jpeg",
@@ -31,9 +33,9 @@ _SIGNATURES = {
     b"II*\0": "image/tiff",
     b"MM\0*": "image/tiff",
     b"%PDF": "application/pdf",
-    b"\x1a\x45\xdf\xa3": "video/webm",
+    b"\x1a\x45\xdf\xa3": MATROSKA,
 }
-VIDEO_TYPES = frozenset({"video/mp4", "video/quicktime"})
+VIDEO_TYPES = frozenset({"video/mp4", "video/quicktime", MATROSKA})
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,19 @@ class Inspected:
     height: int
     duration_seconds: float | None = None  # None for a still image
     notes: tuple[str, ...] = ()
+
+
+# Hears the share of the work that is done, several times a second. Whatever it raises stops the work.
+Watcher = Callable[[float], None]
+
+
+@dataclass(frozen=True)
+class Conversion:
+    """The work that a video needs before X will accept it."""
+
+    source_sha256: str
+    is_heavy: bool  # the picture must be encoded again
+    run: Callable[[Watcher], Inspected]
 
 
 def sniff(head: bytes) -> str:

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from itertools import chain
 from typing import BinaryIO, NamedTuple
 
 from social.contract.media import MB, damaged
@@ -9,7 +10,8 @@ from social.contract.media import MB, damaged
 _MAX_BOXES = 200_000
 # An hour of video has an index of about 2 MB. MediaInfo holds all of it in memory.
 _MAX_INDEX_BYTES = 32 * MB
-_LOCATION_TAGS = (b"\xa9xyz", b"loci", b"location.ISO6709")
+_LOCATION_TAGS = (b"\xa9xyz", b"loci", b"location.ISO6709", b"GPSLatitude", b"GPSCoordinates")
+_TAG_BOXES = (b"udta", b"meta", b"uuid")
 
 
 class Box(NamedTuple):
@@ -30,11 +32,14 @@ def find_index(file: BinaryIO, size: int) -> Box:
     return index
 
 
-def has_location(file: BinaryIO, index: Box) -> bool:
-    for box in _boxes(file, index.start, index.end):
-        if box.name in (b"udta", b"meta"):
+def has_location(file: BinaryIO, size: int, index: Box) -> bool:
+    """Tags may be those of the file, of the movie or of a track."""
+    movie = list(_boxes(file, index.start, index.end))
+    tracks = [box for each in movie if each.name == b"trak" for box in _boxes(file, each.start, each.end)]
+    for box in chain(movie, tracks, _boxes(file, 0, size)):
+        if box.name in _TAG_BOXES:
             file.seek(box.start)
-            tags = file.read(box.end - box.start)
+            tags = file.read(min(box.end - box.start, _MAX_INDEX_BYTES))
             if any(tag in tags for tag in _LOCATION_TAGS):
                 return True
     return False

@@ -7,7 +7,7 @@ from PIL import ExifTags, Image
 
 from social.contract.content import MediaKind
 from social.contract.errors import MediaTooLarge
-from social.contract.media import MAX_IMAGE_BYTES, MAX_IMAGE_SIDE, megabytes
+from social.contract.media import MAX_IMAGE_BYTES, MAX_IMAGE_SIDE
 from social.kernel.media import pixels
 from social.kernel.media.stripping import Stripped, strip_gif, strip_jpeg, strip_png, strip_webp
 
@@ -43,7 +43,7 @@ class PreparedImage:
     seconds: float | None = None
 
 
-def prepare_image(source: bytes, mime: str, *, scale_to_fit: bool) -> PreparedImage:
+def prepare_image(source: bytes, mime: str) -> PreparedImage:
     is_heic = mime == "image/heic"
     stripped = Stripped(source) if is_heic else _STRIPPERS[mime](source)
     if mime == "image/gif":
@@ -66,7 +66,7 @@ def prepare_image(source: bytes, mime: str, *, scale_to_fit: bool) -> PreparedIm
         notes += _gif_advice(stripped)
         return PreparedImage(stripped.data, mime, size, notes, MediaKind.GIF, round(sum(stripped.delays), 2))
 
-    fits = _check_fit(len(stripped.data), size, scale_to_fit=scale_to_fit)
+    fits = max(size) <= MAX_IMAGE_SIDE and len(stripped.data) <= MAX_IMAGE_BYTES
     if fits and turn is None and not is_heic:
         pixels.decode(image, stripped.data, mime, shrink_by=8)
         return PreparedImage(stripped.data, mime, size, notes)
@@ -83,7 +83,6 @@ def _redraw(
     *,
     fitted: bool,
 ) -> PreparedImage:
-    """Encode afresh. A photo that fitted as given is always made to fit again: any growth is our doing."""
     image = pixels.copy_to_redraw(source, mime)
     if turn is not None:
         image = image.transpose(turn)
@@ -100,18 +99,6 @@ def _redraw(
     elif not fitted:
         notes += ("Compressed to fit",)
     return PreparedImage(data, new_mime, size, notes)
-
-
-def _check_fit(length: int, size: tuple[int, int], *, scale_to_fit: bool) -> bool:
-    fits = max(size) <= MAX_IMAGE_SIDE and length <= MAX_IMAGE_BYTES
-    if fits or scale_to_fit:
-        return fits
-    if max(size) > MAX_IMAGE_SIDE:
-        raise pixels.too_many_pixels(size)
-    raise MediaTooLarge(
-        f"This image is {megabytes(length)}; the limit is {megabytes(MAX_IMAGE_BYTES)}. "
-        "Export it smaller, or add it in the admin, which scales it to fit."
-    )
 
 
 def _read_exif(block: bytes) -> tuple[Image.Transpose | None, bool]:

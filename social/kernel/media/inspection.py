@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
@@ -9,10 +10,10 @@ from pathlib import Path
 from social.contract.errors import Code, MediaTooLarge, PostdeskError
 from social.contract.media import (
     MAX_GIF_BYTES,
-    MAX_IMAGE_BYTES,
     MAX_PHOTO_SOURCE_BYTES,
     SNIFF_BYTES,
     VIDEO_TYPES,
+    Conversion,
     Inspected,
     VideoLimits,
     megabytes,
@@ -28,7 +29,6 @@ _REFUSED = {
     "image/avif": "This is an AVIF image. Save it as PNG or JPEG.",
     "image/svg+xml": "This is an SVG drawing. Export it as PNG.",
     "application/pdf": "This is a PDF document. Export the page as PNG.",
-    "video/webm": "This is a WebM or Matroska video. Export it as MP4.",
     "text/html": "This is a web page (HTML). Save the image or video itself.",
 }
 
@@ -42,26 +42,34 @@ def _picture_thread(process_id: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(1, thread_name_prefix="pictures")
 
 
+def _at_once(conversion: Conversion) -> Inspected:
+    return conversion.run(lambda share: None)
+
+
 def inspect_media(
-    path: Path, scratch: Path, *, video_limits: VideoLimits, scale_to_fit: bool = False
+    path: Path,
+    scratch: Path,
+    *,
+    video_limits: VideoLimits,
+    convert: Callable[[Conversion], Inspected] = _at_once,
 ) -> Inspected:
-    """Accept or refuse a file. `path` never changes: a changed copy goes into `scratch`."""
+    """Make a file fit, or refuse it. `path` never changes: a changed copy goes into `scratch`."""
     try:
         mime = _type_of(path)
         if mime in VIDEO_TYPES:
             from social.kernel.media.video import inspect_video
 
-            return inspect_video(path, mime, video_limits)
-        return _picture_thread(os.getpid()).submit(_inspect_image, path, mime, scratch, scale_to_fit).result()
+            return inspect_video(path, mime, scratch, video_limits, convert)
+        return _picture_thread(os.getpid()).submit(_inspect_image, path, mime, scratch).result()
     except OSError as error:
         raise _unreadable(error) from error
 
 
-def _inspect_image(path: Path, mime: str, scratch: Path, scale_to_fit: bool) -> Inspected:
+def _inspect_image(path: Path, mime: str, scratch: Path) -> Inspected:
     from social.kernel.media.images import prepare_image
 
     source = _read_image(path, mime)
-    image = prepare_image(source, mime, scale_to_fit=scale_to_fit)
+    image = prepare_image(source, mime)
     return Inspected(
         path=path if image.data == source else write_scratch_file([image.data], scratch),
         sha256=hashlib.sha256(image.data).hexdigest(),
@@ -108,7 +116,8 @@ def _read_image(path: Path, mime: str) -> bytes:
         )
     if size > MAX_PHOTO_SOURCE_BYTES:
         raise MediaTooLarge(
-            f"This image is {megabytes(size)}; the limit is {megabytes(MAX_IMAGE_BYTES)}. Export it smaller."
+            f"This image is {megabytes(size)}; the limit is {megabytes(MAX_PHOTO_SOURCE_BYTES)}. "
+            "Export it smaller."
         )
     return path.read_bytes()
 

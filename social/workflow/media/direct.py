@@ -24,7 +24,7 @@ from social.workflow.media.transfer import Job
 
 @dataclass(frozen=True)
 class Checked:
-    """A file that X should accept, with its alt text as it is sent. The file's path is gone."""
+    """A file as it was made to fit, with its alt text as it is sent. The file's path is gone."""
 
     file: Inspected
     alt_text: str
@@ -41,11 +41,13 @@ class Done:
     cached: bool
 
 
-def check(actor: Actor, account: Account, source: intake.Source, alt_text: str) -> Checked:
+def check(
+    actor: Actor, account: Account, source: intake.Source, alt_text: str, progress: Progress | None = None
+) -> Checked:
     """The dry run: no call to X, and nothing is kept. The account may be unsaved."""
     actor.require(Right.READ_PRIVATE, account.pk)
     alt_text = _checked_alt_text(alt_text)
-    with intake.inspected(source, video_limits(account), scale_to_fit=False) as inspected:
+    with intake.inspected(source, video_limits(account), progress or Progress()) as inspected:
         return Checked(inspected, alt_text)
 
 
@@ -57,7 +59,7 @@ def upload(actor: Actor, account: Account, source: intake.Source, alt_text: str,
         refuse_if_paused(account)
         access.require(account, UPLOAD_IMAGE)
         limits = video_limits(account, assume_premium=not (account.x_user_id or account.is_sandbox))
-        with intake.inspected(source, limits, scale_to_fit=False) as inspected:
+        with intake.inspected(source, limits, progress) as inspected:
             cancellation.check()
             _check_subscription(actor, account, inspected)
             file = library.keep(actor, inspected, source.name)

@@ -16,7 +16,7 @@ from social.contract.media import MAX_PHOTO_SOURCE_BYTES, MB, Inspected, VideoLi
 from social.contract.scratch import not_saved
 from social.kernel.media import inspect_media
 from social.provider import sources
-from social.workflow.media import quota
+from social.workflow.media import conversions, quota
 from social.workflow.media.progress import Progress, Stage
 
 # A download may take this long, and a second more for each piece of this size that arrives.
@@ -62,11 +62,12 @@ def from_url(url: str, progress: Progress) -> Source:
 
 
 @contextmanager
-def inspected(source: Source, limits: VideoLimits, *, scale_to_fit: bool) -> Iterator[Inspected]:
+def inspected(source: Source, limits: VideoLimits, progress: Progress) -> Iterator[Inspected]:
     """Its path is good until the block ends."""
     with scratch_folder() as folder:
         path = source.fetch(folder, max_bytes=max(limits.max_bytes, MAX_PHOTO_SOURCE_BYTES))
-        found = inspect_media(path, folder, video_limits=limits, scale_to_fit=scale_to_fit)
+        convert = partial(conversions.convert, scratch=folder, limits=limits, progress=progress)
+        found = inspect_media(path, folder, video_limits=limits, convert=convert)
         quota.admit(found)
         yield found
 

@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from django.core.cache import cache
 from django.core.files.uploadedfile import UploadedFile
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from social.contract.actors import Actor, Right
@@ -14,7 +15,8 @@ from social.contract.errors import invalid
 from social.contract.media import Inspected
 from social.contract.scratch import write_scratch_file
 from social.kernel.media import make_thumbnail
-from social.models import Account, MediaFile
+from social.models import Account, MediaFile, MediaSource
+from social.models.search import matching
 from social.workflow.core import audit
 from social.workflow.media import intake, quota, removal, store
 from social.workflow.media.limits import video_limits
@@ -26,13 +28,36 @@ GRACE = timedelta(days=7)
 _SHA256 = re.compile(r"[0-9a-f]{64}")
 
 
-def add_upload(actor: Actor, account: Account, upload: "UploadedFile[bytes]") -> MediaFile:
-    """An oversized photo is scaled to fit. The result's `notes` say what was done to this file."""
-    return add(actor, account, intake.from_chunks(upload.name or "", upload.chunks(), upload.size))
+def add_upload(
+    actor: Actor, account: Account, upload: "UploadedFile[bytes]", progress: Progress | None = None
+) -> MediaFile:
+    """The result's `notes` say what was done to make this file fit."""
+    return add(actor, account, intake.from_chunks(upload.name or "", upload.chunks(), upload.size), progress)
 
 
-def add_from_url(actor: Actor, account: Account, url: str) -> MediaFile:
-    return add(actor, account, intake.from_url(url, Progress()))
+def add_from_url(actor: Actor, account: Account, url: str, progress: Progress | None = None) -> MediaFile:
+    return add(actor, account, intake.from_url(url, progress or Progress()), progress)
+
+
+def search(words: str) -> QuerySet[MediaFile]:
+    """By any name that a file was added with, newest first."""
+    named = matching(MediaFile.objects.all(), "name", words)
+    if words.strip():
+        also_named = matching(MediaSource.objects.exclude(name=F("file__name")), "name", words)
+        named |= MediaFile.objects.filter(pk__in=also_named.values("file"))
+    return named.order_by("-last_added_at", "pk")
+
+
+def other_names(file: MediaFile) -> list[str]:
+    return sorted(set(file.sources.values_list("name", flat=True)) - {file.name, ""})
+
+
+def last_alt_text(file: MediaFile) -> str:
+    """The one last saved in a draft, or else the one last uploaded."""
+    for uses in (file.attachments, file.uploads):
+        if text := uses.exclude(alt_text="").order_by("-pk").values_list("alt_text", flat=True).first():
+            return text
+    return ""
 
 
 def find(sha256: str) -> MediaFile | None:
@@ -68,13 +93,14 @@ def thumbnail(file: MediaFile) -> bytes:
     return small
 
 
-def add(actor: Actor, account: Account, source: intake.Source) -> MediaFile:
-    with audit.recording_refusals(actor, "add_media", account if account.pk else None):
+def add(actor: Actor, account: Account, source: intake.Source, progress: Progress | None = None) -> MediaFile:
+    saved = account if account.pk else None
+    with audit.recording_refusals(actor, "add_media", saved):
         actor.require(Right.WRITE, account.pk)
-        with intake.inspected(source, video_limits(account), scale_to_fit=True) as inspected:
+        with intake.inspected(source, video_limits(account), progress or Progress()) as inspected:
             file = keep(actor, inspected, source.name)
     file.notes = list(inspected.notes)
-    audit.record(actor, "add_media", file, note=". ".join([str(file), *file.notes]))
+    audit.record(actor, "add_media", file, note=". ".join([str(file), *file.notes]), account=saved)
     return file
 
 
@@ -83,4 +109,6 @@ def keep(actor: Actor, inspected: Inspected, name: str) -> MediaFile:
     if file.times_added == 1:
         with removal.taking_back_if_refused(actor, [file]):
             quota.require_room(file.size, file.sha256)  # again, for files that came in together
+    source = MediaSource(file=file, name=audit.storable(name)[:200], sha256=inspected.source_sha256)
+    MediaSource.objects.bulk_create([source], ignore_conflicts=True)
     return file

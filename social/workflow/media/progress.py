@@ -11,7 +11,9 @@ _QUIET_SECONDS = 0.5
 
 
 class Stage(Enum):
-    DOWNLOADING = ("Downloading", 0, 30)
+    DOWNLOADING = ("Downloading", 0, 15)
+    QUEUED = ("Waiting for another video to be converted", 15, 15)
+    CONVERTING = ("Converting the video: {done}%", 15, 30)
     WAITING = ("Waiting for another upload of this file", 30, 30)
     UPLOADING = ("Uploading to X", 30, 80)
     PROCESSING = ("X is processing the file", 80, 99)
@@ -33,4 +35,4 @@ class Progress:
         reached = first + (last - first) * min(done / total, 1) if total else first
         self._percent = round(max(reached, self._percent + 0.0001), 4)
         self._stage, self._told_at = stage, now
-        self._listener(self._percent, words)
+        self._listener(self._percent, words.format(done=done))

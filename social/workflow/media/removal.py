@@ -6,7 +6,8 @@ from contextlib import contextmanager, suppress
 from django.db import IntegrityError, transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 
-from social.contract.actors import Actor
+from social.contract.actors import Actor, Right
+from social.contract.errors import invalid
 from social.models import Attachment, MediaFile, MediaUpload
 from social.workflow.core import audit
 from social.workflow.media import store
@@ -28,6 +29,24 @@ def take_back(actor: Actor, files: Iterable[MediaFile]) -> None:
         row = MediaFile.objects.filter(pk=file.pk)
         row.filter(times_added__gt=0).update(times_added=F("times_added") - 1)
         remove_unused(actor, row.filter(times_added=0, picked=False), step=True)
+
+
+def why_kept(file: MediaFile) -> str:
+    """Why a file cannot be removed now, or "" if it can."""
+    if file.attachments.exists():
+        return "A draft uses this file, so it stays in the library."
+    if file.uploads.exclude(status=MediaUpload.Status.FAILED).exists():
+        return "This file was uploaded to X, and an agent may still post it by its media id."
+    return ""
+
+
+def remove(actor: Actor, file: MediaFile) -> None:
+    with audit.recording_refusals(actor, "remove_media", file):
+        actor.require(Right.WRITE)
+        row = MediaFile.objects.filter(pk=file.pk)
+        remove_unused(actor, row)
+        if row.exists():
+            raise invalid(why_kept(file) or "The file was in use a moment ago. Try again.")
 
 
 def remove_unused(actor: Actor, candidates: QuerySet[MediaFile], *, step: bool = False) -> None:

@@ -43,7 +43,7 @@ def is_red(image, point):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_an_image_that_needs_nothing_is_sent_as_it_is(inspect, data, mime):
-    found = inspect(data, scale_to_fit=True)
+    found = inspect(data)
     assert found.path.read_bytes() == data
     assert (found.mime, found.kind, found.notes) == (mime, MediaKind.IMAGE, ())
     assert (found.width, found.height, found.duration_seconds) == (96, 64, None)
@@ -135,14 +135,12 @@ def test_a_gif_may_outweigh_an_image_but_not_its_own_limit(inspect, refusal):
     gif = files.animated_gif()
     padding = b"!\xff\x0bNETSCAPE2.0" + (b"\xff" + bytes(255)) * (MAX_IMAGE_BYTES // 256) + b"\0"
     assert inspect(gif[:-1] + padding + b";").size > MAX_IMAGE_BYTES
-    assert "15 MB" in refusal(gif + bytes(MAX_GIF_BYTES), scale_to_fit=True).message
+    assert "15 MB" in refusal(gif + bytes(MAX_GIF_BYTES)).message
 
 
-def test_a_heavy_photo_is_too_large_unless_it_may_be_made_to_fit(inspect, refusal):
+def test_a_heavy_photo_is_made_to_fit(inspect):
     data = files.png(size=(1400, 1300), noise=True, compress_level=0)
-    error = refusal(data)
-    assert (error.flat_code, "the limit is 5 MB" in error.message) == ("MEDIA_TOO_LARGE", True)
-    found = inspect(data, scale_to_fit=True)
+    found = inspect(data)
     assert found.size <= MAX_IMAGE_BYTES
     assert found.notes == ("Converted from PNG to JPEG", "Compressed to fit")
 
@@ -150,16 +148,15 @@ def test_a_heavy_photo_is_too_large_unless_it_may_be_made_to_fit(inspect, refusa
 def test_a_photo_is_scaled_when_compression_is_not_enough(inspect, monkeypatch):
     for module in ("images", "pixels"):
         monkeypatch.setattr(f"social.kernel.media.{module}.MAX_IMAGE_BYTES", 20_000)
-    found = inspect(files.jpeg(size=(600, 400), noise=True), scale_to_fit=True)
+    found = inspect(files.jpeg(size=(600, 400), noise=True))
     assert found.size <= 20_000
     assert found.width / found.height == pytest.approx(1.5, abs=0.02)
     assert found.notes == ("Scaled to fit",)
 
 
-def test_a_panorama_is_too_large_unless_it_may_be_scaled(inspect, refusal):
+def test_a_panorama_is_scaled(inspect):
     assert inspect(files.jpeg(size=(8192, 16))).notes == ()
-    assert "8193 × 16" in refusal(files.jpeg(size=(8193, 16))).message
-    found = inspect(files.jpeg(size=(16384, 32)), scale_to_fit=True)
+    found = inspect(files.jpeg(size=(16384, 32)))
     assert (opened(found).size, found.notes) == ((8192, 16), ("Scaled to fit",))
 
 
@@ -179,11 +176,10 @@ def gif_of_dots(side, frames):
     return b"GIF89a" + struct.pack("<HHBBB", side, side, 0x80, 0, 0) + bytes(6) + dot * frames + b";"
 
 
-@pytest.mark.parametrize("scale_to_fit", [False, True])
-def test_a_tiny_file_that_declares_too_much_is_refused_undecoded(refusal, monkeypatch, scale_to_fit):
+def test_a_tiny_file_that_declares_too_much_is_refused_undecoded(refusal, monkeypatch):
     monkeypatch.setattr(ImageFile.ImageFile, "load", lambda image: pytest.fail("decoded"))
     for data in [*declaring(10_000), *declaring(60_000), gif_of_dots(4000, 20), gif_of_dots(1, 6000)]:
-        assert isinstance(refusal(data, scale_to_fit=scale_to_fit), MediaTooLarge)
+        assert isinstance(refusal(data), MediaTooLarge)
 
 
 @pytest.mark.parametrize(

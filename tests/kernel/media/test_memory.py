@@ -35,4 +35,4 @@ def test_a_photo_past_the_budget_is_shrunk_as_it_is_turned(inspect, monkeypatch)
 
 
 def test_a_picture_of_one_long_column_is_refused(refusal):
-    assert "1 × 70000" in refusal(files.saved(Image.new("1", (1, 70_000)), "PNG"), scale_to_fit=True).message
+    assert "1 × 70000" in refusal(files.saved(Image.new("1", (1, 70_000)), "PNG")).message

@@ -23,31 +23,23 @@ def test_a_video_at_a_limit_is_accepted(inspect, options):
     assert inspect(files.mp4(**options)).duration_seconds == options.get("seconds", 2)
 
 
-def test_a_phone_video_is_measured_as_shown_and_its_location_is_pointed_out(inspect):
-    found = inspect(files.mp4(mov=True, rotated=True, location=True, index_first=False))
+def test_a_phone_video_is_measured_as_shown(inspect):
+    found = inspect(files.mp4(mov=True, rotated=True, index_first=False))
     assert (found.mime, found.width, found.height) == ("video/quicktime", 64, 96)
-    assert "where it was filmed" in found.notes[0]
+
+
+def test_removing_a_location_needs_no_decoding(inspect):
+    found = inspect(files.mp4(mov=True, rotated=True, location=True))
+    assert (found.notes, found.width, found.duration_seconds) == (("Location removed",), 64, 2)
+    assert b"+48.85" not in found.path.read_bytes()
 
 
 @pytest.mark.parametrize(
     ("options", "words"),
-    [
-        ({"codec": "hevc"}, ["HEVC", "H.264"]),
-        ({"codec": "vp9"}, ["VP9", "H.264"]),
-        ({"codec": "h264-444"}, ["4:4:4", "4:2:0"]),
-        ({"codec": "h264-10bit"}, ["10-bit", "8-bit"]),
-        ({"audio": "pcm"}, ["PCM", "AAC"]),
-        ({"audio": "aac", "channels": 6}, ["6 channels", "stereo"]),
-        ({"fps": 120}, ["120 frames", "60"]),
-        ({"size": (200, 64)}, ["aspect ratio"]),
-        ({"size": (30, 30)}, ["32 × 32"]),
-        ({"seconds": 0.2}, ["at least 0.5"]),
-        ({"codec": None, "audio": "aac"}, ["no video"]),
-        ({"codec": "hevc", "audio": "ac3", "fps": 120}, ["HEVC", "AC-3", "120 frames"]),
-    ],
+    [({"seconds": 0.2}, ["at least 0.5"]), ({"codec": None, "audio": "aac"}, ["no video"])],
     ids=str,
 )
-def test_what_x_would_refuse_is_named_with_its_fix(refusal, options, words):
+def test_what_cannot_be_made_to_fit_is_named_with_its_fix(refusal, options, words):
     error = refusal(files.mp4(**options))
     assert error.code is Code.UNSUPPORTED_MEDIA_TYPE
     assert [word for word in words if word not in error.message.removesuffix(SUPPORTED)] == []

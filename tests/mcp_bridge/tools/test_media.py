@@ -23,6 +23,7 @@ from tests.support.full_disk import full_disk
 from tests.support.mcp import McpAgent
 from tests.support.media import IMAGE, files_on_disk, stored
 from tests.support.oauth import connect
+from tests.support.videos import phone_video, played
 
 UPLOAD, FLAT_UPLOAD, STATUS = "x_upload_media", "twitter_upload_media", "x_get_media_status"
 
@@ -153,9 +154,8 @@ BAD_FILES = {
     "cut-off JPEG": (files.jpeg()[:-40], "unsupported_media_type", "UNSUPPORTED_FORMAT", "cut off"),
     "cut-off video": (files.mp4()[:-40], "unsupported_media_type", "UNSUPPORTED_FORMAT", "cut off"),
     "BMP": (files.saved(files.picture(), "BMP"), "unsupported_media_type", "UNSUPPORTED_FORMAT", "JPEG, PNG"),
-    "HEVC": (files.mp4(codec="hevc"), "unsupported_media_type", "UNSUPPORTED_FORMAT", "H.265"),
+    "HEVC of filler": (files.mp4(codec="hevc"), "unsupported_media_type", "UNSUPPORTED_FORMAT", "damaged"),
     "huge dimensions": (declaring(60_000, 60_000), "media_upload_error", "MEDIA_TOO_LARGE", "60000 × 60000"),
-    "too wide": (files.png(size=(8200, 40)), "media_upload_error", "MEDIA_TOO_LARGE", "8192"),
     "too long": (files.mp4(seconds=7501), "media_upload_error", "MEDIA_TOO_LARGE", "lasts 7501"),
 }
 
@@ -169,9 +169,30 @@ def test_a_bad_file_is_refused_and_leaves_nothing(bot, x, path_of, url_of, data,
     assert (x.requests, files_on_disk(), MediaFile.objects.count()) == ([], [], 0)
 
 
-def test_an_image_over_five_megabytes_is_too_large_for_the_tools(bot, path_of):
-    error = bot.error(UPLOAD, file_path=path_of(files.png(size=(1500, 1300), noise=True, compress_level=0)))
-    assert (error["code"], "the limit is 5 MB" in error["message"]) == ("media_upload_error", True)
+def test_an_oversized_photo_is_scaled_and_the_result_says_so(bot, x, path_of, url_of):
+    wide = files.png(size=(8200, 40))
+    assert bot.data(UPLOAD, file_path=path_of(wide), dry_run=True)["notes"] == ["Scaled to fit"]
+    assert bot.data(UPLOAD, file_path=path_of(wide))["notes"] == ["Scaled to fit"]
+    assert "Scaled to fit" in bot.data(FLAT_UPLOAD, media_url=url_of(wide), media_type="image")["message"]
+
+
+def test_a_phone_video_is_converted_and_x_gets_the_stored_bytes(bot, x, path_of):
+    path = path_of(phone_video(), "IMG_1.MOV")
+    dry = bot.data(UPLOAD, file_path=path, dry_run=True)
+    assert (x.requests, files_on_disk(), bot.progress[0][2]) == ([], [], "Converting the video: 0%")
+
+    first, again = bot.data(UPLOAD, file_path=path), bot.data(UPLOAD, file_path=path)
+
+    assert dry["notes"] == first["notes"] == again["notes"]
+    assert (dry["notes"][0], dry["file_size_bytes"]) == (
+        "Converted from HEVC to H.264",
+        first["file_size_bytes"],
+    )
+    assert (again["cached"], again["file_hash"]) == (True, hashlib.sha256(phone_video()).hexdigest())
+    (kept,) = (each.read_bytes() for each in files_on_disk())
+    assert x.media[first["media_id"]].sha256 == hashlib.sha256(kept).hexdigest()
+    assert played(kept).codecs == ["h264", "aac"]
+    assert not AuditLog.objects.filter(action=UPLOAD, account=None).exists()
 
 
 def test_a_path_must_name_a_plain_file_inside_the_roots(bot, folder, tmp_path, settings):
