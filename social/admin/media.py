@@ -14,6 +14,7 @@ from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.timesince import timesince, timeuntil
 
+from social.admin import media_progress
 from social.admin.acting import actor_of, showing_errors
 from social.admin.media_files import file_or_404
 from social.admin.setup.base import RecordAdmin, badge
@@ -22,7 +23,8 @@ from social.contract.content import MediaKind
 from social.models import Attachment, Draft, MediaFile, MediaUpload
 from social.workflow.accounts import lookup
 from social.workflow.core.audit import storable
-from social.workflow.media import ledger, library, limits
+from social.workflow.media import ledger, library, limits, removal
+from social.workflow.media.progress import Progress
 
 PAGE_SIZE = 48
 MOST_AT_ONCE = 20
@@ -35,7 +37,7 @@ _BADGE_STATES = {"ready": "published", "failed": "failed", ledger.EXPIRED: "canc
 def media_library(request: HttpRequest) -> HttpResponse:
     query = storable(request.GET.get("q", "")).strip()
     kind = request.GET.get("kind") if request.GET.get("kind") in _KINDS else None
-    files = MediaFile.objects.filter(name__icontains=query[:200]).order_by("-last_added_at", "pk")
+    files = library.search(query[:200])
     page = Paginator(files.filter(kind=kind) if kind else files, PAGE_SIZE).get_page(request.GET.get("page"))
     shown = list(page)
     attached = Attachment.objects.filter(file__in=shown).order_by().values_list("file")
@@ -75,9 +77,9 @@ def _add_all(request: HttpRequest) -> None:
         _add(request, "", partial(library.add_from_url, actor, account, url))
 
 
-def _add(request: HttpRequest, name: str, add: Callable[[], MediaFile]) -> None:
-    with showing_errors(request, name):
-        file = add()
+def _add(request: HttpRequest, name: str, add: Callable[[Progress], MediaFile]) -> None:
+    with showing_errors(request, name), media_progress.shared(request, name) as progress:
+        file = add(progress)
         messages.success(request, ". ".join([f"Added {name or file}", *file.notes]) + ".")
 
 
@@ -85,7 +87,26 @@ def file_page(request: HttpRequest, sha256: str) -> HttpResponse:
     file = file_or_404(sha256)
     drafts = Draft.objects.filter(pk__in=file.attachments.values("part__draft")).select_related("account")
     newest = drafts.order_by("-pk")[:_MOST_DRAFTS_SHOWN]
-    return site.render(request, "desk/media/file.html", str(file), file=file, drafts=newest)
+    return site.render(
+        request,
+        "desk/media/file.html",
+        str(file),
+        file=file,
+        drafts=newest,
+        other_names=library.other_names(file),
+        alt_text=library.last_alt_text(file),
+        why_kept=removal.why_kept(file),
+    )
+
+
+def remove_file(request: HttpRequest, sha256: str) -> HttpResponse:
+    file = file_or_404(sha256)
+    if request.method == "POST":
+        with showing_errors(request):
+            removal.remove(actor_of(request), file)
+            messages.success(request, f"Removed {file}.")
+            return redirect("admin:social_mediafile_changelist")
+    return redirect("admin:social_mediafile_change", sha256)
 
 
 class MediaUploadAdmin(RecordAdmin):

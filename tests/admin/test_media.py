@@ -6,16 +6,18 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
+from filelock import FileLock
 from PIL import Image
 
 from social.contract.content import Content, PartContent
-from social.models import MediaFile, MediaUpload
+from social.models import AuditLog, Draft, MediaFile, MediaUpload
 from social.workflow.core.locks import after
 from social.workflow.drafts import writing
 from social.workflow.media import library
 from tests.support import media_files as files
 from tests.support.media import add, files_on_disk
 from tests.support.staff import client_of
+from tests.support.videos import phone_video
 
 LIBRARY, UPLOADS = "/admin/social/mediafile/", "/admin/social/mediaupload/"
 VIDEO = files.mp4()
@@ -169,3 +171,83 @@ def test_a_video_added_in_the_browser_plays_and_seeks(open_page, author, sandbox
     page.evaluate("document.querySelector('video').currentTime = 0.5")
     page.wait_for_function("(v => !v.seeking && v.currentTime === 0.5)(document.querySelector('video'))")
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_a_file_is_found_under_each_name_whatever_its_accents(staff, sandbox):
+    for name in ("Café.png", "Ölberg <b>.png"):
+        file = add(sandbox, files.png(), name)
+    add(sandbox, files.png(1), "other.png")
+
+    for words in ("CAFE", "olberg"):
+        assert [each for each, _ in staff.get(LIBRARY, {"q": words}).context["files"]] == [file]
+        assert file.pk in staff.get(reverse("admin:composer_library"), {"q": words}).json()["html"]
+    assert "Ölberg &lt;b&gt;.png" in staff.get(url("social_mediafile_change", file)).text
+
+
+def test_the_audit_row_of_an_added_file_has_its_account(staff, sandbox):
+    staff.post(reverse("admin:media_add"), {"files": SimpleUploadedFile("a.png", files.png())})
+    assert AuditLog.objects.get(verb="add_media").account == sandbox
+
+
+def test_only_an_unused_file_is_removed(staff, sandbox, author):
+    unused, attached, uploaded = (add(sandbox, files.png(seed)) for seed in range(3))
+    writing.create(author, sandbox, Content((PartContent("Hello", (library.media_of(attached.pk),)),)))
+    MediaUpload.objects.create(account=sandbox, file=uploaded, status="ready")
+    staff.get(url("media_remove", unused))
+    assert MediaFile.objects.count() == 3
+
+    for file, words in ((unused, "Removed file"), (attached, "A draft uses"), (uploaded, "uploaded to X")):
+        answer = staff.post(url("media_remove", file), follow=True)
+        assert [words in str(each) for each in answer.context["messages"]] == [True]
+
+    assert (set(MediaFile.objects.all()), len(files_on_disk())) == ({attached, uploaded}, 2)
+
+
+@pytest.fixture
+def busy_converter(settings):
+    """Holds a video up until the page has shown its progress."""
+    with FileLock(settings.POSTDESK_DATA_DIR / "converting.lock") as lock:
+        yield lock
+
+
+PHONE_FILE = {"name": "IMG_1.MOV", "mimeType": "video/quicktime"}
+WAITING = "IMG_1.MOV: Waiting for another video to be converted"
+
+
+@pytest.mark.slow
+def test_a_phone_video_is_converted_in_the_library_and_removed(open_page, author, sandbox, busy_converter):
+    page = open_page(author, LIBRARY)
+    page.get_by_label("Files", exact=True).set_input_files(PHONE_FILE | {"buffer": phone_video()})
+    # Playwright reads nothing from a page that is being left, so the page itself reports.
+    page.evaluate(
+        """status => new MutationObserver(() => console.log(status.textContent))
+            .observe(status, {childList: true})""",
+        page.locator("form [role=status]").element_handle(),
+    )
+    with page.expect_console_message(lambda message: message.text == WAITING):
+        page.get_by_role("button", name="Add").click(no_wait_after=True)
+    busy_converter.release()
+
+    page.get_by_text("Added IMG_1.MOV. Converted from HEVC to H.264. Location removed").wait_for()
+    page.get_by_role("link", name="IMG_1.MOV").click()
+    page.wait_for_function("document.querySelector('video[controls]')?.videoHeight === 96")
+    page.get_by_text("Remove from the library").click()
+    page.get_by_role("button", name="Remove this file").click()
+    page.get_by_text("No files yet").wait_for()
+
+
+@pytest.mark.slow
+def test_the_composer_shows_progress_and_a_file_keeps_its_alt_text(
+    open_page, author, sandbox, busy_converter
+):
+    page = open_page(author, reverse("admin:social_draft_add"))
+    page.locator("[name=file-0]").first.set_input_files(PHONE_FILE | {"buffer": phone_video()})
+    page.get_by_text(WAITING).wait_for()
+    busy_converter.release()
+    page.get_by_label("Alt text of IMG_1.MOV").fill("A red sky")
+    page.get_by_role("button", name="Save draft").last.click()
+    page.wait_for_url("**/change/")
+
+    page.goto(url("social_mediafile_change", Draft.objects.get().parts.get().attachments.get().file))
+    page.get_by_role("link", name="Use in a new post").click()
+    assert page.get_by_label("Alt text of IMG_1.MOV").input_value() == "A red sky"
