@@ -1,6 +1,6 @@
 """How much memory a large video takes on its way to X and to a reviewer, and a heavy picture on its way in.
 
-    python -m benchmarks.media_memory [--megabytes 500] [--only video|pictures]
+    python -m benchmarks.media_memory [--megabytes 500] [--only video|pictures|conversion]
 
 Real `run_mcp` and `serve` processes are measured, and each picture also alone in a new process.
 Exits 1 if any grows by more than its limit. Linux only: the peak comes from /proc.
@@ -11,6 +11,7 @@ import hashlib
 import json
 import multiprocessing
 import re
+import resource
 import sys
 import tempfile
 import time
@@ -26,6 +27,7 @@ from tests.support.fake_x import FakeX
 from tests.support.file_site import serving
 from tests.support.media_files import write_large_mp4
 from tests.support.processes import Installation
+from tests.support.videos import HLG, phone_video
 
 MB = 1024 * 1024
 LIMIT_MB = 64
@@ -135,14 +137,30 @@ def video_fits(size):
     return max(growths) <= LIMIT_MB
 
 
+def conversion_fits():
+    """The heaviest picture that phones commonly record. Past the child's own limits, it is refused."""
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch) / "clip"
+        path.write_bytes(phone_video(size=(3840, 2160), pixels="yuv420p10le", hdr=HLG))
+        before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
+        found = inspect_media(path, Path(scratch), video_limits=VideoLimits())
+    seconds = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
+    print(f"A second of 4K HDR video was converted within the child's limits, in {seconds:.1f} s of CPU.")
+    return (found.width, found.height) == (1080, 1920)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--megabytes", type=int, default=500)
-    parser.add_argument("--only", choices=["video", "pictures"])
+    parser.add_argument("--only", choices=["video", "pictures", "conversion"])
     options = parser.parse_args()
-    video = options.only == "pictures" or video_fits(options.megabytes * MB)
-    pictures = options.only == "video" or pictures_fit()
-    return int(not (video and pictures))
+    checks = {
+        "video": lambda: video_fits(options.megabytes * MB),
+        "pictures": pictures_fit,
+        "conversion": conversion_fits,
+    }
+    results = [check() for name, check in checks.items() if options.only in (None, name)]
+    return int(not all(results))
 
 
 if __name__ == "__main__":

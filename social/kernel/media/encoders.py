@@ -44,8 +44,8 @@ class PictureEncoder:
         filters = [
             ("buffer", source),
             *([("bwdif", "mode=send_frame")] if first.interlaced_frame else []),
-            ("fps", str(steady)),
-            *self._shape(first, track.sample_aspect_ratio or Fraction(1)),
+            ("fps", f"{steady}:eof_action=pass"),
+            *self._shape(first, float(track.sample_aspect_ratio or 1)),
             ("setsar", "1"),
             ("buffersink", ""),
         ]
@@ -68,7 +68,7 @@ class PictureEncoder:
             except (BlockingIOError, EOFError):
                 return
 
-    def _shape(self, first: VideoFrame, pixel_aspect: Fraction) -> list[Filter]:
+    def _shape(self, first: VideoFrame, pixel_aspect: float) -> list[Filter]:
         turns = _turns(first)
         given = round(first.width * pixel_aspect), first.height
         size, frame = fitted(*given)
@@ -116,7 +116,7 @@ def sound_encoder(track: AudioStream, output: OutputContainer) -> Callable[[Any]
 
 def _steady_rate(track: VideoStream, average: float) -> Fraction:
     """FFmpeg guesses from the first frames, which in a screen recording may be the slowest."""
-    rate = track.guessed_rate or Fraction(30)
+    rate = Fraction(float(track.guessed_rate or 30)).limit_denominator(1001)
     return min(rate if rate > average * 0.95 else Fraction(round(average) + 1), Fraction(MAX_FRAME_RATE))
 
 

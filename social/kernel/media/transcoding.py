@@ -21,6 +21,8 @@ Writer = Callable[[Any], list[Any]]
 
 # With `bitexact` the same source gives the same bytes. `faststart` lets a browser play it at once.
 _MP4_OPTIONS = {"movflags": "+faststart", "fflags": "+bitexact"}
+# PyAV 18 refuses a file with a tag that is not UTF-8. Later ones accept it, and lack this argument.
+_LENIENT: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
 _SLACK_SECONDS = 0.25
 _REPORT_SECONDS = 0.2
 _WRITING_SHARE = 0.9
@@ -128,7 +130,7 @@ def _opened(path: Path, is_matroska: bool) -> Iterator[InputContainer]:
     try:
         with (
             path.open("rb") as file,
-            av.open(file, "r", "matroska" if is_matroska else "mov", metadata_errors="ignore") as source,
+            av.open(file, "r", "matroska" if is_matroska else "mov", **_LENIENT) as source,
         ):
             _tracks(source)
             yield source

@@ -112,6 +112,11 @@ def test_a_picture_that_fits_is_not_encoded_again(convert, options, note):
     assert (seen.packets, seen.frames, seen.first.rotation) == (given.packets, 30, given.first.rotation)
 
 
+def test_a_tag_that_is_not_utf8_does_no_harm(convert):
+    data = video(container="matroska", tags=(("title", "Cafe-Cafe"),)).replace(b"Cafe-", b"Caf\xe9-")
+    assert convert(data)[1].frames == 30
+
+
 def test_a_location_in_xmp_is_removed(convert):
     xmp = files.box(b"uuid", bytes(16), b'<rdf:Description exif:GPSLatitude="48.8577N"/>')
     assert convert(video() + xmp)[0].notes == ("Location removed",)

@@ -14,12 +14,14 @@ from social.workflow.delivery import holds
 from social.workflow.delivery.immediate import post_now
 from social.workflow.drafts import review, scheduling, writing
 from social.workflow.manage import pausing
-from social.workflow.media import uploads
+from social.workflow.media import intake, library, uploads
+from social.workflow.media.progress import Progress
 from tests.support import media_files as files
 from tests.support.drafts import CREATE, configure, fresh, later, together
 from tests.support.fake_x import answers
 from tests.support.media import BEGIN, IMAGE, stored
 from tests.support.oauth import connect
+from tests.support.videos import phone_video
 from tests.support.worker import take_tasks, work
 
 
@@ -51,6 +53,21 @@ def test_a_draft_approved_three_days_after_its_upload_has_its_image_and_alt_text
     (sent,) = (x.media[each] for each in x.posts[0].media_ids)
     assert (sent.sha256, sent.alt_text) == (media.sha256, "A chart")
     assert (x.media[old_id].expired, len(x.calls(*CREATE))) == (True, 1)
+
+
+def test_a_due_post_goes_out_during_a_conversion(transactional_db, clock, account, x, agent, schedule):
+    schedule(stored(account, files.png()))
+    clock.shift(3600)
+    posted = []
+
+    def hear(percent, words):
+        if not posted:
+            together(work)  # on another connection, which a transaction or a lock of ours would hold up
+            posted.append((words, len(x.posts)))
+
+    library.add(agent, account, intake.from_chunks("clip", [phone_video()]), Progress(hear))
+
+    assert posted == [("Converting the video: 0%", 1)]
 
 
 def test_a_media_id_that_x_refuses_is_uploaded_again(account, x, agent):
