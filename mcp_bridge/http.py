@@ -29,6 +29,7 @@ _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 _ANY_PORT = ("", ":*")
 _AGENT_ID = "postdesk.agent_id"
 _CANCELLED = "postdesk.cancelled"
+_STREAMS = "postdesk.streams"
 
 
 def mcp_app() -> ASGIApp:
@@ -65,6 +66,8 @@ class _App:
         with self.open_requests.watching(agent_id, envelope, receive) as cancelled:
             protocol = await self._loaded()
             scope = {**scope, _AGENT_ID: agent_id, _CANCELLED: cancelled}
+            accepted = Headers(scope=scope).get("accept", "")
+            scope[_STREAMS] = envelope.wants_progress and "text/event-stream" in accepted
             await protocol(scope, _replaying(body, receive), send)
 
     async def _live(self, receive: Receive, send: Send) -> None:
@@ -89,19 +92,24 @@ class _App:
         if self.protocol is None:  # off the loop, so that the admin keeps answering meanwhile
             await asyncio.to_thread(import_module, "mcp_bridge.server")
         if self.protocol is None:
-            manager = _session_manager(self.threads)
+            managers = [_session_manager(self.threads, streams) for streams in (False, True)]
             self.protocol = asyncio.get_running_loop().create_future()
-            self.keeper = asyncio.create_task(self._keep(manager, self.protocol))
+            self.keeper = asyncio.create_task(self._keep(managers, self.protocol))
         return await asyncio.shield(self.protocol)
 
-    async def _keep(self, manager: "StreamableHTTPSessionManager", ready: asyncio.Future[ASGIApp]) -> None:
+    async def _keep(
+        self, managers: "list[StreamableHTTPSessionManager]", ready: asyncio.Future[ASGIApp]
+    ) -> None:
         """The SDK's task group must be entered and left by one task that outlives every request."""
-        async with manager.run():
-            ready.set_result(manager.handle_request)
+        plain, streaming = managers  # progress needs an event stream; all else is answered in JSON
+        async with plain.run(), streaming.run():
+            ready.set_result(
+                lambda scope, *io: (streaming if scope[_STREAMS] else plain).handle_request(scope, *io)
+            )
             await self.stopping.wait()
 
 
-def _session_manager(threads: DatabaseThreads) -> "StreamableHTTPSessionManager":
+def _session_manager(threads: DatabaseThreads, streams: bool) -> "StreamableHTTPSessionManager":
     from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
     from mcp.server.transport_security import TransportSecuritySettings
 
@@ -117,7 +125,7 @@ def _session_manager(threads: DatabaseThreads) -> "StreamableHTTPSessionManager"
     origins = [f"http://{host}{port}" for host in _LOOPBACK for port in _ANY_PORT]
     return StreamableHTTPSessionManager(
         build_server(caller_of, threads, cancellation_of),
-        json_response=True,
+        json_response=not streams,
         stateless=True,
         security_settings=TransportSecuritySettings(
             allowed_hosts=[host + port for host in settings.ALLOWED_HOSTS for port in _ANY_PORT],

@@ -11,11 +11,14 @@ from starlette.types import Receive
 
 RequestId = int | str | None
 
+_REPORTING_TOOLS = ("x_upload_media", "twitter_upload_media")
+
 
 @dataclass(frozen=True)
 class Envelope:
     request_id: RequestId = None
     cancels: RequestId = None
+    wants_progress: bool = False
 
     @classmethod
     def of(cls, body: bytes) -> "Envelope":
@@ -27,6 +30,8 @@ class Envelope:
         match message:
             case {"method": "notifications/cancelled", "params": {"requestId": int() | str() as target}}:
                 return cls(cancels=target)
+            case {"id": int() | str() as request_id, "params": {"_meta": {"progressToken": _}, "name": name}}:
+                return cls(request_id, wants_progress=name in _REPORTING_TOOLS)
             case {"id": int() | str() as request_id}:
                 return cls(request_id)
         return cls()

@@ -5,7 +5,17 @@ from django.contrib.auth.models import Group, User
 from django.urls import path
 from django.views.generic import RedirectView
 
-from social.admin import calendar, exports, health, imports, media, media_files, results, session
+from social.admin import (
+    calendar,
+    exports,
+    health,
+    imports,
+    media,
+    media_files,
+    media_progress,
+    results,
+    session,
+)
 from social.admin.composer import live, pages
 from social.admin.editorial import audit_log, bulk, details, draft_list, home, request_list, review
 from social.admin.setup import (
@@ -57,6 +67,8 @@ site.routes = [
     # Media
     Route("social/mediafile/", media.media_library, "social_mediafile_changelist", "social.view_mediafile"),
     Route("social/mediafile/add/", media.add_files, "media_add", "social.add_mediafile"),
+    Route("social/mediafile/progress/", media_progress.media_progress, "media_progress", READ),
+    Route("social/mediafile/<str:sha256>/remove/", media.remove_file, "media_remove", "social.add_mediafile"),
     Route(
         "social/mediafile/<str:sha256>/change/",
         media.file_page,

@@ -5,7 +5,7 @@ from social.models.billing import BilledItem
 from social.models.drafts import Attachment, Attempt, Draft, Part, Submission, Veto
 from social.models.governance import Agent, PolicyRule, SensitiveTerm
 from social.models.imports import ColumnMapping
-from social.models.media import MediaFile, MediaUpload
+from social.models.media import MediaFile, MediaSource, MediaUpload
 from social.models.money import Charge, Price
 from social.models.observations import Result, SeenPost
 from social.models.operations import (
@@ -41,6 +41,7 @@ __all__ = [
     "Heartbeat",
     "KeyBinding",
     "MediaFile",
+    "MediaSource",
     "MediaUpload",
     "Part",
     "PolicyRule",

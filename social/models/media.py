@@ -29,6 +29,21 @@ class MediaFile(models.Model):
         return self.name or self.sha256[:12]
 
 
+class MediaSource(models.Model):
+    """A name and the original bytes that a file was added with."""
+
+    file = models.ForeignKey(MediaFile, models.CASCADE, related_name="sources")
+    name = models.CharField(max_length=200, blank=True)
+    sha256 = models.CharField("SHA-256", max_length=64)
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=["sha256", "file", "name"], name="one_row_a_source")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class MediaUpload(models.Model):
     """One upload of a file to X, with its alt text, for one account."""
 

@@ -21,6 +21,7 @@ from social.workflow.accounts import lookup
 from social.workflow.core.authorship import may_change
 from social.workflow.drafts import composing, forecasts
 from social.workflow.media import library, removal
+from social.workflow.media.progress import Progress
 
 
 @dataclass
@@ -43,12 +44,14 @@ class Composer:
     def work(self) -> composing.Composition:
         return self.fields.composition(self.account.zone)
 
-    def attach(self, part: PartFields, source: "UploadedFile[Any] | str") -> Attached:
+    def attach(
+        self, part: PartFields, source: "UploadedFile[Any] | str", progress: Progress | None = None
+    ) -> Attached:
         """An upload, or a file of the library by its hash."""
         if isinstance(source, str):
             file = MediaFile.objects.get(pk=library.media_of(source).sha256)
         else:
-            file = library.add_upload(self.actor, self.account, source)
+            file = library.add_upload(self.actor, self.account, source, progress)
         added = Attached(file)
         media = tuple(each.media() for each in (*part.attached, added))
         with removal.taking_back_if_refused(self.actor, [] if isinstance(source, str) else [file]):

@@ -4,10 +4,11 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_POST
 
+from social.admin import media_progress
 from social.admin.composer.context import Composer
 from social.admin.planning import Answer, as_json, whole_number
-from social.models import MediaFile
 from social.workflow.drafts import display
+from social.workflow.media.library import last_alt_text, search
 
 LIBRARY_PAGE = 48
 
@@ -45,14 +46,15 @@ def attach(request: HttpRequest) -> Answer:
     composer = Composer.of_post(request)
     parts = composer.fields.parts
     part = parts[min(whole_number(request.POST.get("part", "")), len(parts) - 1)]
-    added = composer.attach(part, request.FILES.get("upload") or request.POST.get("picked", ""))
+    upload = request.FILES.get("upload")
+    with media_progress.shared(request, upload.name or "" if upload else "") as progress:
+        added = composer.attach(part, upload or request.POST.get("picked", ""), progress)
+    added.alt_text = last_alt_text(added.file)
     return {"html": render_to_string("desk/composer/attached.html", {"attached": added})}
 
 
 def library(request: HttpRequest) -> HttpResponse:
     words = request.GET.get("q", "").replace("\0", "").strip()[:200]
-    files = list(
-        MediaFile.objects.filter(name__icontains=words).order_by("-last_added_at")[: LIBRARY_PAGE + 1]
-    )
+    files = list(search(words)[: LIBRARY_PAGE + 1])
     context = {"files": files[:LIBRARY_PAGE], "more": len(files) > LIBRARY_PAGE, "words": words}
     return JsonResponse({"html": render_to_string("desk/composer/library.html", context)})

@@ -11,7 +11,7 @@ from django.utils.html import format_html
 
 from social.admin.acting import actor_of
 from social.admin.composer.context import Composer, chosen_account, draft_to_edit
-from social.admin.composer.form import SWITCHES, Fields, PartFields
+from social.admin.composer.form import SWITCHES, Attached, Fields, PartFields
 from social.admin.planning import status_message, whole_number
 from social.admin.site import site
 from social.contract.content import MAX_PARTS, REPLY_SETTING_LABELS
@@ -43,6 +43,8 @@ def add(request: HttpRequest) -> HttpResponse:
     if posted:
         return _act(request, composer, errors)
     _prefill_time(composer.fields, composer.account, request.GET.get("when", ""), "slot" in request.GET)
+    if file := library.find(request.GET.get("media", "")):
+        composer.fields.parts[0].attached.append(Attached(file, library.last_alt_text(file)))
     return _page(request, composer, errors)
 
 

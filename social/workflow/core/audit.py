@@ -46,6 +46,7 @@ def record(
     cost: Decimal = Decimal(0),
     parameters: dict[str, Any] | None = None,
     step: bool = False,
+    account: Account | None = None,
 ) -> AuditLog:
     """`parameters` reach the journal, so they hold no text of a post and no secret."""
     entry = _entry(actor, verb, Status.ERROR if error_code else status, parameters or {})
@@ -57,6 +58,8 @@ def record(
         entry.account_id = (
             subject.pk if isinstance(subject, Account) else getattr(subject, "account_id", None)
         )
+    if account is not None:  # for a subject that belongs to none
+        entry.account_id = account.pk
     entry.approval_status = approval or _approval_of(subject)
     entry.note, entry.error_code, entry.tweet_id, entry.cost = storable(note), error_code, tweet_id, cost
     entry.save()

@@ -1,4 +1,5 @@
 // Attaching files: chosen, dropped, pasted or picked from the library.
+import { follow } from "../media.js";
 import { ask, toast } from "../planning.js";
 import { changed, fields, form } from "./form.js";
 import { isOpen, parts, renumber, textOf } from "./parts.js";
@@ -14,7 +15,9 @@ function attach(part, name, source) {
   part.querySelector(".part-notes").append(note);
   waiting += 1;
   queue = queue.then(async () => {
-    const { html, error } = await ask(form.dataset.attach, fields({ part: parts().indexOf(part), ...source }));
+    const { token: progress, stop } = follow(form.dataset.progress, note);
+    const { html, error } = await ask(form.dataset.attach, fields({ part: parts().indexOf(part), progress, ...source }));
+    stop();
     waiting -= 1;
     if (error) {
       note.classList.add("error");
