@@ -36,6 +36,7 @@ class Composer:
     @classmethod
     def of_post(cls, request: HttpRequest) -> "Composer":
         actor, fields = actor_of(request), Fields.of_post(request.POST)
+        require_writer(actor, fields)
         if draft_id := request.POST.get("draft"):
             draft = draft_to_edit(actor, whole_number(draft_id))
             return cls(actor, draft.account, fields, draft)
@@ -79,6 +80,15 @@ class Composer:
                 for each in repeated_moments(self.fields.when, zone)
             ],
         }
+
+
+def require_writer(actor: Actor, fields: Fields) -> None:
+    """In a shared browser, a page can outlive its writer's sign-in."""
+    if fields.writer not in ("", str(actor.id)):
+        raise invalid(
+            f"{actor.name} is signed in now, and this page is someone else's. "
+            "Its writer must sign in again from another tab, then carry on here."
+        )
 
 
 def draft_to_edit(actor: Actor, draft_id: int) -> Draft:

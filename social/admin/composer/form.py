@@ -3,6 +3,7 @@
 Part N has `text-N`, `option-N` (repeated), `minutes-N`, and `media-N` with `alt-N` (repeated, in step).
 """
 
+import hashlib
 import re
 import secrets
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ from social.contract.content import DEFAULT_POLL_MINUTES, Content, Media, MediaK
 from social.contract.times import as_typed, repeated_moments
 from social.models import Draft, MediaFile
 from social.workflow.drafts import storage, timing
+from social.workflow.drafts.autosaves import Typed, Version
 from social.workflow.drafts.composing import Composition
 
 _TEXT_FIELD = re.compile(r"text-([0-9]{1,4})")
@@ -76,6 +78,14 @@ class Fields:
     based_on: str = ""
     when_was: str | None = None
     replacing: bool = False
+    long_text: str = ""  # pasted into the dialog, and not split yet
+    writer: str = ""  # the id of the user that the page was opened for
+    revision: int = 0
+    restored: Version = field(default_factory=Version)  # the copy that the page started from
+
+    @property
+    def version(self) -> Version:
+        return Version(self.token, self.revision)
 
     @classmethod
     def of_draft(cls, draft: Draft) -> "Fields":
@@ -119,7 +129,36 @@ class Fields:
             based_on=data.get("based_on", ""),
             when_was=data.get("when_was"),
             replacing=bool(data.get("replacing")),
+            long_text=data.get("long_text", ""),
+            writer=data.get("writer", ""),
+            revision=whole_number(data.get("revision", "")),
+            restored=Version(data.get("restored", ""), whole_number(data.get("restored_revision", ""))),
         )
+
+    def typed(self) -> Typed:
+        """What `of_post` reads, without the page's own names for itself."""
+        texts = ("reply_to", "quote_of", "reply_settings", "when", "offset", "slot", "based_on", "when_was")
+        ticks = [name for name in ("next_slot", "allow_repeat", "replacing") if getattr(self, name)]
+        typed = {
+            name: [value] for name in (*texts, "long_text") if (value := getattr(self, name)) is not None
+        }
+        typed |= {name: ["on"] for name in (*ticks, *self.switched_on)}
+        for number, part in enumerate(self.parts):
+            typed |= {
+                f"text-{number}": [part.text],
+                f"option-{number}": part.options,
+                f"minutes-{number}": [str(part.minutes)],
+                f"media-{number}": [each.file.sha256 for each in part.attached],
+                f"alt-{number}": [each.alt_text for each in part.attached],
+            }
+        return typed
+
+    def branch_off(self) -> None:
+        """Becomes the form of another draft. A double click leads to the same one."""
+        if self.token:
+            self.restored = self.version if self.revision else self.restored
+            self.token = hashlib.sha256(self.token.encode()).hexdigest()
+        self.based_on, self.when_was, self.replacing = "", None, False
 
     def start_from(self, draft: Draft) -> None:
         """Takes the draft as it now stands for the starting point, and its time unless one was typed."""

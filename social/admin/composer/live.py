@@ -5,7 +5,10 @@ from django.template.loader import render_to_string
 from django.views.decorators.http import require_POST
 
 from social.admin import media_progress
-from social.admin.composer.context import Composer
+from social.admin.acting import actor_of
+from social.admin.composer import copies
+from social.admin.composer.context import Composer, require_writer
+from social.admin.composer.form import Fields
 from social.admin.planning import Answer, as_json, whole_number
 from social.workflow.drafts import display
 from social.workflow.media.library import last_alt_text, search
@@ -31,6 +34,16 @@ def check(request: HttpRequest) -> Answer:
             "time": render_to_string("desk/composer/time.html", context),
         },
     }
+
+
+@require_POST
+@as_json
+def autosave(request: HttpRequest) -> Answer:
+    """With no work in it, the request only asks whether its writer is signed in."""
+    if "token" not in request.POST:
+        require_writer(actor_of(request), Fields.of_post(request.POST))
+        return {"kept": False}
+    return {"kept": copies.keep(Composer.of_post(request))}
 
 
 @require_POST

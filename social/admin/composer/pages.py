@@ -8,19 +8,22 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
+from django.utils.http import urlencode
 
 from social.admin.acting import actor_of
-from social.admin.composer.context import Composer, chosen_account, draft_to_edit
+from social.admin.composer import copies
+from social.admin.composer.context import Composer, chosen_account, draft_to_edit, require_writer
 from social.admin.composer.form import SWITCHES, Attached, Fields, PartFields
 from social.admin.planning import status_message, whole_number
 from social.admin.site import site
 from social.contract.content import MAX_PARTS, REPLY_SETTING_LABELS
 from social.contract.errors import PostdeskError, invalid
+from social.contract.states import STOPPED
 from social.contract.times import as_typed, in_words
 from social.models import Account, Draft
 from social.workflow.accounts import lookup
 from social.workflow.core.addresses import admin_path
-from social.workflow.drafts import composing, storage, writing
+from social.workflow.drafts import autosaves, comparing, composing, storage, writing
 from social.workflow.drafts.moves import cannot
 from social.workflow.media import library
 
@@ -31,20 +34,28 @@ def add(request: HttpRequest) -> HttpResponse:
     if not accounts:
         return site.render(request, "desk/composer/no_account.html", "New post")
     posted = request.method == "POST"
-    usual = min(accounts, key=lambda each: each.is_sandbox)
-    composer = Composer(actor, usual, Fields.of_post(request.POST) if posted else Fields())
-    errors = []
-    if posted or request.GET.get("account"):
+    fields = Fields.of_post(request.POST) if posted else Fields()
+    named = (request.POST if posted else request.GET).get("account", "")
+    copy = None if posted else autosaves.find(actor, request.GET.get("copy", ""))
+    if copy and copy.draft_id:
+        # Back, after saving: the page is that draft's now.
+        return redirect(_address(copy.draft_id, copy.token))
+    if copy and copy.fields:
+        fields, named = copies.restore(copy)
+    composer, errors = Composer(actor, min(accounts, key=lambda each: each.is_sandbox), fields), []
+    if posted or named:
         try:
-            typed = (request.POST if posted else request.GET).get("account", "")
-            composer.account = chosen_account(accounts, typed)
+            composer.account = chosen_account(accounts, named)
         except PostdeskError as error:
             errors.append(error.message)
     if posted:
+        if request.POST.get("draft"):
+            fields.branch_off()
         return _act(request, composer, errors)
-    _prefill_time(composer.fields, composer.account, request.GET.get("when", ""), "slot" in request.GET)
-    if file := library.find(request.GET.get("media", "")):
-        composer.fields.parts[0].attached.append(Attached(file, library.last_alt_text(file)))
+    if not fields.restored.token:
+        _prefill_time(fields, composer.account, request.GET.get("when", ""), "slot" in request.GET)
+        if file := library.find(request.GET.get("media", "")):
+            fields.parts[0].attached.append(Attached(file, library.last_alt_text(file)))
     return _page(request, composer, errors)
 
 
@@ -53,10 +64,21 @@ def edit(request: HttpRequest, draft_id: int) -> HttpResponse:
     draft = draft_to_edit(actor, draft_id)
     if request.method == "POST":
         return _act(request, Composer(actor, draft.account, Fields.of_post(request.POST), draft), [])
+    token = request.GET.get("copy")
+    copy = autosaves.find(actor, token) if token else copies.latest_of(actor, draft)
+    if copy and copy.fields and copy.draft_id == draft.pk:
+        composer = Composer(actor, draft.account, copies.restore(copy)[0], draft)
+        outdated = composer.fields.replacing or composer.fields.based_on != draft.content_hash
+        return _page(request, composer, [], conflict=outdated and composer.work().changes(draft))
     if not writing.is_editable(draft):
         messages.error(request, cannot(draft, "edited").message)
         return redirect(admin_path("draft", draft.pk))
     return _page(request, Composer(actor, draft.account, Fields.of_draft(draft), draft), [])
+
+
+def _address(draft_id: int | None, copy: str = "") -> str:
+    page = reverse("admin:draft_edit", args=[draft_id]) if draft_id else reverse("admin:social_draft_add")
+    return f"{page}?{urlencode({'copy': copy})}" if copy else page
 
 
 def _prefill_time(fields: Fields, account: Account, when: str, in_slot: bool) -> None:
@@ -68,18 +90,34 @@ def _prefill_time(fields: Fields, account: Account, when: str, in_slot: bool) ->
 
 
 def _act(request: HttpRequest, composer: Composer, errors: list[str]) -> HttpResponse:
-    errors = errors + _attach_uploads(request, composer)
-    action = request.POST.get("action", composing.Step.SAVE)
+    actor, fields, conflict = composer.actor, composer.fields, False
     try:
-        if action not in list(composing.Step):
-            _rearrange(composer.fields.parts, action)
+        require_writer(actor, fields)
+    except PostdeskError as error:
+        return _page(request, composer, [error.message])
+    action = request.POST.get("action", composing.Step.SAVE)
+    if action == "discard":
+        copies.drop(composer)
+        messages.info(request, "The autosaved copy is discarded.")
+        return redirect(_address(composer.draft.pk if composer.draft else None, fields.token))
+    errors = errors + _attach_uploads(request, composer)
+    try:
+        if action.startswith("discard:"):
+            autosaves.discard(actor, action.removeprefix("discard:"))
+        elif action not in list(composing.Step):
+            _rearrange(fields.parts, action)
         elif not errors:
             return _save(request, composer, composing.Step(action))
     except writing.EditConflict:
-        return _page(request, composer, [], conflict=True)
+        conflict = True
     except PostdeskError as error:
         errors.append(error.message)
-    return _page(request, composer, errors)
+    if not composer.draft and (form := composing.saved_form(actor, composer.account, fields.token)):
+        composer.draft, fields.based_on, fields.when_was = form.draft, form.based_on, form.when_was
+    fields.revision += 1
+    with suppress(PostdeskError):  # the page's script tries again, and says why
+        copies.keep(composer)
+    return _page(request, composer, errors, conflict)
 
 
 def _attach_uploads(request: HttpRequest, composer: Composer) -> list[str]:
@@ -120,7 +158,11 @@ def _save(request: HttpRequest, composer: Composer, step: composing.Step) -> Htt
     else:
         work = replace(work, when_was=None)
         draft = composing.create(composer.actor, composer.account, work, step, composer.fields.token)
-    messages.success(request, status_message(draft))
+    copies.drop(composer, saved_as=draft)
+    if step is composing.Step.SAVE and draft.state in STOPPED:
+        messages.success(request, f"{draft} is saved. It is still {draft.state}, and waits to be resumed.")
+    else:
+        messages.success(request, status_message(draft))
     if kept:
         note = 'The version that you saved over is kept as <a href="{}">{}</a>.'
         messages.info(request, format_html(note, admin_path("draft", kept.pk), kept))
@@ -138,7 +180,7 @@ def _page(
             for part in fields.parts[index : index + 1]:
                 part.posted = True
         if conflict:
-            theirs = _show_conflict(fields, draft)
+            theirs = _show_conflict(composer, draft)
     return site.render(
         request,
         "desk/composer/page.html",
@@ -148,6 +190,9 @@ def _page(
         theirs=theirs,
         uneditable=draft is not None and not writing.is_editable(draft),
         unsaved=request.method == "POST",
+        address=_address(draft.pk if draft else None),
+        copies=[(copy, _address(copy.draft_id, copy.token)) for copy in copies.others(composer)],
+        keep_days=autosaves.KEEP.days,
         blank_part=PartFields(),
         max_parts=MAX_PARTS,
         switches=SWITCHES,
@@ -157,9 +202,18 @@ def _page(
     )
 
 
-def _show_conflict(fields: Fields, draft: Draft) -> dict[str, object]:
+def _show_conflict(composer: Composer, draft: Draft) -> dict[str, object]:
     """Having seen the other version, the writer may save over it."""
+    fields, content, zone = composer.fields, storage.load(draft), draft.account.zone
+    differences = comparing.between(content, composer.work().as_stored())
     fields.replacing = fields.replacing or fields.based_on not in ("", draft.content_hash)
+    their_time = as_typed(draft.scheduled_for, zone)
+    retimed = fields.when_was not in (None, their_time)
     fields.start_from(draft)
-    at = draft.scheduled_for
-    return {"content": storage.load(draft), "at": in_words(at, draft.account.zone) if at else ""}
+    return {
+        "content": content,
+        "at": in_words(draft.scheduled_for, zone) if draft.scheduled_for else "",
+        "differences": differences,
+        "retimed": retimed,
+        "other_time": not composer.work().keeps_time_of(draft),
+    }

@@ -1,4 +1,4 @@
-"""What has changed in a draft since it was last approved."""
+"""What differs between two versions of a draft."""
 
 import re
 from dataclasses import asdict, dataclass
@@ -29,6 +29,10 @@ Piece = tuple[Literal["same", "removed", "added"], str]
 class Difference:
     label: str
     pieces: list[Piece]
+
+
+def between(before: Content, after: Content) -> list[Difference]:
+    return since_approval(asdict(before), after)
 
 
 def since_approval(approved: dict[str, Any] | None, content: Content) -> list[Difference]:

@@ -1,7 +1,8 @@
 """Saving what the composer holds: content, time and the next step, all or nothing."""
 
 import hashlib
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 
@@ -11,12 +12,13 @@ from social.contract.actors import Actor, Right
 from social.contract.content import Content, Media, PartContent, Poll
 from social.contract.errors import PostdeskError, invalid
 from social.contract.states import STOPPED, TURNED_DOWN, WAITING_TO_GO, State
-from social.contract.times import as_typed, in_words, repeated_moments
+from social.contract.times import as_typed, iso_local, repeated_moments
+from social.kernel import unfinished
 from social.kernel.fingerprint import approval_hash
 from social.kernel.memo import remembering
 from social.kernel.times import parse_time
-from social.kernel.validation import normalise, validate
-from social.models import Account, Draft
+from social.kernel.validation import validate
+from social.models import Account, Draft, SavedForm
 from social.workflow.core import audit
 from social.workflow.core.locks import locked_account
 from social.workflow.drafts import preflight, review, scheduling, slots, storage, timing, writing
@@ -46,38 +48,92 @@ class Composition:
     def keeps_time_of(self, draft: Draft) -> bool:
         return self.when in (self.when_was, as_typed(draft.scheduled_for, draft.account.zone))
 
+    def as_stored(self) -> Content:
+        return unfinished.normalise(self.content)
+
     def changes(self, draft: Draft) -> bool:
-        return approval_hash(draft.account_id, normalise(self.content)) != draft.content_hash
+        return approval_hash(draft.account_id, self.as_stored()) != draft.content_hash
+
+    def has_news_for(self, draft: Draft | None) -> bool:
+        """Whether there is anything to save."""
+        if draft is None:
+            return not unfinished.is_empty(self.content)
+        return self.changes(draft) or not self.keeps_time_of(draft)
 
 
 @remembering()
 def create(actor: Actor, account: Account, work: Composition, step: Step, form_token: str = "") -> Draft:
-    """The same form with the same content makes one draft, however often it is sent."""
-    earlier = preflight.check(actor, account, work.content) if actor.may(Right.WRITE) else None
+    """One form makes one draft. Sent again as it was, it does nothing. Changed, it edits that draft."""
+    finished = step is not Step.SAVE
+    earlier = _check_ahead(actor, account, work, step)
     with audit.recording_refusals(actor, "create", account), locked_account(account.pk):
         actor.require(Right.WRITE, account.pk)
-        key = _key(actor, account, work.content, form_token)
-        keyed = account.drafts.filter(author_agent=None, idempotency_key=key, idempotency_key__gt="")
-        if same_form := keyed.first():
+        content_hash = approval_hash(account.pk, writing.checked(account, work.content, finished=finished))
+        request_hash = _digest(content_hash, work.when, step.value)
+        if form := saved_form(actor, account, form_token):
+            if form.request_hash == request_hash:
+                return form.draft
+            work = replace(work, based_on=form.based_on, when_was=form.when_was)
+            draft, _ = _update(actor, form.draft_id, work, step, earlier)
+        elif same_form := _saved_by_0_1_0(actor, account, form_token, content_hash):
             return same_form
-        return _go_on(
-            actor, writing.create(actor, account, work.content, idempotency_key=key), work, step, earlier
-        )
+        else:
+            draft = writing.create(actor, account, work.content, finished=finished)
+            draft = _go_on(actor, draft, work, step, earlier)
+        if form_token:
+            when = as_typed(draft.scheduled_for, account.zone)
+            SavedForm(
+                _digest(actor.key, account.pk, form_token), draft.pk, request_hash, content_hash, when
+            ).save()
+        return draft
+
+
+def saved_form(actor: Actor, account: Account, form_token: str) -> SavedForm | None:
+    return SavedForm.objects.filter(key=_digest(actor.key, account.pk, form_token)).first()
+
+
+def _saved_by_0_1_0(actor: Actor, account: Account, form_token: str, content_hash: str) -> Draft | None:
+    key = "form:" + _digest(actor.key, form_token, content_hash)
+    return account.drafts.filter(author_agent=None, idempotency_key=key, idempotency_key__gt="").first()
+
+
+def _digest(*values: object) -> str:
+    return hashlib.sha256(ascii(values).encode()).hexdigest()
 
 
 @remembering()
 def update(actor: Actor, draft_id: int, work: Composition, step: Step) -> tuple[Draft, Draft | None]:
     """The draft, and the copy that keeps someone else's version if this one replaced it."""
     seen = visible_draft(actor, draft_id)
-    earlier = preflight.check(actor, seen.account, work.content, seen) if actor.may(Right.WRITE) else None
+    earlier = _check_ahead(actor, seen.account, work, step, seen)
     if earlier and work.replacing:
         storage.hashes(seen.account_id, storage.load(seen))  # for the copy, ahead of the lock
+    return _update(actor, draft_id, work, step, earlier)
+
+
+def _check_ahead(
+    actor: Actor, account: Account, work: Composition, step: Step, draft: Draft | None = None
+) -> Findings | None:
+    if not actor.may(Right.WRITE):
+        return None
+    writing.read_ahead(account, work.content, draft, finished=step is not Step.SAVE)
+    return preflight.check(actor, account, work.content, draft)
+
+
+def _update(
+    actor: Actor, draft_id: int, work: Composition, step: Step, earlier: Findings | None
+) -> tuple[Draft, Draft | None]:
     with changing(actor, draft_id, "edit") as draft:
         if _time_conflicts(draft, work, step):
             raise writing.EditConflict(draft)
         kept = _keep_copy(actor, draft) if work.replacing and work.changes(draft) else None
-        reopen = draft.state in TURNED_DOWN
-        draft = writing.edit(actor, draft_id, work.content, based_on=work.based_on, reopen=reopen)
+        finished = step is not Step.SAVE
+        # A past time is unfinished work too, so what was on its way becomes a draft again.
+        backdated = not (finished or work.keeps_time_of(draft)) and past_moment(draft.account, work.when)
+        reopen = draft.state in TURNED_DOWN or (bool(backdated) and draft.state not in STOPPED)
+        draft = writing.edit(
+            actor, draft_id, work.content, based_on=work.based_on, reopen=reopen, finished=finished
+        )
         return draft if draft.state == State.PUBLISHED else _go_on(actor, draft, work, step, earlier), kept
 
 
@@ -85,13 +141,6 @@ def check_attachments(account: Account, media: tuple[Media, ...], *, has_poll: b
     """Refuses files that one post cannot hold together, whatever its text."""
     part = PartContent("", media, Poll(("Yes", "No")) if has_poll else None)
     validate(Content((part,)), account.max_length)
-
-
-def _key(actor: Actor, account: Account, content: Content, form_token: str) -> str:
-    if not form_token:
-        return ""
-    form = (actor.key, form_token, approval_hash(account.pk, preflight.checked(account, content)))
-    return "form:" + hashlib.sha256(ascii(form).encode()).hexdigest()
 
 
 def _time_conflicts(draft: Draft, work: Composition, step: Step) -> bool:
@@ -118,7 +167,7 @@ def _go_on(actor: Actor, draft: Draft, work: Composition, step: Step, earlier: F
     if step is Step.PUBLISH_NOW:
         return scheduling.publish_now(actor, draft.pk, allow_repeat=work.allow_repeat, earlier=earlier)
     if not work.keeps_time_of(draft):
-        draft = _set_time(actor, draft, work)
+        draft = (_save_time if step is Step.SAVE else _set_time)(actor, draft, work)
     elif work.when and step is not Step.SAVE and draft.state not in WAITING_TO_GO:
         _refuse_if_past(draft)
     if step is Step.SUBMIT and draft.state in (State.DRAFT, *STOPPED):
@@ -132,24 +181,46 @@ def _go_on(actor: Actor, draft: Draft, work: Composition, step: Step, earlier: F
 
 def _refuse_if_past(draft: Draft) -> None:
     if draft.scheduled_for and draft.scheduled_for < timezone.now():
-        raise in_the_past(draft.account, draft.scheduled_for)
-
-
-def in_the_past(account: Account, moment: datetime) -> PostdeskError:
-    return invalid(f"{in_words(moment, account.zone)} is in the past. Give a later time, or clear the field.")
+        raise timing.in_the_past(draft.account, draft.scheduled_for)
 
 
 def typed_moment(account: Account, typed: str) -> datetime:
     """The moment to come that the composer's time field names."""
+    if past := past_moment(account, typed):
+        raise timing.in_the_past(account, past)
     if both := repeated_moments(typed, account.zone):
         raise invalid(
             f"{both[0]:%H:%M on %Y-%m-%d} happens twice in {account.time_zone}: the clocks go back. "
             "Choose the first or the second."
         )
-    moment = parse_time(typed, account.zone)
-    if moment < timezone.now():
-        raise in_the_past(account, moment)
-    return moment
+    return parse_time(typed, account.zone)
+
+
+def past_moment(account: Account, typed: str) -> datetime | None:
+    with suppress(PostdeskError):
+        if (moment := parse_time(typed, account.zone)) < timezone.now():
+            return moment
+    return None
+
+
+def _save_time(actor: Actor, draft: Draft, work: Composition) -> Draft:
+    """Saving takes a time that has passed, and never starts a stopped draft again."""
+    account, past = draft.account, past_moment(draft.account, work.when)
+    if not (past or draft.state in STOPPED):
+        return _set_time(actor, draft, work)
+    if past or not work.when:
+        times = {"scheduled_for": past, "past_time": past, "in_slot": False}
+    else:
+        when = work.when if work.when == timing.NEXT_SLOT else typed_moment(account, work.when)
+        times = timing.resolve(account, when, draft.pk)
+    amend(draft, **times)
+    if draft.hold_cause == Draft.HoldCause.PAUSED:  # or the end of the pause would send it at this time
+        reason = f"{actor.name} changed its time while the account was paused. Resume it to let it go out."
+        amend(draft, hold_cause="", reason=reason, wake_at=None)
+    at = draft.scheduled_for
+    note = f"For {iso_local(at, account.time_zone)}" if at else "Its time was removed."
+    audit.record(actor, "schedule", draft, note=note)
+    return draft
 
 
 def _set_time(actor: Actor, draft: Draft, work: Composition) -> Draft:

@@ -44,6 +44,7 @@ class Outlook:
     may_approve: bool = False
     delayed: bool = False  # it could not go out right now, and the warnings say why
     link_for_quote: str = ""  # to offer in place of a quote that X would refuse
+    backdated: bool = False  # a saved draft is being given a time that has passed
 
 
 @remembering()
@@ -98,7 +99,7 @@ def while_composing(
     )
     found = preflight.check(actor, account, work.content, draft, when=at, in_slot=in_slot, allow_repeat=True)
     delays = [] if found.obstacles else [error.message for error in found.delays]
-    changed = draft is None or found.verdict is None or work.changes(draft)
+    changed = draft is None or work.changes(draft)
     saved = draft or Draft()
     as_saved = Draft(editors=with_editor(saved, actor)) if changed else saved
     return Outlook(
@@ -107,6 +108,7 @@ def while_composing(
         [*found.warnings, *delays],
         problems=[error.message for error in found.obstacles],
         time_problems=time_problems,
+        backdated=bool(draft and not work.keeps_time_of(draft) and composing.past_moment(account, work.when)),
         at=at,
         verdict=found.verdict,
         twin=found.twin,

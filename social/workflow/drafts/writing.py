@@ -1,5 +1,6 @@
 """Creating and editing drafts."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +10,7 @@ from social.contract.actors import Actor, Right
 from social.contract.content import Content, PartContent
 from social.contract.errors import Code, PostdeskError, invalid
 from social.contract.states import MOVES, State
+from social.kernel import unfinished
 from social.kernel.fingerprint import approval_hash
 from social.kernel.memo import remembering
 from social.models import Account, Draft, Part
@@ -45,14 +47,15 @@ def create(
     when: timing.When | None = None,
     submit: bool = False,
     idempotency_key: str = "",
+    finished: bool = True,
 ) -> Draft:
-    """If submitting is refused, no draft is left behind."""
+    """If submitting is refused, no draft is left behind. Unless `finished`, it need not be fit to post."""
     with audit.recording_refusals(actor, "create", account, content):
         actor.require(Right.WRITE, account.pk)
-        content = preflight.checked(account, content)
+        content = checked(account, content, finished=finished)
         key = Key.of(idempotency_key, account.pk, content, "draft", when, submit)
         found = preflight.check(actor, account, content) if submit else None
-        preflight.read_ahead(account, content)
+        read_ahead(account, content, finished=finished)
         with locked_account(account.pk) as account:
             if earlier := key.earlier_draft(actor, account.pk):
                 return earlier
@@ -66,6 +69,24 @@ def create(
             return draft
 
 
+def checked(
+    account: Account, content: Content, draft: Draft | None = None, *, finished: bool = True
+) -> Content:
+    """The content as it is stored."""
+    try:
+        return preflight.checked(account, content, draft)
+    except PostdeskError:
+        if finished:
+            raise
+    return unfinished.checked(content)
+
+
+def read_ahead(account: Account, content: Content, draft: Draft | None = None, *, finished: bool) -> None:
+    """All the slow work of storing it, for a verb that is `remembering`. A refusal comes in its turn."""
+    with suppress(PostdeskError):
+        storage.hashes(account.pk, checked(account, content, draft, finished=finished))
+
+
 def insert(actor: Actor, account: Account, content: Content, **fields: Any) -> tuple[Draft, list[Part]]:
     """Writes the rows of checked content. The caller holds the lock and writes the audit row."""
     fields |= authored_by(actor) | storage.content_fields(account.pk, content)
@@ -74,7 +95,15 @@ def insert(actor: Actor, account: Account, content: Content, **fields: Any) -> t
 
 
 @remembering()
-def edit(actor: Actor, draft_id: int, content: Content, *, based_on: str = "", reopen: bool = False) -> Draft:
+def edit(
+    actor: Actor,
+    draft_id: int,
+    content: Content,
+    *,
+    based_on: str = "",
+    reopen: bool = False,
+    finished: bool = True,
+) -> Draft:
     """New content withdraws the approval and makes it a draft again.
 
     `based_on` is the `content_hash` that the editor started from. Unchanged content changes nothing,
@@ -82,9 +111,9 @@ def edit(actor: Actor, draft_id: int, content: Content, *, based_on: str = "", r
     """
     seen = visible_draft(actor, draft_id)
     if may_change(actor, seen):
-        preflight.read_ahead(seen.account, content, seen)
+        read_ahead(seen.account, content, seen, finished=finished)
     with changing(actor, draft_id, "edit") as draft:
-        content = preflight.checked(draft.account, content, draft)
+        content = checked(draft.account, content, draft, finished=finished)
         unchanged = approval_hash(draft.account_id, content) == draft.content_hash
         if unchanged and (not reopen or draft.state == State.DRAFT):
             return draft

@@ -1,5 +1,6 @@
 """Fills in the composer as a browser without JavaScript does."""
 
+import re
 from html.parser import HTMLParser
 
 from django.urls import reverse
@@ -44,7 +45,7 @@ class Form:
 
     def __init__(self, actor, url=ADD):
         self.client, self.url = client_of(actor), url
-        self._show(self.client.get(url))
+        self._show(self.client.get(url, follow=True))
 
     def press(self, action, *, url=None, **typed):
         response = self.client.post(url or self.url, self._with(typed) | {"action": action})
@@ -54,6 +55,16 @@ class Form:
 
     def ask(self, name, **typed):
         return self.client.post(reverse(f"admin:composer_{name}"), self._with(typed)).json()
+
+    def type(self, **typed):
+        """As the script does after a change."""
+        self.values = self._with(typed) | {"revision": [str(int(self.values["revision"][0]) + 1)]}
+        return self.ask("autosave")
+
+    @property
+    def address(self):
+        """Where Back and reload lead."""
+        return re.search(r'<form id="composer"[^>]* action="([^"]*)"', self.html)[1]
 
     def _with(self, typed):
         return self.values | {

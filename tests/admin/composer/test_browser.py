@@ -115,23 +115,31 @@ def test_a_half_typed_time_is_not_sent_as_no_time(open_page, author):
     assert not Draft.objects.exists()
 
 
-def test_a_conflict_shows_both_versions_and_leaving_unsaved_words_warns(open_page, author, reviewer, sandbox):
+def test_a_conflict_shows_what_differs_even_after_a_reload(open_page, author, reviewer, sandbox):
     draft = writing.create(author, sandbox, Content.of("Start"))
-    page, warnings = open_page(reviewer, edit_url(draft)), []
-    page.on("dialog", lambda dialog: (warnings.append(dialog.type), dialog.dismiss()))
+    page = open_page(reviewer, edit_url(draft))
     writing.edit(author, draft.pk, Content.of("Theirs"))
     page.get_by_label("Text of part 1").fill("\nMine")
     expect(page.locator("#outlook")).to_contain_text("Someone else has just changed")
     press(page, "Save draft")
     expect(page.locator(".composer-conflict .post-text")).to_have_text(["Theirs", "Mine"])
-    page.wait_for_load_state()
-    assert warnings == []
-
-    with page.expect_event("dialog"):
-        page.get_by_role("link", name="Back to the draft").click(no_wait_after=True)
+    expect(page.locator("#autosaved")).to_contain_text("Autosaved at")
+    page.reload()
+    expect(page.locator(".differences dd > *")).to_have_text(["Theirs", "Mine"])
     save(page)
-    assert warnings == ["beforeunload"]
     assert [texts(each) for each in Draft.objects.order_by("pk")] == [["\nMine"], ["Theirs"]]
+
+
+def test_on_a_phone_the_buttons_are_always_in_reach(open_page, reviewer, sandbox):
+    draft = writing.create(reviewer, sandbox, Content.of(*(f"Part {number}" for number in range(12))))
+    page = open_page(reviewer, edit_url(draft), width=360, height=640, is_mobile=True, has_touch=True)
+    for number in (1, 6, 12):
+        page.get_by_label(f"Text of part {number}", exact=True).tap()
+        for name in ("Save draft", "Submit", "Publish now", "Approve and schedule"):
+            expect(page.get_by_role("button", name=name)).to_be_in_viewport(ratio=1)
+    page.evaluate("scrollTo(0, document.documentElement.scrollHeight)")
+    cost, bar = (page.locator(each).bounding_box() for each in (".composer-cost", ".composer-buttons"))
+    assert cost["y"] + cost["height"] <= bar["y"]
 
 
 def test_a_quote_is_turned_into_a_link(open_page, author, account):

@@ -4,9 +4,11 @@ import pytest
 
 from social.contract.content import Content, PartContent, Poll
 from social.models import AuditLog, Draft
+from social.workflow.delivery import holds
 from social.workflow.drafts import review, scheduling, writing
+from social.workflow.manage import pausing
 from tests.admin.composer.forms import ADD, Form, edit_url
-from tests.support.drafts import CREATE, configure, fresh, later, submitted, texts_on
+from tests.support.drafts import CREATE, configure, fresh, later, run_for, submitted, texts_on
 from tests.support.fake_x import answers
 from tests.support.staff import client_of
 from tests.support.worker import work
@@ -75,7 +77,7 @@ def test_the_second_editor_sees_both_versions_and_neither_is_lost(author, review
     first.press("save", text_0="The first's words")
     second.press("save", text_0="The second's words")
     assert "Someone changed this draft" in second.html
-    assert "The first&#x27;s words" in second.html
+    assert "The <del>first&#x27;s</del><ins>second&#x27;s</ins> words" in second.html
     assert (second.values["text-0"], texts(draft)) == (["The second's words"], ["The first's words"])
     second.press("save")
     second.press("save")
@@ -137,7 +139,11 @@ def test_parts_on_x_are_locked_and_the_rest_can_be_mended(author, account, x):
 
 def test_a_rejected_draft_is_reopened_and_waits_again(author, reviewer, sandbox):
     draft = submitted(author, sandbox, "Hm", sensitive=True)
-    review.reject(reviewer, draft.pk)
+    review.reject(reviewer, draft.pk, "Too <b>vague")
+    for text in ("Clearer", "Clearest"):
+        form = Form(author, edit_url(draft))
+        assert "Too &lt;b&gt;vague" in form.html
+        form.press("save", text_0=text)
     Form(author, edit_url(draft)).press("submit", sensitive="")
     assert fresh(draft).state == "pending"
 
@@ -148,3 +154,45 @@ def test_only_its_author_or_a_reviewer_opens_it(make_user, draft):
     assert other.post(edit_url(draft), {"text-0": "Mine"}).status_code == 403
     assert other.post("/admin/composer/check/", {"draft": draft.pk}).status_code == 403
     assert other.get("/admin/social/draft/99999999999999999999999/edit/").status_code == 404
+
+
+def test_a_form_sent_again_goes_on_with_its_draft_and_a_new_form_makes_another(author, sandbox):
+    form = Form(author)
+    assert form.press("save", text_0="Once").url == form.press("save", text_0="Once").url
+    Form(author).press("save", text_0="Another")
+    form.press("save", text_0="Twice")
+    form.press("submit", text_0="Twice")
+    found = [(texts(each), each.state) for each in Draft.objects.order_by("pk")]
+    assert found == [(["Twice"], "scheduled"), (["Another"], "draft")]
+
+
+def test_a_form_sent_again_does_not_save_over_someone_else_unseen(author, reviewer, sandbox):
+    form = Form(author)
+    form.press("save", text_0="Start")
+    draft = Draft.objects.get()
+    writing.edit(reviewer, draft.pk, Content.of("Theirs"))
+    form.press("submit", text_0="Mine")
+    assert ("<del>Theirs</del><ins>Mine</ins>" in form.html, texts(draft)) == (True, ["Theirs"])
+    assert form.address.startswith(edit_url(draft))
+    form.press("save", url=ADD)
+    assert [texts(each) for each in Draft.objects.order_by("pk")] == [["Theirs"], ["Mine"]]
+
+
+@pytest.mark.parametrize("when", ["2027-06-07T12:10", "2027-06-01T09:00", ""])
+@pytest.mark.parametrize("state", ["failed", "held"])
+def test_saving_a_stopped_draft_with_another_time_sends_nothing(reviewer, account, x, clock, state, when):
+    draft = submitted(reviewer, account, "Hello", when=later(seconds=5))
+    if state == "failed":
+        x.fail(*CREATE, answers.DUPLICATE)
+    else:
+        holds.pause(reviewer, account.pk)
+    run_for(clock, 10)
+    assert Form(reviewer, edit_url(draft)).press("save", when=when).status_code == 302
+    if state == "held":
+        pausing.resume(reviewer, account.pk)
+    run_for(clock, 900)
+    form = Form(reviewer, edit_url(draft))
+    assert (fresh(draft).state, form.values["when"], texts_on(x)) == (state, [when], [])
+    form.press("submit", when="2027-06-07T12:30")
+    run_for(clock, 1000)
+    assert texts_on(x) == ["Hello"]

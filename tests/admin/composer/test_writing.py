@@ -98,8 +98,8 @@ def test_a_time_that_happens_twice_is_saved_once_one_is_chosen(author, sandbox, 
 
 def test_an_error_keeps_the_attachment_its_alt_text_and_a_leading_line_break(author, sandbox):
     form = Form(author)
-    form.press("save", text_0="\r\nHello", file_0=picture(), when="2001-01-01T00:00", sensitive="on")
-    form.press("save", alt_0="\r\nA harbour")
+    form.press("submit", text_0="\r\nHello", file_0=picture(), when="2001-01-01T00:00", sensitive="on")
+    form.press("submit", alt_0="\r\nA harbour")
     assert len(form.errors) == 1
     form.press("save", when="")
     content = Draft.objects.get().content()
@@ -143,13 +143,6 @@ def test_the_longest_thread_fits_in_the_form(author, sandbox):
     form.values |= {f"{name}{number}": part[name] for name in part for number in range(MAX_PARTS)}
     form.press("save")
     assert Draft.objects.get().parts.count() == MAX_PARTS
-
-
-def test_a_form_sent_again_makes_one_draft_and_other_words_make_another(author, sandbox):
-    form = Form(author)
-    assert form.press("save", text_0="Once").url == form.press("save", text_0="Once").url
-    assert form.press("save", text_0="Another").status_code == 302
-    assert Draft.objects.count() == 2
 
 
 @pytest.mark.django_db(transaction=True)

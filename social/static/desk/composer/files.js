@@ -1,6 +1,7 @@
 // Attaching files: chosen, dropped, pasted or picked from the library.
 import { follow } from "../media.js";
 import { ask, toast } from "../planning.js";
+import { reconnect, untilConnected } from "./autosave.js";
 import { changed, fields, form } from "./form.js";
 import { isOpen, parts, renumber, textOf } from "./parts.js";
 
@@ -15,9 +16,18 @@ function attach(part, name, source) {
   part.querySelector(".part-notes").append(note);
   waiting += 1;
   queue = queue.then(async () => {
-    const { token: progress, stop } = follow(form.dataset.progress, note);
-    const { html, error } = await ask(form.dataset.attach, fields({ part: parts().indexOf(part), progress, ...source }));
-    stop();
+    const send = async () => {
+      const { token: progress, stop } = follow(form.dataset.progress, note);
+      const answer = await ask(form.dataset.attach, fields({ part: parts().indexOf(part), progress, ...source }));
+      stop();
+      return answer;
+    };
+    let { html, error } = await send();
+    while (error && (await reconnect())) {
+      note.textContent = `${name} will be added when Postdesk answers again. Keep this page open.`;
+      await untilConnected();
+      ({ html, error } = await send());
+    }
     waiting -= 1;
     if (error) {
       note.classList.add("error");

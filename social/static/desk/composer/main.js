@@ -1,7 +1,9 @@
-// Connects the composer's buttons and keys, and guards what is not saved yet.
+// Connects the composer's buttons and keys.
 import { refreshToken, toast } from "../planning.js";
+import * as autosave from "./autosave.js";
+import "./buttons.js";
 import { detach, isUploading, openLibrary } from "./files.js";
-import { fields, form, switchToScript } from "./form.js";
+import { form, switchToScript } from "./form.js";
 import { followCursor, refresh, refreshSoon } from "./live.js";
 import * as thread from "./parts.js";
 import { quoteToLink } from "./quote.js";
@@ -49,9 +51,6 @@ form.addEventListener("input", ({ target }) => {
 
 form.addEventListener("focusin", followCursor);
 
-const snapshot = () => JSON.stringify([...fields({ csrfmiddlewaretoken: "" })]);
-let sending = false;
-
 /** Why the form must not go yet, if there is a reason. */
 function obstacle(step) {
   if (isUploading()) return "A file is still being added. Try again when it shows.";
@@ -62,15 +61,28 @@ function obstacle(step) {
   return halfTyped ? "The time is not complete. Finish it, or clear it." : "Give a time, or tick “Next free slot”.";
 }
 
-form.addEventListener("submit", (event) => {
-  const step = event.submitter?.value;
-  const reason = obstacle(step);
+/** Whether the writer means it, where a press cannot be undone. */
+function isMeant(step) {
+  if (step.startsWith("discard")) return confirm("Discard this unsaved work? It cannot be brought back.");
   const overridesTime = step === "publish_now" && (when.value || nextSlot.checked);
-  if (reason) toast(reason, { error: true });
-  if (reason || step === "preview" || (overridesTime && !confirm("Publish it now, and not at the time that is set?"))) {
+  return !overridesTime || confirm("Publish it now, and not at the time that is set?");
+}
+
+let sending = false;
+
+form.addEventListener("submit", async (event) => {
+  const step = event.submitter?.value ?? "preview";
+  if (step === "preview") return event.preventDefault();
+  // Sent now, the form would give way to the browser's error page or to the sign-in.
+  if (autosave.isCutOff()) {
     event.preventDefault();
-    return;
+    const error = await autosave.reconnect();
+    return error ? toast(error, { error: true }) : setTimeout(() => form.requestSubmit(event.submitter));
   }
+  const reason = step === "discard" ? "" : obstacle(step);
+  if (reason) toast(reason, { error: true });
+  if (reason || !isMeant(step)) return event.preventDefault();
+  autosave.handOver();
   refreshToken(form);
   sending = true;
 });
@@ -81,9 +93,9 @@ const fitTexts = () => thread.parts().forEach((part) => thread.grow(thread.textO
 fitTexts();
 window.matchMedia("(orientation: portrait)").addEventListener("change", fitTexts);
 refresh();
+autosave.start();
 
-const saved = "unsaved" in form.dataset ? null : snapshot();
 window.addEventListener("beforeunload", (event) => {
-  if (!sending && (isUploading() || snapshot() !== saved)) event.preventDefault();
+  if (!sending && (isUploading() || autosave.isAtRisk())) event.preventDefault();
   sending = false;
 });

@@ -130,7 +130,12 @@ export async function split(part) {
 }
 
 const dialog = document.getElementById("long-text");
+const longText = dialog.querySelector("textarea");
 export const askForLongText = () => dialog.showModal();
+export const unsplitText = () => (dialog.open ? longText.value : "");
+
+if (longText.value) askForLongText();
+for (const type of ["input", "close"]) dialog.addEventListener(type, changed);
 
 dialog.addEventListener("submit", async (event) => {
   event.preventDefault();
@@ -144,5 +149,6 @@ dialog.addEventListener("submit", async (event) => {
   if (refusal) return;
   dialog.close();
   sheet.reset();
+  longText.value = "";
   spread(isEmpty(last) ? last : insertAfter(last), texts);
 });
