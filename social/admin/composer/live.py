@@ -31,6 +31,7 @@ def check(request: HttpRequest) -> Answer:
                 "desk/preview.html", {"account": composer.account, "content": context["outlook"].content}
             ),
             "outlook": render_to_string("desk/composer/outlook.html", context),
+            "gist": render_to_string("desk/composer/gist.html", context),
             "time": render_to_string("desk/composer/time.html", context),
         },
     }

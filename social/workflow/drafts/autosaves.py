@@ -117,7 +117,7 @@ def _write(
 ) -> Autosave:
     values = {"revision": version.revision, "draft": draft, "fields": fields, "excerpt": excerpt}
     copy, _ = Autosave.objects.update_or_create(
-        user_id=actor.id, token=version.token, defaults=values | {"updated_at": timezone.now()}
+        user_id=actor.id or 0, token=version.token, defaults=values | {"updated_at": timezone.now()}
     )
     copy.files.all().delete()
     return copy

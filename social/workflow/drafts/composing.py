@@ -69,7 +69,7 @@ def create(actor: Actor, account: Account, work: Composition, step: Step, form_t
     with audit.recording_refusals(actor, "create", account), locked_account(account.pk):
         actor.require(Right.WRITE, account.pk)
         content_hash = approval_hash(account.pk, writing.checked(account, work.content, finished=finished))
-        request_hash = _digest(content_hash, work.when, step.value)
+        request_hash = _key(content_hash, work.when, step.value)
         if form := saved_form(actor, account, form_token):
             if form.request_hash == request_hash:
                 return form.draft
@@ -81,23 +81,26 @@ def create(actor: Actor, account: Account, work: Composition, step: Step, form_t
             draft = writing.create(actor, account, work.content, finished=finished)
             draft = _go_on(actor, draft, work, step, earlier)
         if form_token:
-            when = as_typed(draft.scheduled_for, account.zone)
             SavedForm(
-                _digest(actor.key, account.pk, form_token), draft.pk, request_hash, content_hash, when
+                key=_key(actor.key, account.pk, form_token),
+                draft=draft,
+                request_hash=request_hash,
+                based_on=content_hash,
+                when_was=as_typed(draft.scheduled_for, account.zone),
             ).save()
         return draft
 
 
 def saved_form(actor: Actor, account: Account, form_token: str) -> SavedForm | None:
-    return SavedForm.objects.filter(key=_digest(actor.key, account.pk, form_token)).first()
+    return SavedForm.objects.filter(key=_key(actor.key, account.pk, form_token)).first()
 
 
 def _saved_by_0_1_0(actor: Actor, account: Account, form_token: str, content_hash: str) -> Draft | None:
-    key = "form:" + _digest(actor.key, form_token, content_hash)
+    key = "form:" + _key(actor.key, form_token, content_hash)
     return account.drafts.filter(author_agent=None, idempotency_key=key, idempotency_key__gt="").first()
 
 
-def _digest(*values: object) -> str:
+def _key(*values: object) -> str:
     return hashlib.sha256(ascii(values).encode()).hexdigest()
 
 

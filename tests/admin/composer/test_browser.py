@@ -1,13 +1,18 @@
 import re
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from playwright.sync_api import expect
 
 from social.contract.content import Content
 from social.models import Draft
-from social.workflow.drafts import writing
+from social.workflow.drafts import review, writing
+from social.workflow.media import library
 from tests.admin.composer.forms import ADD, edit_url
 from tests.support import media_files as files
+from tests.support.drafts import CREATE, fresh, submitted
+from tests.support.fake_x import answers
+from tests.support.worker import work
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("browser", "sandbox")]
 
@@ -66,7 +71,8 @@ def test_a_thread_is_typed_split_reordered_and_saved(open_page, author):
     assert Draft.objects.get().content().parts[4].poll.options == ("Y", "N")
 
 
-def test_files_are_pasted_dropped_chosen_and_picked_and_move_with_their_part(open_page, author):
+def test_files_are_pasted_dropped_chosen_and_picked_and_move_with_their_part(open_page, author, sandbox):
+    library.add_upload(author, sandbox, SimpleUploadedFile("a.gif", files.animated_gif()))
     page = open_page(author, ADD)
     text = page.get_by_label("Text of part 1")
     text.evaluate(HAND_OVER, ["paste", "pasted.png", list(files.png(1))])
@@ -130,6 +136,32 @@ def test_a_conflict_shows_what_differs_even_after_a_reload(open_page, author, re
     assert [texts(each) for each in Draft.objects.order_by("pk")] == [["\nMine"], ["Theirs"]]
 
 
+def test_a_rejected_draft_shows_its_note_and_is_saved_half_mended(open_page, author, reviewer, sandbox):
+    draft = submitted(author, sandbox, "Hm", sensitive=True)
+    review.reject(reviewer, draft.pk, "Ask a question")
+    page = open_page(author, edit_url(draft))
+    expect(page.get_by_text("Ask a question")).to_be_in_viewport()
+    press(page, "Poll")
+    page.keyboard.type("Tea")
+    page.get_by_label("When").fill("2020-01-01T09:00")
+    save(page)
+    expect(page.get_by_text("It cannot be submitted yet. Give the poll 2 to 4")).to_be_visible()
+    with page.expect_navigation():
+        press(page, "Submit")
+    assert (fresh(draft).state, fresh(draft).content().parts[0].poll.options) == ("draft", ("Tea",))
+
+
+def test_a_failed_draft_saved_with_a_new_time_stays_failed(open_page, reviewer, account, x):
+    x.fail(*CREATE, answers.DUPLICATE)
+    draft = submitted(reviewer, account, "Hello")
+    work()
+    page = open_page(reviewer, edit_url(draft))
+    page.get_by_label("When").fill("2099-01-01T09:00")
+    save(page)
+    expect(page.get_by_text("It is still failed")).to_be_visible()
+    assert (fresh(draft).state, fresh(draft).scheduled_for.year) == ("failed", 2099)
+
+
 def test_on_a_phone_the_buttons_are_always_in_reach(open_page, reviewer, sandbox):
     draft = writing.create(reviewer, sandbox, Content.of(*(f"Part {number}" for number in range(12))))
     page = open_page(reviewer, edit_url(draft), width=360, height=640, is_mobile=True, has_touch=True)
@@ -137,6 +169,7 @@ def test_on_a_phone_the_buttons_are_always_in_reach(open_page, reviewer, sandbox
         page.get_by_label(f"Text of part {number}", exact=True).tap()
         for name in ("Save draft", "Submit", "Publish now", "Approve and schedule"):
             expect(page.get_by_role("button", name=name)).to_be_in_viewport(ratio=1)
+    expect(page.locator("#gist").get_by_text("Submit sends it at once · $0.18")).to_be_in_viewport()
     page.evaluate("scrollTo(0, document.documentElement.scrollHeight)")
     cost, bar = (page.locator(each).bounding_box() for each in (".composer-cost", ".composer-buttons"))
     assert cost["y"] + cost["height"] <= bar["y"]

@@ -1,3 +1,4 @@
+import hashlib
 from datetime import UTC, datetime
 
 import pytest
@@ -164,6 +165,13 @@ def test_a_form_sent_again_goes_on_with_its_draft_and_a_new_form_makes_another(a
     form.press("submit", text_0="Twice")
     found = [(texts(each), each.state) for each in Draft.objects.order_by("pk")]
     assert found == [(["Twice"], "scheduled"), (["Another"], "draft")]
+
+
+def test_a_form_that_0_1_0_saved_makes_no_second_draft(author, draft):
+    form = Form(author)
+    named = ascii((author.key, form.values["token"][0], draft.content_hash))
+    Draft.objects.update(idempotency_key="form:" + hashlib.sha256(named.encode()).hexdigest())
+    assert (form.press("save", text_0="Start").status_code, Draft.objects.count()) == (302, 1)
 
 
 def test_a_form_sent_again_does_not_save_over_someone_else_unseen(author, reviewer, sandbox):

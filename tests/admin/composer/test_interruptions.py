@@ -102,8 +102,6 @@ def test_words_and_files_wait_out_a_lost_connection(open_page, author, console_e
     page.context.set_offline(True)
     text(page).fill("In a tunnel")
     expect(page.locator("#autosaved")).to_contain_text("Kept in this browser only")
-    press(page, "Save draft")
-    expect(page.locator("#toast")).to_contain_text("cannot be reached")
     text(page).evaluate(HAND_OVER, ["paste", "a.png", list(files.png())])
     expect(page.locator(".part-notes")).to_contain_text("a.png will be added")
     page.context.set_offline(False)

@@ -14,7 +14,6 @@ let inOutbox = false;
 let failed = false;
 let timer = null;
 
-export const isCutOff = () => failed;
 export const isAtRisk = () => Boolean(unsent) && (failed || !inOutbox);
 
 function say(words, isError = false) {
@@ -71,14 +70,13 @@ function changed() {
 export const handOver = record;
 
 /** Why Postdesk will not take this writer's work now, or nothing if it will. It sends none of the work. */
-export async function reconnect() {
+export async function whyCutOff() {
   const { error } = await ask(form.dataset.autosave, bodyOf([["writer", writer.value]]));
-  failed = Boolean(error);
   return error;
 }
 
 export async function untilConnected() {
-  while (await reconnect()) await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+  while (await whyCutOff()) await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
 }
 
 /** Sends what earlier pages could not, and shows it unless something has been typed here since. */
@@ -112,7 +110,6 @@ function sendOnLeaving() {
 
 export function start() {
   form.addEventListener("input", ({ target }) => target.type === "file" || changed());
-  window.addEventListener("offline", () => (failed = true));
   window.addEventListener("beforeunload", sendOnLeaving);
   document.addEventListener("visibilitychange", () => document.hidden && sendOnLeaving());
   // A page from the browser's memory does not know what became of its work.

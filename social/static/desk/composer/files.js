@@ -1,7 +1,7 @@
 // Attaching files: chosen, dropped, pasted or picked from the library.
 import { follow } from "../media.js";
 import { ask, toast } from "../planning.js";
-import { reconnect, untilConnected } from "./autosave.js";
+import { untilConnected, whyCutOff } from "./autosave.js";
 import { changed, fields, form } from "./form.js";
 import { isOpen, parts, renumber, textOf } from "./parts.js";
 
@@ -23,7 +23,7 @@ function attach(part, name, source) {
       return answer;
     };
     let { html, error } = await send();
-    while (error && (await reconnect())) {
+    while (error && (await whyCutOff())) {
       note.textContent = `${name} will be added when Postdesk answers again. Keep this page open.`;
       await untilConnected();
       ({ html, error } = await send());

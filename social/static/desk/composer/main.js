@@ -70,18 +70,11 @@ function isMeant(step) {
 
 let sending = false;
 
-form.addEventListener("submit", async (event) => {
+form.addEventListener("submit", (event) => {
   const step = event.submitter?.value ?? "preview";
-  if (step === "preview") return event.preventDefault();
-  // Sent now, the form would give way to the browser's error page or to the sign-in.
-  if (autosave.isCutOff()) {
-    event.preventDefault();
-    const error = await autosave.reconnect();
-    return error ? toast(error, { error: true }) : setTimeout(() => form.requestSubmit(event.submitter));
-  }
   const reason = step === "discard" ? "" : obstacle(step);
   if (reason) toast(reason, { error: true });
-  if (reason || !isMeant(step)) return event.preventDefault();
+  if (reason || step === "preview" || !isMeant(step)) return event.preventDefault();
   autosave.handOver();
   refreshToken(form);
   sending = true;
