@@ -61,6 +61,7 @@ site.routes = [
     Route("social/draft/add/", pages.add, "social_draft_add", ADD),
     Route("social/draft/<int:draft_id>/edit/", pages.edit, "draft_edit", EDIT),
     Route("composer/check/", live.check, "composer_check", EDIT),
+    Route("composer/autosave/", live.autosave, "composer_autosave", EDIT),
     Route("composer/split/", live.split, "composer_split", EDIT),
     Route("composer/attach/", live.attach, "composer_attach", EDIT),
     Route("composer/library/", live.library, "composer_library", "social.view_mediafile"),

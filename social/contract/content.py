@@ -7,6 +7,7 @@ STANDARD_LENGTH = 280
 PREMIUM_LENGTH = 25_000
 MAX_PARTS = 100
 MAX_ALT_TEXT = 1000
+MAX_TARGET = 500  # characters in a half-typed link to reply to or quote
 DEFAULT_POLL_MINUTES = 1440
 REPLY_SETTING_LABELS = {
     "following": "Accounts you follow",
@@ -49,7 +50,10 @@ class PartContent:
 
 @dataclass(frozen=True)
 class Content:
-    """A post or a thread. `reply_to` and `quote_of` are post ids and belong to the first part."""
+    """A post or a thread. `reply_to` and `quote_of` are post ids and belong to the first part.
+
+    In an unfinished draft they may be whatever was typed so far.
+    """
 
     parts: tuple[PartContent, ...]
     reply_to: str = ""

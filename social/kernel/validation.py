@@ -65,8 +65,11 @@ def check_size(content: Content) -> None:
 
 
 @remembered
-def validate(content: Content, max_length: int) -> None:
-    """Refuse what cannot be posted by an account whose posts may be `max_length` long."""
+def validate(content: Content, max_length: int | None) -> None:
+    """Refuse what cannot be posted by an account whose posts may be `max_length` long.
+
+    With None, the parts may be unfinished: only their size and characters are checked.
+    """
     if not content.parts:
         raise invalid("There is nothing to post. Give at least one text.")
     if len(content.parts) > MAX_PARTS:
@@ -101,13 +104,15 @@ def named_texts(part: PartContent) -> Iterator[tuple[str, str]]:
         yield f"The alt text of file {number}", item.alt_text
 
 
-def _check_part(part: PartContent, max_length: int, *, quotes: bool) -> None:
+def _check_part(part: PartContent, max_length: int | None, *, quotes: bool) -> None:
     if len(part.text) > MAX_TEXT_SIZE:
         raise PostdeskError(
             Code.TWEET_TOO_LONG,
             f"The text has {len(part.text):,} characters, far more than a post can hold. Shorten it.",
         )
     _check_characters(part)
+    if max_length is None:
+        return
     _check_text(part, max_length)
     _check_media(part)
     if part.poll:

@@ -2,6 +2,7 @@ from social.models.accounts import Account, Credential, KeyBinding, Slot, TokenS
 from social.models.alert_channels import AlertChannel
 from social.models.audit import AuditLog
 from social.models.billing import BilledItem
+from social.models.composer import Autosave, AutosavedFile, SavedForm
 from social.models.drafts import Attachment, Attempt, Draft, Part, Submission, Veto
 from social.models.governance import Agent, PolicyRule, SensitiveTerm
 from social.models.imports import ColumnMapping
@@ -31,6 +32,8 @@ __all__ = [
     "Attempt",
     "AuditLog",
     "Authenticator",
+    "Autosave",
+    "AutosavedFile",
     "BilledItem",
     "Breaker",
     "Charge",
@@ -49,6 +52,7 @@ __all__ = [
     "RateWindow",
     "RestoreCheck",
     "Result",
+    "SavedForm",
     "SeenPost",
     "SensitiveTerm",
     "SideBreaker",

@@ -6,7 +6,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from social.contract.actors import ActorKind, ids_among
-from social.contract.content import Content, Media, MediaKind, PartContent, Poll
+from social.contract.content import MAX_TARGET, Content, Media, MediaKind, PartContent, Poll
 from social.contract.states import State
 from social.models.accounts import Account
 from social.models.fields import choices, money
@@ -70,8 +70,8 @@ class Draft(Submission):
     account = models.ForeignKey(Account, models.PROTECT, related_name="drafts")
     state = models.CharField(max_length=12, choices=choices(State), default=State.DRAFT.value)
 
-    reply_to = models.CharField(max_length=20, blank=True)
-    quote_of = models.CharField(max_length=20, blank=True)
+    reply_to = models.CharField(max_length=MAX_TARGET, blank=True)
+    quote_of = models.CharField(max_length=MAX_TARGET, blank=True)
     sensitive = models.BooleanField(default=False)
     reply_settings = models.CharField(max_length=16, blank=True)
     made_with_ai = models.BooleanField(default=False)
@@ -89,6 +89,7 @@ class Draft(Submission):
     turned_down = models.BooleanField(default=False)  # a reviewer once rejected or cancelled it
 
     scheduled_for = models.DateTimeField(null=True)
+    past_time = models.DateTimeField(null=True)  # equals `scheduled_for` if that was past when it was typed
     in_slot = models.BooleanField(default=False)
     not_before = models.DateTimeField(null=True)
     due_at = models.DateTimeField(null=True)  # the later of the two

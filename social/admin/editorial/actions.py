@@ -152,7 +152,7 @@ def targets_of(work: Draft | ActionRequest) -> dict[str, str]:
         roles = {"Replies to": work.reply_to, "Quotes": work.quote_of}
     else:
         roles = {"Deletes" if work.action == Action.DELETE else "The post": work.target_post_id}
-    return {role: post_id for role, post_id in roles.items() if post_id}
+    return {role: post_id for role, post_id in roles.items() if post_id.isdigit()}
 
 
 def _on_draft(actor: Actor, draft: Draft, typed: ActionInput) -> Outcome:

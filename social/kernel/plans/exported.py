@@ -24,8 +24,8 @@ COLUMNS = (
 def cells_of(content: Content, part: PartContent) -> dict[str, str]:
     return {
         # As links, since a spreadsheet rounds a number of 19 digits.
-        "reply_to": content.reply_to and post_url("", content.reply_to),
-        "quote_tweet_id": content.quote_of and post_url("", content.quote_of),
+        "reply_to": _link(content.reply_to),
+        "quote_tweet_id": _link(content.quote_of),
         "reply_settings": content.reply_settings,
         **{name: "yes" if getattr(content, name) else "" for name in _FLAGS},
         "poll_options": _packed(part.poll.options if part.poll else ()),
@@ -33,6 +33,10 @@ def cells_of(content: Content, part: PartContent) -> dict[str, str]:
         "media_hashes": _packed([each.sha256 for each in part.media]),
         "media_alt_texts": _packed([each.alt_text for each in part.media]),
     }
+
+
+def _link(target: str) -> str:
+    return post_url("", target) if target.isdigit() else target
 
 
 def content_of(cells: Cells, parts: tuple[PartContent, ...]) -> Content:

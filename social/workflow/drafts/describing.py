@@ -11,11 +11,12 @@ from social.contract.actors import Actor, Right
 from social.contract.content import Content
 from social.contract.states import State
 from social.contract.times import iso_local, iso_utc
+from social.kernel import unfinished
 from social.kernel.length import weighted_length
 from social.kernel.pricing import estimate
 from social.models import Account, Draft, Part
 from social.workflow.core.addresses import review_url, tweet_url
-from social.workflow.drafts import crowding, repeats
+from social.workflow.drafts import crowding, repeats, timing
 from social.workflow.drafts.warnings import Context
 from social.workflow.gateway import spend
 
@@ -85,7 +86,11 @@ def _draft(draft: Draft, content: Content, context: Context, repeated: list[str]
 def _warnings(draft: Draft, content: Content, context: Context) -> list[str]:
     found = context.warnings(draft.account, content, draft)
     unapproved = draft.state in (State.DRAFT, State.PENDING)
-    if unapproved and draft.scheduled_for and draft.scheduled_for < timezone.now():
+    if draft.state == State.DRAFT:
+        found = unfinished.warnings(content, draft.account.max_length) + found
+    if draft.past_time and draft.past_time == draft.scheduled_for:
+        found.append(timing.in_the_past(draft.account, draft.past_time).message)
+    elif unapproved and draft.scheduled_for and draft.scheduled_for < timezone.now():
         found.append("Its time has come, so it goes out as soon as it is approved.")
     if draft.account.paused_at and draft.state != State.HELD:
         found.append(f"{draft.account} is paused. Nothing goes out until staff resume it.")

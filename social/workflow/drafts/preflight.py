@@ -25,7 +25,7 @@ from social.kernel.validation import MAX_DRAFT_SIZE, MAX_TEXT_SIZE, check_size, 
 from social.models import Account, Draft
 from social.workflow.core.actors import check_hourly_limit
 from social.workflow.core.authorship import authored_by
-from social.workflow.drafts import crowding, follow_ups, found_posts, repeats, storage, verdicts
+from social.workflow.drafts import crowding, follow_ups, found_posts, repeats, storage, timing, verdicts
 from social.workflow.drafts.room import Room, room_for
 from social.workflow.drafts.warnings import Context
 from social.workflow.gateway import access, rate_windows, spend
@@ -128,6 +128,8 @@ def check(
         found.facts, found.verdict = facts, facts.decide(content)
     if account.pk:  # a dry run needs no account
         _find_obstacles(found)
+        if draft and when and when == draft.past_time:
+            found.obstacles.append(timing.in_the_past(account, when))
         _find_repeats(found, when, in_slot=in_slot, allow_repeat=allow_repeat)
         if not approving:
             with noting(found.obstacles):
@@ -145,12 +147,6 @@ def checked(account: Account, content: Content, draft: Draft | None = None) -> C
             raise
     validate(content, account.max_length)
     return content
-
-
-def read_ahead(account: Account, content: Content, draft: Draft | None = None) -> None:
-    """All the slow work of storing it, for a verb that is `remembering`. A refusal comes in its turn."""
-    with suppress(PostdeskError):
-        storage.hashes(account.pk, checked(account, content, draft))
 
 
 def _is_stored(draft: Draft, content: Content) -> bool:

@@ -6,9 +6,9 @@ from typing import Any
 from django.utils import timezone
 
 from social.contract.content import Content
-from social.contract.errors import invalid
+from social.contract.errors import PostdeskError, invalid
 from social.contract.states import TURNED_DOWN
-from social.contract.times import iso_local
+from social.contract.times import in_words, iso_local
 from social.kernel.times import next_slot, parse_time
 from social.models import Account, Draft
 from social.workflow.drafts.moves import NOTHING_RESERVED
@@ -35,6 +35,10 @@ def resolve(account: Account, when: When, draft_id: int | None = None) -> dict[s
             "Give a later time, or “now”."
         )
     return {"scheduled_for": moment, "in_slot": False}
+
+
+def in_the_past(account: Account, moment: datetime) -> PostdeskError:
+    return invalid(f"{in_words(moment, account.zone)} is in the past. Give a later time, or remove the time.")
 
 
 def next_free_slot(account: Account, draft_id: int | None = None) -> datetime:

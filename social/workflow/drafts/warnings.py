@@ -22,7 +22,7 @@ _SAME_TEXT_WINDOW = timedelta(days=30)
 
 def link_for_quote(account: Account, content: Content) -> str:
     """The link to put in the text, if the content has a quote and the account's plan has none."""
-    refused = content.quote_of and account.tier != "Enterprise" and not account.is_sandbox
+    refused = content.quote_of.isdigit() and account.tier != "Enterprise" and not account.is_sandbox
     return post_url("", content.quote_of) if refused else ""
 
 
@@ -65,7 +65,7 @@ class Context:
                 f"Remove the quote and end the text with {link} instead. "
                 f"A post with a link costs {dollars(self.prices[Item.POST_WITH_LINK])}."
             )
-        if content.reply_to:
+        if content.reply_to.isdigit():
             found += self._about_reply(account, content.reply_to, draft)
         if not account.is_sandbox and self.same_text.get(words_hash(content), set()) - {account.pk}:
             found.append(

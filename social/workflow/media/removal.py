@@ -8,7 +8,7 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 
 from social.contract.actors import Actor, Right
 from social.contract.errors import invalid
-from social.models import Attachment, MediaFile, MediaUpload
+from social.models import Attachment, AutosavedFile, MediaFile, MediaUpload
 from social.workflow.core import audit
 from social.workflow.media import store
 
@@ -53,6 +53,7 @@ def remove_unused(actor: Actor, candidates: QuerySet[MediaFile], *, step: bool =
     """A failed upload does not keep its file, and stays on record without it."""
     unused = candidates.filter(
         ~Exists(Attachment.objects.filter(file=OuterRef("pk"))),
+        ~Exists(AutosavedFile.objects.filter(file=OuterRef("pk"))),
         ~Exists(MediaUpload.objects.filter(file=OuterRef("pk")).exclude(status=MediaUpload.Status.FAILED)),
     )
     for sha256 in list(unused.values_list("pk", flat=True)):

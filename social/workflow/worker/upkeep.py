@@ -24,7 +24,11 @@ HOURLY = (
     "social.workflow.gateway.credits.watch",
     "social.workflow.imports.staging.clear_abandoned",
 )
-DAILY = ("social.workflow.media.upkeep.remove_unused", f"{__name__}.remove_old_rows")
+DAILY = (
+    "social.workflow.drafts.autosaves.remove_old",
+    "social.workflow.media.upkeep.remove_unused",
+    f"{__name__}.remove_old_rows",
+)
 
 
 def schedule() -> None:
