@@ -6,6 +6,8 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
+import social.models.search
+
 
 class Migration(migrations.Migration):
     dependencies = [
@@ -32,6 +34,74 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Authenticator",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "name",
+                    models.CharField(help_text="The human-readable name of this device.", max_length=64),
+                ),
+                ("confirmed", models.BooleanField(default=True, help_text="Is this device ready for use?")),
+                (
+                    "throttling_failure_timestamp",
+                    models.DateTimeField(
+                        blank=True,
+                        default=None,
+                        help_text="A timestamp of the last failed verification attempt. Null if last attempt succeeded.",
+                        null=True,
+                    ),
+                ),
+                (
+                    "throttling_failure_count",
+                    models.PositiveIntegerField(default=0, help_text="Number of successive failed attempts."),
+                ),
+                ("sealed_key", models.TextField()),
+                ("last_step", models.BigIntegerField()),
+                ("recovery_hashes", models.JSONField(default=list)),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="Autosave",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("token", models.CharField(max_length=64)),
+                ("revision", models.PositiveIntegerField(default=0)),
+                ("fields", models.TextField(blank=True)),
+                ("excerpt", models.CharField(blank=True, max_length=200)),
+                ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="AutosavedFile",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
             name="BilledItem",
             fields=[
                 (
@@ -42,6 +112,19 @@ class Migration(migrations.Migration):
                 ),
                 ("day", models.DateField()),
                 ("key", models.CharField(max_length=64)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ColumnMapping",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("signature", models.CharField(max_length=64, unique=True)),
+                ("columns", models.JSONField()),
             ],
         ),
         migrations.CreateModel(
@@ -60,6 +143,34 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="MediaSource",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(blank=True, max_length=200)),
+                ("sha256", models.CharField(max_length=64, verbose_name="SHA-256")),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="SavedForm",
+            fields=[
+                ("key", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("request_hash", models.CharField(max_length=64)),
+                ("based_on", models.CharField(max_length=64)),
+                ("when_was", models.CharField(blank=True, max_length=32)),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
             name="SideBreaker",
             fields=[
                 (
@@ -73,6 +184,20 @@ class Migration(migrations.Migration):
                 ("trial_until", models.DateTimeField(null=True)),
                 ("kind", models.CharField(max_length=200)),
             ],
+        ),
+        migrations.CreateModel(
+            name="TwoStepRequirement",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
+            },
         ),
         migrations.RemoveConstraint(
             model_name="mediaupload",
@@ -167,8 +292,23 @@ class Migration(migrations.Migration):
             field=models.CharField(blank=True, default="", max_length=64),
         ),
         migrations.AddField(
+            model_name="auditlog",
+            name="folded_note",
+            field=social.models.search.FoldedField("note"),
+        ),
+        migrations.AddField(
             model_name="draft",
             name="catch_up_at",
+            field=models.DateTimeField(null=True),
+        ),
+        migrations.AddField(
+            model_name="draft",
+            name="import_zone",
+            field=models.CharField(blank=True, max_length=64),
+        ),
+        migrations.AddField(
+            model_name="draft",
+            name="past_time",
             field=models.DateTimeField(null=True),
         ),
         migrations.AddField(
@@ -178,8 +318,18 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="draft",
+            name="staged_key",
+            field=models.CharField(blank=True, max_length=64),
+        ),
+        migrations.AddField(
+            model_name="draft",
             name="stopped_at",
             field=models.DateTimeField(null=True),
+        ),
+        migrations.AddField(
+            model_name="draft",
+            name="tag_lines",
+            field=models.TextField(blank=True),
         ),
         migrations.AddField(
             model_name="draft",
@@ -210,6 +360,11 @@ class Migration(migrations.Migration):
             model_name="mediaupload",
             name="sent_at",
             field=models.DateTimeField(null=True),
+        ),
+        migrations.AddField(
+            model_name="part",
+            name="folded_text",
+            field=social.models.search.FoldedField("text"),
         ),
         migrations.AddField(
             model_name="part",
@@ -270,6 +425,16 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AlterField(
+            model_name="draft",
+            name="quote_of",
+            field=models.CharField(blank=True, max_length=500),
+        ),
+        migrations.AlterField(
+            model_name="draft",
+            name="reply_to",
+            field=models.CharField(blank=True, max_length=500),
+        ),
+        migrations.AlterField(
             model_name="mediaupload",
             name="file",
             field=models.ForeignKey(
@@ -296,6 +461,46 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="authenticator",
+            name="user",
+            field=models.OneToOneField(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="authenticator",
+                to=settings.AUTH_USER_MODEL,
+            ),
+        ),
+        migrations.AddField(
+            model_name="autosave",
+            name="draft",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="social.draft"
+            ),
+        ),
+        migrations.AddField(
+            model_name="autosave",
+            name="user",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
+        ),
+        migrations.AddField(
+            model_name="autosavedfile",
+            name="autosave",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="files", to="social.autosave"
+            ),
+        ),
+        migrations.AddField(
+            model_name="autosavedfile",
+            name="file",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="+", to="social.mediafile"
+            ),
+        ),
+        migrations.AddField(
             model_name="billeditem",
             name="account",
             field=models.ForeignKey(
@@ -313,6 +518,20 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.CASCADE,
                 related_name="+",
                 to="social.account",
+            ),
+        ),
+        migrations.AddField(
+            model_name="mediasource",
+            name="file",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="sources", to="social.mediafile"
+            ),
+        ),
+        migrations.AddField(
+            model_name="savedform",
+            name="draft",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="social.draft"
             ),
         ),
         migrations.AddField(
@@ -326,12 +545,20 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="autosave",
+            constraint=models.UniqueConstraint(fields=("user", "token"), name="one_autosave_a_page"),
+        ),
+        migrations.AddConstraint(
             model_name="billeditem",
             constraint=models.UniqueConstraint(fields=("account", "day", "key"), name="one_charge_a_day"),
         ),
         migrations.AddConstraint(
             model_name="foundpost",
             constraint=models.UniqueConstraint(fields=("account", "post_id"), name="one_row_a_found_post"),
+        ),
+        migrations.AddConstraint(
+            model_name="mediasource",
+            constraint=models.UniqueConstraint(fields=("sha256", "file", "name"), name="one_row_a_source"),
         ),
         migrations.AddConstraint(
             model_name="sidebreaker",

@@ -6,6 +6,7 @@ from django.db import migrations, models
 
 from social.contract.content import Content, Media, PartContent, Poll
 from social.kernel.fingerprint import part_hash, words_hash
+from social.models.search import fold
 
 BATCH = 500
 
@@ -42,7 +43,23 @@ def widen_video_limits(apps: Any, schema_editor: Any) -> None:
     accounts.filter(max_video_seconds=140).update(max_video_seconds=None)
 
 
+def fold_stored_text(apps: Any, schema_editor: Any) -> None:
+    """Makes the parts and audit notes that are already stored searchable."""
+    for name, source in (("Part", "text"), ("AuditLog", "note")):
+        model, last = apps.get_model("social", name), 0
+        rows = model.objects.exclude(**{source: ""}).order_by("pk").values_list("pk", source)
+        update = f"UPDATE {model._meta.db_table} SET folded_{source} = %s WHERE id = %s"
+        while batch := list(rows.filter(pk__gt=last)[:BATCH]):
+            with schema_editor.connection.cursor() as cursor:
+                cursor.executemany(update, [(fold(text), pk) for pk, text in batch])
+            last = batch[-1][0]
+
+
 class Migration(migrations.Migration):
     dependencies = [("social", "0002_new_fields")]
 
-    operations = [migrations.RunPython(hash_the_words), migrations.RunPython(widen_video_limits)]
+    operations = [
+        migrations.RunPython(hash_the_words),
+        migrations.RunPython(widen_video_limits),
+        migrations.RunPython(fold_stored_text),
+    ]

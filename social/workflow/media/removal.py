@@ -35,6 +35,8 @@ def why_kept(file: MediaFile) -> str:
     """Why a file cannot be removed now, or "" if it can."""
     if file.attachments.exists():
         return "A draft uses this file, so it stays in the library."
+    if AutosavedFile.objects.filter(file=file).exists():
+        return "Someone has this file in a post that they have not saved yet."
     if file.uploads.exclude(status=MediaUpload.Status.FAILED).exists():
         return "This file was uploaded to X, and an agent may still post it by its media id."
     return ""
