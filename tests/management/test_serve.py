@@ -88,7 +88,7 @@ def test_only_staff_may_send_a_large_body(running):
     assert announce_body(running, {"Content-Length": str(2 * MB)}) == 413
     assert announce_body(running, {"Content-Length": str(2 * MB), "Cookie": "sessionid=expired123"}) == 413
     assert announce_body(running, {"Transfer-Encoding": "chunked"}) == 411
-    assert announce_body(running, {"Content-Length": str(601 * MB)} | cookie) == 413
+    assert announce_body(running, {"Content-Length": str(4101 * MB)} | cookie) == 413
     answer = session.post(f"{running.url}/admin/social/mediafile/add/", files={"files": bytes(3 * MB)})
     assert answer.status_code == 200
 

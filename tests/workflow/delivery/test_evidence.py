@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from social.contract.content import Content, PartContent, Poll
-from social.models import Attempt, Breaker
+from social.models import Account, Attempt, Breaker
 from social.workflow.capabilities import problems
 from social.workflow.delivery import settling
 from social.workflow.drafts import review, writing
@@ -104,6 +104,7 @@ def test_one_read_serves_all_unconfirmed_drafts(lose, x, clock):
     for number in range(6):
         drafts.append(lose(f"Post {number}", landed=number == 3))
         Breaker.objects.all().delete()
+        Account.objects.update(unanswered_posts=0, probe_at=None)  # or the next would wait out the outage
         clock.shift(1)
     run_for(clock, ALL_LOOKS)
     assert len(x.calls(*TIMELINE)) == settling.LOOKS
