@@ -26,6 +26,7 @@ class MayBeLive(PostdeskError):
 
     def __init__(self, attempt: Attempt) -> None:
         earlier = attempt.draft
+        what = "a post with the same content" if attempt.part_id else "a post before it was edited"
         way_on = (
             "If it is not there, a reviewer on the staff can use “Send again” on the draft in the admin."
             if attempt.outcome == Attempt.Outcome.GIVEN_UP
@@ -33,7 +34,7 @@ class MayBeLive(PostdeskError):
         )
         super().__init__(
             Code.DUPLICATE_TWEET,
-            f"{earlier} sent a post with the same content, and got no clear answer, so it may be live on X. "
+            f"{earlier} sent {what}, and got no clear answer, so it may be live on X. "
             f"Do not send it again. {way_on}",
         )
 
@@ -74,28 +75,40 @@ def _unanswered(account_ids: Collection[int]) -> QuerySet[Attempt]:
     )
 
 
-def hashes_in_doubt(account_ids: Collection[int]) -> set[str]:
-    """Of every part that `attempt_in_doubt` might stop."""
-    return set(_unanswered(account_ids).values_list(_ITS_WORDS, flat=True))
+def in_doubt(account_ids: Collection[int]) -> tuple[set[int], set[str]]:
+    """The id of every draft, and the hash of every part, that `attempt_in_doubt` might stop."""
+    rows = list(_unanswered(account_ids).values_list("draft", _ITS_WORDS))
+    return {draft_id for draft_id, _ in rows}, {words for _, words in rows}
 
 
 def attempt_in_doubt(candidate: Candidate) -> Attempt | None:
     """A request that may have posted one of its parts, whatever has become of that request's draft."""
     draft, Outcome = candidate.draft, Attempt.Outcome
     unanswered = _unanswered([candidate.account_id]).select_related("draft")
-    same = unanswered.alias(words=_ITS_WORDS).filter(words__in=candidate.part_hashes)
+    # An edit may only have mended a typo, so the draft's own request counts whatever it says now.
+    reworded = Q(draft=draft, part=None) if draft else Q()
+    same = unanswered.alias(words=_ITS_WORDS).filter(Q(words__in=candidate.part_hashes) | reworded)
     for attempt in same.order_by("-outcome", "pk"):  # those still to be settled come first
         if attempt.outcome == Outcome.OPEN:
             # While its sender is alive the answer is on its way, and threads may well share a part.
             stands = attempt.draft.wake_at is None or attempt.draft.wake_at <= timezone.now()
         elif attempt.outcome == Outcome.UNKNOWN:
             stands = True
+        elif draft is not None and draft.resend_allowed:
+            stands = False
+        elif attempt.draft == draft:
+            stands = not _went_on_since(attempt)
         else:
-            allowed = draft is not None and draft.resend_allowed
-            stands = not allowed and (attempt.draft == draft or not _posted_since(attempt))
+            stands = not _posted_since(attempt)
         if stands:
             return attempt
     return None
+
+
+def _went_on_since(attempt: Attempt) -> bool:
+    """Staff had its draft sent again with the part reworded, and that was posted."""
+    later = attempt.draft.attempts.filter(pk__gt=attempt.pk, outcome=Attempt.Outcome.POSTED)
+    return attempt.part_id is None and later.exists()
 
 
 def _posted_since(attempt: Attempt) -> bool:

@@ -14,8 +14,12 @@ from social.workflow.drafts.moves import amend, cannot, changing, move
 
 def needed_among(drafts: Sequence[Draft]) -> set[int]:
     """Their ids. With their parts loaded, it is one query unless one of them needs it."""
-    hashes = repeats.hashes_in_doubt({draft.account_id for draft in drafts})
-    alike = (draft for draft in drafts if any(part.words_hash in hashes for part in draft.parts.all()))
+    ids, hashes = repeats.in_doubt({draft.account_id for draft in drafts})
+    alike = (
+        draft
+        for draft in drafts
+        if draft.pk in ids or any(part.words_hash in hashes for part in draft.parts.all())
+    )
     return {draft.pk for draft in alike if is_needed(draft)}
 
 

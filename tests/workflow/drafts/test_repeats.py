@@ -104,6 +104,7 @@ HELLO = Content.of("Hello")
 WAYS_BACK = {
     "reopened": lambda staff, draft: reopened(staff, draft, HELLO),
     "changed and back": lambda staff, draft: reopened(staff, draft, Content.of("Other"), HELLO),
+    "reworded": lambda staff, draft: reopened(staff, draft, Content.of("Hello all")),
     "another option": lambda staff, draft: reopened(staff, draft, Content(HELLO.parts, made_with_ai=True)),
     "now a second part": lambda staff, draft: reopened(staff, draft, Content.of("First", "hello.")),
     "used again": lambda staff, draft: writing.copy(staff, draft),
@@ -149,10 +150,21 @@ def test_send_again_outlasts_a_failure_but_not_a_cancel(cancelled_in_doubt, revi
         review.approve(reviewer, draft.pk)
 
 
-def test_other_words_go_out_of_a_draft_that_was_in_doubt(cancelled_in_doubt, reviewer):
-    draft = reopened(reviewer, cancelled_in_doubt, Content.of("Other"))
+def test_a_reworded_draft_shows_send_again_and_other_drafts_do_not(cancelled_in_doubt, reviewer, account):
+    draft = reopened(reviewer, cancelled_in_doubt, Content.of("Hello all"))
+    assert "This can post it twice" in client_of(reviewer).get(page_of(draft)).text
+    other = writing.create(reviewer, account, Content.of("Other"))
     with refused("invalid_input"):
-        settling.send_again(reviewer, draft.pk)
+        settling.send_again(reviewer, other.pk)
+    assert review.approve(reviewer, other.pk).state == "scheduled"
+
+
+def test_a_reworded_thread_that_was_sent_again_can_be_mended_further_on(cancelled_in_doubt, reviewer, x):
+    draft = reopened(reviewer, cancelled_in_doubt, Content.of("Hello all", "Two"))
+    x.fail(*CREATE, answers.NOT_PERMITTED, after=1)
+    settling.send_again(reviewer, draft.pk)
+    work()
+    reopened(reviewer, draft, Content.of("Hello all", "Two, mended"))
     assert review.approve(reviewer, draft.pk).state == "scheduled"
 
 
