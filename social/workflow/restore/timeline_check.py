@@ -14,7 +14,7 @@ from social.contract.records import Post
 from social.contract.states import TURNED_DOWN, State
 from social.kernel.matching import Sent, find_lookalikes, find_matches, is_proven, lacks_fields
 from social.kernel.pricing import post_price
-from social.models import Account, Attempt, Charge, Draft, Part, RestoreCheck
+from social.models import Account, Attempt, AuditLog, Charge, Draft, Part, RestoreCheck
 from social.workflow.core import alerts, audit
 from social.workflow.core.locks import after, locked_account
 from social.workflow.delivery import attempts, evidence, settling, stopping, timeline
@@ -26,11 +26,13 @@ from social.workflow.restore.quarantine import ACTOR
 log = logging.getLogger(__name__)
 
 TIMELINE_REACH = timeline.REACH
+_VERB = "check_timeline"
 _RETRY_SECONDS = 600
+_PATIENCE_SECONDS = 3600
 # Allows for clocks being apart, and for a post that is late on the timeline.
 _OVERLAP = timedelta(minutes=5)
 _UNCHECKABLE = (
-    "It was due after the restored database was saved, and X does not show the whole timeline since then. "
+    "It was due after the restored database was saved, and the timeline since then could not all be read. "
     "Check the account on X, then mark it published, send it again or cancel it."
 )
 
@@ -60,7 +62,8 @@ def check_due() -> None:
                 _check(check)
             except PostdeskError as error:
                 log.warning("The timeline of %s could not be checked: %s", check.account, error.message)
-                if error.code in (Code.X_UNAVAILABLE, Code.RATE_LIMITED):
+                # A partial answer is paid for, so the next look is left to Resume.
+                if error.code in (Code.X_UNAVAILABLE, Code.RATE_LIMITED) and not _may_last(error):
                     continue
             RestoreCheck.objects.filter(pk=check.pk).update(look_at=None)
 
@@ -73,17 +76,37 @@ def finish(account_id: int) -> None:
     try:
         complete = _check(check)
     except PostdeskError as error:
-        if error.code is not Code.PERMISSION_DENIED:
-            raise PostdeskError(
-                error.code,
-                f"{check.account} stays paused: the database was restored, and the timeline could not be "
-                f"read to see what has gone out since. {error.message} Then resume it again.",
-            ) from None
+        if error.code is not Code.PERMISSION_DENIED and not _has_lasted(check, error):
+            raise _stays_paused(check, error) from None
         complete = False
     with locked_account(account_id) as account:
         if not complete:
             _leave_to_staff(account)
         RestoreCheck.objects.filter(pk=account_id).delete()
+
+
+def _may_last(error: PostdeskError) -> bool:
+    return isinstance(error, timeline.PartialAnswer) or error.code is Code.BUDGET_EXCEEDED
+
+
+def _has_lasted(check: RestoreCheck, error: PostdeskError) -> bool:
+    """Whether staff were told of this obstacle long enough ago to have mended it."""
+    told = AuditLog.objects.filter(account=check.account, verb=_VERB, error_code=error.code)
+    return _may_last(error) and told.filter(at__range=(check.since, after(-_PATIENCE_SECONDS))).exists()
+
+
+def _stays_paused(check: RestoreCheck, error: PostdeskError) -> PostdeskError:
+    message = (
+        f"{check.account} stays paused: the database was restored, and the timeline could not be "
+        f"read to see what has gone out since. {error.message} Then resume it again."
+    )
+    if _may_last(error):
+        message += (
+            " If this lasts an hour, Resume goes on without the check: staff decide each due draft, "
+            "and other repeats of what has gone out are not noticed."
+        )
+        audit.record(ACTOR, _VERB, check.account, note=message, error_code=error.code)
+    return PostdeskError(error.code, message)
 
 
 def _check(check: RestoreCheck) -> bool:
@@ -99,7 +122,7 @@ def _check(check: RestoreCheck) -> bool:
         sharing = _Sharing(check, posts, since)
         sharing.run()
         note = f"{sharing.adopted} posts on the timeline belonged to drafts, and are not sent again."
-        audit.record(ACTOR, "check_timeline", account, note=note)
+        audit.record(ACTOR, _VERB, account, note=note)
         if complete:
             RestoreCheck.objects.filter(pk=check.pk).update(since=started)
     return complete
@@ -156,6 +179,8 @@ class _Sharing:
 
 def _could_have_gone_out(draft: Draft, post: Post) -> bool:
     """As the backup has it, with nobody's help, by the time of that post."""
+    if draft.state == State.HELD and draft.hold_cause != Draft.HoldCause.PAUSED:
+        return False
     earliest = max(draft.created_at, draft.scheduled_for or draft.created_at) - timeline.CLOCK_SLACK
     return draft.state in _APPROVED and post.created_at is not None and post.created_at >= earliest
 

@@ -4,10 +4,11 @@ from decimal import Decimal
 
 import pytest
 
+from social.contract import endpoints
 from social.contract.content import Content, PartContent
 from social.contract.errors import Code
 from social.contract.states import RequestState, State
-from social.models import Account, AuditLog, RestoreCheck, Stamp
+from social.models import Account, AuditLog, Charge, RestoreCheck, Stamp
 from social.workflow.action_requests import deleting, requesting
 from social.workflow.core import database_identity, pauses
 from social.workflow.delivery import attempts, claims, holds, immediate, settling
@@ -179,6 +180,62 @@ def test_a_partial_timeline_does_not_let_the_account_resume(x, account, reviewer
     restore()
     with refused(Code.X_UNAVAILABLE, "partial answer"):
         pausing.resume(reviewer, account.pk)
+
+
+def test_the_worker_does_not_go_on_paying_for_partial_answers(x, account, clock):
+    went_out(x, "Gone")
+    x.left_out = {"entities"}
+    restore()
+    for _ in range(3):
+        tasks.beat()
+        clock.shift(86400)
+    assert len(x.calls(*TIMELINE)) == 1
+
+
+def spend_all(account):
+    configure(account, monthly_budget=Decimal(1))
+    Charge.objects.create(account=account, action="create_post", usd=1)
+    Charge.objects.create(account=account, action=endpoints.TIMELINE.name, usd=settling.LOOKING_ALLOWANCE)
+
+
+@pytest.mark.parametrize("code", [Code.X_UNAVAILABLE, Code.BUDGET_EXCEEDED])
+def test_an_obstacle_that_lasts_leaves_due_drafts_to_staff(x, account, agent, reviewer, clock, code):
+    due = submitted(agent, account, "Gone")
+    went_out(x, "Gone")
+    if code is Code.BUDGET_EXCEEDED:
+        spend_all(account)
+    else:
+        x.left_out = {"entities"}
+    restore()
+    for _ in range(2):
+        with refused(code, "without the check"):
+            pausing.resume(reviewer, account.pk)
+        clock.shift(1900)
+    pausing.resume(reviewer, account.pk)
+    work()
+    assert (fresh(account).paused_at, fresh(due).state, x.calls(*CREATE)) == (None, "unconfirmed", [])
+
+
+def test_a_raised_budget_lets_the_check_be_made(x, account, agent, reviewer):
+    due = submitted(agent, account, "Gone")
+    ids = went_out(x, "Gone")
+    spend_all(account)
+    restore()
+    with refused(Code.BUDGET_EXCEEDED, "Raise the budget"):
+        pausing.resume(reviewer, account.pk)
+    configure(account, monthly_budget=Decimal(5))
+    pausing.resume(reviewer, account.pk)
+    assert ids_of(due) == ids
+
+
+def test_a_draft_that_was_held_for_a_person_adopts_nothing(x, account, agent, reviewer, clock):
+    draft = submitted(agent, account, "Good morning")
+    clock.shift(30 * 86400)
+    work()
+    went_out(x, "Good morning")
+    restore()
+    pausing.resume(reviewer, account.pk)
+    assert (fresh(draft).state, ids_of(draft)) == (State.UNCONFIRMED, [""])
 
 
 def test_a_thread_that_was_in_flight_is_adopted_whole(x, account, agent, reviewer):
