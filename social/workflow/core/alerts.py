@@ -26,6 +26,7 @@ _WHY_HELD: dict[str, str] = {
     Draft.HoldCause.LATE: "it missed its time",
     Draft.HoldCause.UNREACHABLE: "Postdesk could not get it to X",
     Draft.HoldCause.DELETED: "the post that it follows was deleted",
+    Draft.HoldCause.FLAGGED: "X took it for automated posting",
 }
 _WHY_PAUSED: dict[str, str] = {
     Account.PauseCause.STAFF: "a person chose to pause it",

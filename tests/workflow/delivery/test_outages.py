@@ -144,6 +144,7 @@ def test_a_post_that_looks_automated_is_held_and_staff_are_told(agent, reviewer,
     run_for(clock, 3600)
     assert (states(), len(x.requests)) == (["held"], 1)
     assert "automated" in Alert.objects.get().body
+    assert Alert.objects.get().title.endswith("is held: X took it for automated posting")
     scheduling.resume(reviewer, draft.pk)
     work()
     assert texts_on(x) == ["Hello"]
