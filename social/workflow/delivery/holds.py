@@ -99,7 +99,7 @@ def release(actor: Actor, account_id: int) -> int:
             else:
                 move(draft, State.SCHEDULED, "The account was resumed.", tries=0)
                 audit.record(actor, "release", draft, note=draft.reason, step=True)
-                released += not review.recheck_draft(draft)
+                released += not review.recheck_delayed(draft)
     return released
 
 

@@ -7,12 +7,11 @@ from django.db.models import F, Max, Q, QuerySet
 from django.utils import timezone
 
 from social.contract.actors import system
-from social.contract.policy import Effect
 from social.contract.states import WAITING_TO_GO, State
-from social.models import Attempt, Draft, PolicyRule
+from social.models import Attempt, Draft
 from social.workflow.core import audit
 from social.workflow.delivery import holds
-from social.workflow.drafts import review, storage, verdicts
+from social.workflow.drafts import review
 from social.workflow.drafts.moves import amend, move
 
 OVERDUE_AFTER = timedelta(minutes=2)
@@ -60,19 +59,7 @@ def takes_turn(draft: Draft) -> bool:
             return False
         put_off(draft.account_id, line.exclude(pk=draft.pk), now + gap, _SPACED)
     amend(draft, **not_before(draft, now))
-    return not (review.recheck_draft(draft) or _slid_into_denied_hours(draft))
-
-
-def _slid_into_denied_hours(draft: Draft) -> bool:
-    """A reviewer approved it for its own time, so it goes back to them."""
-    if not draft.reviewed:
-        return False
-    actor, content = system("policy"), storage.load(draft)
-    verdict = verdicts.on_draft(actor, draft, content, draft.due_at)
-    on_hours = PolicyRule.objects.filter(name=verdict.rule).exclude(from_hour=None, until_hour=None)
-    if slid := verdict.effect is Effect.DENY and on_hours.exists():
-        review.to_pending(actor, draft, content, verdict.reason)
-    return slid
+    return not review.recheck_delayed(draft)
 
 
 def _last_overdue_post(account_id: int, since: datetime) -> datetime | None:
@@ -104,7 +91,7 @@ def call_back(account_id: int, reason: str) -> None:
     drafts = list(waiting.select_for_update(no_key=True).order_by("due_at"))
     for index, draft in enumerate(drafts):
         amend(draft, **not_before(draft, now + index * _PLACE))
-        review.recheck_draft(draft)
+        review.recheck_delayed(draft)
 
 
 def _waiting(account_id: int, reason: str) -> QuerySet[Draft]:

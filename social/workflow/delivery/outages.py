@@ -50,7 +50,7 @@ def must_wait(draft: Draft) -> bool:
     if draft.attempts.filter(outcome=Attempt.Outcome.GIVEN_UP, part__tweet_id="").exists():
         return False  # sending the lost post again puts no other at risk
     for waiting in lanes.put_off(account.pk, lanes.due(account.pk, now), account.probe_at, _REASON):
-        review.recheck_draft(waiting)
+        review.recheck_delayed(waiting)
     return True
 
 

@@ -61,7 +61,7 @@ def unconfirm(actor: Actor, draft: Draft, why: str) -> None:
 def carry_on(draft: Draft, reason: str) -> None:
     """Hands the rest to the worker, even if it began as an immediate post."""
     move(draft, State.SCHEDULED, reason, not_before=timezone.now(), tries=0, immediate=False)
-    review.recheck_draft(draft)  # the rules or the hour may have changed meanwhile
+    review.recheck_delayed(draft)  # the rules or the hour may have changed meanwhile
 
 
 def reap(draft: Draft) -> None:
@@ -80,7 +80,7 @@ def _wait(actor: Actor, draft: Draft, error: PostdeskError, seconds: float, *, t
     fields = lanes.not_before(draft, until) | ({} if draft.begun else NOTHING_RESERVED)
     move(draft, State.SCHEDULED, reason, error_code=error.code, tries=tries, **fields)
     audit.record(actor, "wait", draft, note=reason, error_code=error.code)
-    if review.recheck_draft(draft):
+    if review.recheck_delayed(draft):
         return
     is_long = seconds > settings.POSTDESK_MAX_LATE_MINUTES * 60
     if fault_of(error) is Fault.DAILY_LIMIT or (is_long and error.code is Code.RATE_LIMITED):

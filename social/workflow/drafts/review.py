@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from social.contract.actors import Actor, Right, system
 from social.contract.content import Content
@@ -13,7 +14,7 @@ from social.contract.errors import forbidden, invalid
 from social.contract.policy import Effect
 from social.contract.states import MOVES, STOPPED, WAITING_TO_GO, Approval, State
 from social.kernel.memo import remembering
-from social.models import Attempt, Draft, Veto
+from social.models import Attempt, Draft, PolicyRule, Veto
 from social.workflow.core import alerts, audit
 from social.workflow.core.authorship import (
     approval_reason,
@@ -263,6 +264,27 @@ def recheck_draft(draft: Draft) -> bool:
     if verdict.effect is not Effect.ALLOW:
         to_pending(actor, draft, content, verdict.reason)
     return verdict.effect is not Effect.ALLOW
+
+
+def recheck_delayed(draft: Draft) -> bool:
+    """For a draft that goes later than planned. A reviewer approved it for its own time, and not for all."""
+    if not draft.reviewed:
+        return recheck_draft(draft)
+    on_hours = PolicyRule.objects.filter(effect=Effect.DENY).exclude(from_hour=None, until_hour=None)
+    if draft.begun or _keeps_its_hour(draft) or not on_hours.exists():
+        return False
+    actor, content = system("policy"), storage.load(draft)
+    verdict = verdicts.on_draft(actor, draft, content, draft.due_at)
+    if slid := verdict.effect is Effect.DENY and on_hours.filter(name=verdict.rule).exists():
+        to_pending(actor, draft, content, verdict.reason)
+    return slid
+
+
+def _keeps_its_hour(draft: Draft) -> bool:
+    if draft.scheduled_for is None or draft.due_at is None:
+        return False
+    planned, goes = draft.scheduled_for, max(draft.due_at, timezone.now())
+    return len({f"{at.astimezone(draft.account.zone):%F %H}" for at in (planned, goes)}) == 1
 
 
 def recheck_writers(draft: Draft) -> bool:

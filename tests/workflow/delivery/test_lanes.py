@@ -5,7 +5,7 @@ import pytest
 from social.contract.content import Content
 from social.models import Attempt, PolicyRule
 from social.workflow.delivery import immediate
-from social.workflow.drafts import review
+from social.workflow.drafts import review, writing
 from social.workflow.worker import tasks
 from tests.support.drafts import CREATE, configure, fresh, later, run_for, submitted, texts_on
 from tests.support.fake_x import answers
@@ -74,6 +74,27 @@ def test_a_draft_whose_turn_falls_in_denied_hours_goes_to_review(
     clock.shift(3600 - 45)
     run_for(clock, 120)
     assert (texts_on(x), fresh(drafts[1]).state) == (["One"], "pending")
+
+
+@pytest.mark.parametrize(("wait", "state"), [(60, "published"), (2400, "pending")])
+def test_a_limit_does_not_carry_a_reviewed_draft_into_denied_hours(reviewer, account, x, clock, wait, state):
+    PolicyRule.objects.create(name="Lunch", effect="deny", from_hour=13, until_hour=14)
+    draft = writing.create(reviewer, account, Content.of("One"), when=later(minutes=30))
+    review.approve(reviewer, draft.pk)
+    clock.shift(1800)
+    x.fail(*CREATE, answers.rate_limited(reset_in=wait))
+    run_for(clock, 3000)
+    assert fresh(draft).state == state
+
+
+def test_a_short_wait_leaves_an_approval_standing_against_a_newer_rule(reviewer, account, x, clock):
+    draft = writing.create(reviewer, account, Content.of("One"), when=later(minutes=70))
+    review.approve(reviewer, draft.pk)
+    PolicyRule.objects.create(name="Lunch", effect="deny", from_hour=13, until_hour=14)
+    clock.shift(4200)
+    x.fail(*CREATE, answers.rate_limited(reset_in=60))
+    run_for(clock, 100)
+    assert fresh(draft).state == "published"
 
 
 def test_an_immediate_post_lets_due_drafts_go_first(agent, account, x, monkeypatch):
