@@ -20,10 +20,12 @@ AUTH_NAMES = {
 PUBLISHING = [value for value in vars(endpoints).values() if isinstance(value, Endpoint)]
 ENDPOINTS = list(dict.fromkeys([*PUBLISHING, *(row.endpoint for row in OPERATIONS)]))
 each_row = pytest.mark.parametrize("row", OPERATIONS, ids=lambda row: row.tool)
+# As version 2.174 of X's description has it. The reference copy, 2.167, lacks this path.
+LATER_PATHS = {"/2/usage/credits": {"get": {"security": [{"OAuth2UserToken": []}, {"BearerToken": []}]}}}
 
 
 def described(endpoint):
-    return spec()["paths"][endpoint.path][endpoint.method.lower()]
+    return (LATER_PATHS | spec()["paths"])[endpoint.path][endpoint.method.lower()]
 
 
 def inputs_of(endpoint):
