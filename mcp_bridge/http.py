@@ -7,8 +7,9 @@ tools are loaded by the first request that has a valid token.
 import asyncio
 from contextlib import suppress
 from importlib import import_module
+from tempfile import SpooledTemporaryFile
 from threading import Event
-from typing import TYPE_CHECKING, cast
+from typing import IO, TYPE_CHECKING, cast
 
 from django.conf import settings
 from starlette.datastructures import Headers
@@ -17,6 +18,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from mcp_bridge import wire
+from mcp_bridge.large_requests import Room
 from mcp_bridge.open_requests import Envelope, OpenRequests
 from mcp_bridge.threads import DatabaseThreads
 from social.contract.errors import PostdeskError
@@ -41,6 +43,8 @@ class _App:
         self.threads = DatabaseThreads()
         self.token_thread = DatabaseThreads(1)  # a cancel notice must not queue behind the calls
         self.open_requests = OpenRequests()
+        # Apart, so that a call which waits for room is known by its id, and can be cancelled.
+        self.checking, self.running = Room(), Room()
         self.protocol: asyncio.Future[ASGIApp] | None = None
         self.keeper: asyncio.Task[None] | None = None
         self.stopping = asyncio.Event()
@@ -53,22 +57,26 @@ class _App:
         elif (agent_id := await self._identify(scope)) is None:
             await _unauthorized()(scope, receive, send)
         else:
-            with suppress(ClientDisconnect):
-                await self._answer(agent_id, scope, receive, send)
+            with suppress(ClientDisconnect), SpooledTemporaryFile(wire.LARGE_BYTES) as body:
+                await _receive_into(body, Request(scope, receive))
+                await self._answer(agent_id, body, scope, receive, send)
 
-    async def _answer(self, agent_id: int, scope: Scope, receive: Receive, send: Send) -> None:
-        body = await _body(Request(scope, receive))
-        try:
-            body, envelope = await asyncio.to_thread(_opened, body)
-        except PostdeskError as error:
-            await JSONResponse(wire.refusal(body, error), 413)(scope, receive, send)
+    async def _answer(
+        self, agent_id: int, body: IO[bytes], scope: Scope, receive: Receive, send: Send
+    ) -> None:
+        size = body.tell()
+        async with self.checking.taking(size):
+            envelope = await asyncio.to_thread(_opened, body)
+        if not isinstance(envelope, Envelope):
+            await envelope(scope, receive, send)
             return
         with self.open_requests.watching(agent_id, envelope, receive) as cancelled:
             protocol = await self._loaded()
             scope = {**scope, _AGENT_ID: agent_id, _CANCELLED: cancelled}
             accepted = Headers(scope=scope).get("accept", "")
             scope[_STREAMS] = envelope.wants_progress and "text/event-stream" in accepted
-            await protocol(scope, _replaying(body, receive), send)
+            async with self.running.taking(size):
+                await protocol(scope, _replaying(body, receive), send)
 
     async def _live(self, receive: Receive, send: Send) -> None:
         await receive()
@@ -135,26 +143,37 @@ def _session_manager(threads: DatabaseThreads, streams: bool) -> "StreamableHTTP
     )
 
 
-async def _body(request: Request) -> bytes:
+async def _receive_into(body: IO[bytes], request: Request) -> None:
     """All of it, or as much as shows that it is over the limit."""
-    body = bytearray()
     async for chunk in request.stream():
-        body += chunk
-        if len(body) > wire.MAX_BYTES:
+        body.write(chunk)
+        if body.tell() > wire.MAX_BYTES:
             break
-    return bytes(body)
 
 
-def _opened(body: bytes) -> tuple[bytes, Envelope]:
-    body = wire.admit(body)
-    return body, Envelope.of(body)
+def _whole(body: IO[bytes]) -> bytes:
+    body.seek(0)
+    return body.read()
 
 
-def _replaying(body: bytes, receive: Receive) -> Receive:
-    unread = [{"type": "http.request", "body": body}]
+def _opened(body: IO[bytes]) -> Envelope | JSONResponse:
+    """What the request says of itself, or its refusal."""
+    message = _whole(body)
+    try:
+        wire.check(message)
+    except PostdeskError as error:
+        return JSONResponse(wire.refusal(message, error), 413)
+    return Envelope.of(message)
+
+
+def _replaying(body: IO[bytes], receive: Receive) -> Receive:
+    unread = [body]
 
     async def replay() -> Message:
-        return unread.pop() if unread else await receive()
+        if not unread:
+            return await receive()
+        message = await asyncio.to_thread(lambda file: wire.admit(_whole(file)), unread.pop())
+        return {"type": "http.request", "body": message}
 
     return replay
 

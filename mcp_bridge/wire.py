@@ -11,6 +11,7 @@ from social.contract.media import MB
 
 MAX_BYTES = 24 * MB  # room for X's largest GIF, 15 MB, as base64
 MAX_TEXT_BYTES = 4 * MB  # of all that is not base64: one emoji makes Python store a text four times as wide
+LARGE_BYTES = MB
 MAX_VALUES = 50_000
 MAX_DEPTH = 100
 EDGE_BYTES = 1024  # how far from either end of a refused message its id is looked for
@@ -33,7 +34,7 @@ _TRAILING_ID = re.compile(rb",%b(?:,%b)*\}\s*\Z" % (_ID, _MEMBER))
 def admit(message: bytes) -> bytes:
     """The message as the SDK should get it, unless it is over a limit."""
     check(message)
-    if len(message) > MB:
+    if len(message) > LARGE_BYTES:
         gc.collect()  # the collector counts objects, not bytes, so earlier large messages would pile up
     return parsable(message)
 

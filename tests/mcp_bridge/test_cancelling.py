@@ -14,7 +14,7 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared._httpx_utils import create_mcp_http_client
 
-from mcp_bridge import dispatch
+from mcp_bridge import dispatch, wire
 from mcp_bridge.threads import MAX_THREADS
 from social.models import ActionRequest, AuditLog, Draft
 from social.workflow.accounts import identity
@@ -212,3 +212,24 @@ def test_a_cancel_notice_stops_only_the_one_call_that_it_can_mean(desk):
     assert [json.load(each.getresponse())["result"]["isError"] for each in waiting] == [True, *[False] * 3]
     for connection in waiting:
         connection.close()
+
+
+@pytest.mark.slow
+def test_a_large_call_waits_for_room_and_can_be_cancelled_meanwhile(desk):
+    padding = {"_meta": {"data_base64": "A" * (wire.MAX_BYTES // 2)}}
+    first, second = desk.post("large"), desk.post("larger")
+    running = desk.request("tools/call", first | padding, id="running")
+    desk.let_requests_arrive()
+    waiting = desk.request("tools/call", second | padding, id="waiting")
+    # Large requests are checked in order, so this one's refusal shows that the others are known.
+    assert b"over the limit" in desk.answer("ping", {"text": "A" * (wire.MAX_BYTES * 2 // 3)}, id="late")
+    desk.answer("notifications/cancelled", {"requestId": "waiting"})
+    desk.let_requests_arrive()
+    assert desk.stopped() == desk.stopped_before
+    desk.release()
+    assert [json.load(each.getresponse())["result"]["isError"] for each in (running, waiting)] == [
+        False,
+        True,
+    ]
+    assert [post.text for post in desk.x.posts[1:]] == [first["arguments"]["text"]]
+    running.close(), waiting.close()
