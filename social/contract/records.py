@@ -80,6 +80,7 @@ class Page(Generic[T]):
     next_token: str = ""
     users: tuple[User, ...] = ()  # authors and owners that came along with the items
     misses: tuple[Miss, ...] = ()
+    included_post_ids: tuple[str, ...] = ()  # posts that the items refer to, where X sent them too
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,7 @@ def _items(result: object) -> Sequence[object]:
 def _included(result: object) -> Iterator[tuple[Item, Sequence[object]]]:
     if isinstance(result, Page):
         yield Item.USER_READ, result.users
+        yield Item.POST_READ, [{"id": one} for one in result.included_post_ids]
     elif isinstance(result, dict):
         for includes in objects_in(result.get("includes")):
             yield from ((item, objects_in(includes.get(name))) for name, item in _INCLUDED.items())

@@ -1,6 +1,6 @@
 """Makes a catalogue read against a backend, and gives what came back in one compact shape."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -33,6 +33,7 @@ class Reading:
     row: Read
     values: Values
     own_id: str
+    newer_names: Collection[str] = ()  # the kinds of object that X wants asked for by those
 
     @property
     def subject_id(self) -> str:
@@ -53,9 +54,16 @@ class Reading:
 
     @property
     def most_authors(self) -> int:
-        """Posts come with their authors, but for a lookup of several and one user's timeline."""
-        alone = self.row.endpoint.path in (POSTS_LOOKUP.path, TIMELINE.path)
-        return self.most if self.row.shape is Shape.POST and not alone else 0
+        """How many users can come along. The two posts that one can refer to cost as much as a user.
+
+        By X's newer names, an id of an author, an owner or a target comes only with its whole object.
+        """
+        path = self.row.endpoint.path
+        if self.row.shape is not Shape.POST:
+            return self.most if self.row.shape in self.newer_names else 0
+        if "tweet" in self.newer_names:
+            return self.most if path == TIMELINE.path else 2 * self.most
+        return 0 if path in (POSTS_LOOKUP.path, TIMELINE.path) else self.most
 
     def charged_for(self, page: Page[Any]) -> int:
         return 1 if self.row.shape is Shape.COUNT else len(page.items)
@@ -180,4 +188,10 @@ def _json_page(answer: Json, compact: Callable[[Json], Json]) -> Page[Json]:
         for error in objects_in(answer.get("errors"))
     )
     token = next((meta.get("next_token") for meta in objects_in(answer.get("meta"))), None)
-    return Page(tuple(map(compact, objects_in(answer.get("data")))), str(token or ""), misses=tuple(misses))
+    owners = (
+        User(str(user.get("id", "")), str(user.get("username", "")), str(user.get("name", "")))
+        for includes in objects_in(answer.get("includes"))
+        for user in objects_in(includes.get("users"))
+    )
+    items = tuple(map(compact, objects_in(answer.get("data"))))
+    return Page(items, str(token or ""), tuple(owners), tuple(misses))

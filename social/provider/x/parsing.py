@@ -88,12 +88,17 @@ def read_page(answer: Answer, read_item: Callable[[Json], T]) -> Page[T]:
     # A garbled page must not pass for a short one: the reader would conclude that a post is not there.
     if not all(is_id(item.get("id")) for item in items):
         raise answer.unreadable()
-    users = as_objects(as_object(body.get("includes")).get("users"))
+    includes = as_object(body.get("includes"))
+    users, posts = (
+        as_objects(includes.get("users")),
+        as_objects(includes.get("posts") or includes.get("tweets")),
+    )
     return Page(
         items=tuple(map(read_item, items)),
         next_token=as_text(meta.get("next_token")),
         users=tuple(read_user(user) for user in users if is_id(user.get("id"))),
         misses=read_misses(answer),
+        included_post_ids=tuple(post["id"] for post in posts if is_id(post.get("id"))),
     )
 
 

@@ -76,7 +76,7 @@ def _fetch(actor: Actor, account: Account, row: Read, values: Values, *, step: b
     if public_only and row.endpoint.path.startswith(f"{_ONE_LIST.endpoint.path}/"):
         # What is on a list does not say whether the list is private.
         _fetch(actor, account, _ONE_LIST, checked(_ONE_LIST, {"list_id": values["id"]}), step=True)
-    reading = Reading(row, values, account.x_user_id)
+    reading = Reading(row, values, account.x_user_id, account.newer_names)
     owned = row.owned and account.owns_app and reading.subject_id == account.x_user_id
     page = calls.call(
         actor,

@@ -12,7 +12,8 @@ from tests.support.drafts import configure, refused, together
 from tests.support.fake_x import Answer
 
 pytestmark = pytest.mark.usefixtures("clock")
-SEARCH = next(row for row in READS if row.tool == "x_search_tweets")
+ROWS = {row.tool: row for row in READS}
+SEARCH = ROWS["x_search_tweets"]
 TWO_POSTS_AND_AN_AUTHOR = Decimal("0.02")
 
 
@@ -69,3 +70,33 @@ def test_upkeep_clears_old_days_only(search, clock):
     search()
     upkeep.hourly()
     assert [row.day.day for row in BilledItem.objects.all()] == [9, 9, 9]
+
+
+def test_a_post_that_the_newer_names_bring_along_is_charged(administrator, account, x):
+    x.refused_vocabulary, baker = "tweet", x.add_user("baker")
+    x.add_post(baker, "Rye", reply_to=x.add_post(x.add_user("ann"), "Which bread?").id)
+    queries.read(administrator, account, ROWS["x_get_user_tweets"], {"user_id": baker.id})
+    assert spent(account) == 2 * Decimal("0.005")
+
+
+def test_an_owner_that_the_newer_names_bring_along_is_charged(administrator, account, x):
+    x.refused_vocabulary = "tweet"
+    queries.read(administrator, account, ROWS["x_v2_lists_get"], {"list_id": x.add_list(x.user, "News").id})
+    assert spent(account) == Decimal("0.005") + Decimal("0.010")
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "needed"),
+    [
+        ("x_v2_tweets_lookup", {"ids": ["11", "12"]}, "$0.05"),
+        ("x_search_tweets", {"query": "bread", "max_results": 10}, "$0.25"),
+        ("x_v2_lists_get", {"list_id": "11"}, "$0.015"),
+    ],
+)
+def test_the_budget_must_have_room_for_what_the_newer_names_bring_along(
+    administrator, account, x, tool, arguments, needed
+):
+    configure(account, monthly_budget=Decimal("0.01"), newer_names=["list", "tweet"])
+    with refused(Code.BUDGET_EXCEEDED, needed):
+        queries.read(administrator, account, ROWS[tool], arguments)
+    assert x.requests == []
