@@ -144,7 +144,8 @@ class XProvider:
         _check_done(self._post("/2/media/metadata", body))
 
     def call(self, call: Call) -> dict[str, Any]:
-        answer = self._send(calls.checked_call(call))
+        # A caller's own choice of post fields may be refused for a mistake in it, which says nothing of X.
+        answer = self._send(calls.checked_call(call), remember="tweet.fields" not in call.query)
         return {} if answer.status == 204 else answer.checked_body()
 
     def call_for_posts(self, call: Call) -> Page[Post]:
@@ -158,7 +159,7 @@ class XProvider:
     def _get(self, path: str, query: dict[str, str]) -> Answer:
         return self._send(Call("GET", path, query))
 
-    def _send(self, call: Call, known: str = "") -> Answer:
+    def _send(self, call: Call, known: str = "", *, remember: bool = True) -> Answer:
         """In the names that last worked, then in the others. The field `known` is not worth an expansion."""
         kind = vocabulary.kind_of(call.query) if call.method.upper() == "GET" else ""
         if not kind:
@@ -171,7 +172,8 @@ class XProvider:
             if not vocabulary.refuses_names(error):
                 raise
         answer = self._client.send(other)
-        self._newer_names ^= {kind}
+        if remember:
+            self._newer_names ^= {kind}
         return answer
 
     def _get_posts(self, path: str, query: dict[str, str]) -> Page[Post]:

@@ -5,6 +5,7 @@ from social.contract.endpoints import TIMELINE
 from social.contract.records import Call, Paging
 from social.workflow.gateway import calls, providers
 from tests.support.drafts import fresh
+from tests.support.fake_x import answers
 
 
 @pytest.fixture
@@ -33,3 +34,11 @@ def test_the_owner_of_a_list_or_space_is_asked_for_as_an_expansion(x, kind, fiel
     provider = providers.x_provider(BearerToken(x.app_token), lambda _: None, names := set())
     assert [provider.call(call)["data"][field] for _ in range(2)] == [x.user.id] * 2
     assert ([request.status for request in x.requests], names) == ([400, 200, 200], {kind})
+
+
+def test_a_raw_read_with_mixed_names_does_not_move_the_account_to_the_dearer_ones(read, account, x):
+    post, refusal = x.add_post(x.user, "One"), "The `tweet.fields` value [note_post] is not one of [id]"
+    x.fail("GET", "/2/tweets", answers.invalid_request(refusal, {"tweet.fields": ["note_post"]}))
+    call = Call("GET", "/2/tweets", {"ids": post.id, "tweet.fields": "note_post"})
+    assert read(lambda provider: provider.call(call))["data"][0]["id"] == post.id
+    assert fresh(account).newer_names == []
