@@ -13,22 +13,30 @@ from social.kernel.plans import dates, vocabulary
 
 X_NAMES = set(vocabulary.X_NAMES.split())
 OTHER_NETWORKS = set(vocabulary.OTHER_NETWORKS.split())
-NOTHING = {"-", "–", "—", "n/a", "none", "null", "nan", "no", "false", "tbd"}
+BLANKS = {"-", "–", "—", "n/a"}
+NOTHING = BLANKS | {"none", "null", "nan", "no", "false", "tbd"}
+NOTHING |= {"nein", "falsch", "kein", "keins", "non", "faux", "aucun", "falso", "ninguno"}
 
 _EVERY_NETWORK = set(vocabulary.EVERY_NETWORK.split())
 _FORMATS = set(vocabulary.FORMATS.split())
 _EXCEPT = {"except", "not", "ausser", "nicht", "sauf", "excepto", "menos"}
 _YES = {"true", "yes", "y", "x", "1", "checked", "✓", "✔", "✔️", "✅", "☑", "wahr", "ja", "vrai", "oui"}
-_YES |= {"verdadero", "si", "sí"}
-_NO = {"", "n", "0", "unchecked", "☐", "✗", "❌", "falsch", "nein", "faux", "non", "falso"} | NOTHING
+_YES |= {"verdadero", "si", "sí", "☑️", "●"}
+_NO = {"", "n", "0", "unchecked", "☐", "✗", "❌", "○"} | NOTHING
 _LONGEST_NAME, _LONGEST_LIST = 300, 10_000
 _NUMBER = re.compile(r"[#\d][\d.,%]*")
-_NUMBERED = re.compile(r"(?:post|tweet|day|week|beitrag|tag|jour|d[ií]a|no\.?)[ #]*\d+|[a-z]{1,5}[-_]?\d+")
+_WEEK = "week|woche|kw|semaine|semana"
+_NUMBERED = re.compile(
+    rf"(?:(?:post|tweet|day|beitrag|tag|jour|d[ií]a|no\.?|{_WEEK})[ #]*\d+(?:[ ,/:–-]+|$))+"
+    r"|[a-z]{1,5}[-_]?\d+(?:[-_.]?[a-z]{1,5}\d+|[-_.]\d+)*"
+)
+_DIVIDER = re.compile(rf"(?:{_WEEK}) ?\d\d?:?|[-:=_ ]{{3,}}")
 _MEDIA_FILE = re.compile(r"\.(?:png|jpe?g|gif|webp|hei[cf]|avif|mp4|mov|m4v|webm|mkv)(?:$|[?#),;|])", re.I)
 _SENTENCE = re.compile(r"\s.*[.!?…]$|[。！？]|\s#\w|[\u3040-\u9fff]{6}")
 # A comma may be part of an address, so it separates only where another address follows.
 _BETWEEN_ADDRESSES = re.compile(r"\s+|[,;|]{1,2}(?=https?://)", re.I)
 _ATTACHMENT = re.compile(r"\((https?://\S+?)\)(?=\s*(?:[,;\n]|$))", re.I)
+_QUOTED_ADDRESS = re.compile(r"""["'](https?://[^\s"']+)["'](?=\s*[,\]])""", re.I)
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _DURATION = re.compile(r"(\d{1,6}) ?([a-z]*)")
 _UNITS = {"m": 1, "h": 60, "s": 60, "d": 1440, "t": 1440, "j": 1440}  # Stunden, Tage and jours too
@@ -76,7 +84,7 @@ def kind_of(cell: str) -> Kind:
     named = sum(word in X_NAMES or word in OTHER_NETWORKS for word in words)
     if named and 2 * named >= len(words) and not is_sentence(cell):
         return Kind.NETWORK
-    if folded in _YES or folded in _NO:
+    if is_flag(cell):
         return Kind.FLAG
     if words and _FORMATS.issuperset(words):
         return Kind.FORMAT
@@ -85,6 +93,11 @@ def kind_of(cell: str) -> Kind:
 
 def is_sentence(cell: str) -> bool:
     return bool(_SENTENCE.search(cell.strip()[-300:]))
+
+
+def is_divider(cells: list[str]) -> bool:
+    """A row such as "Week 2", or a line of dashes."""
+    return all(_DIVIDER.fullmatch(cell.strip().casefold()) for cell in cells if cell.strip())
 
 
 def is_web_address(url: str) -> bool:
@@ -104,17 +117,23 @@ def addresses(cell: str) -> list[str]:
     """The pieces of a list of addresses, or of `name (address)`. A piece may turn out not to be one."""
     if len(cell) > _LONGEST_LIST:
         return [cell]
+    if cell.startswith("[") and cell.endswith("]") and (listed := _QUOTED_ADDRESS.findall(cell)):
+        return listed if len(listed) == cell.count("://") else [cell]
     named: list[str] = _ATTACHMENT.findall(cell)
     if named and cell.endswith(")") and "://" not in _ATTACHMENT.sub("", cell):
         return named
     return [piece for each in _BETWEEN_ADDRESSES.split(cell) if (piece := each.rstrip(",;|"))]
 
 
-def is_ticked(cell: str) -> bool:
+def is_flag(cell: str) -> bool:
     value = cell.strip().casefold()
-    if value not in _YES and value not in _NO:
+    return value in _YES or value in _NO
+
+
+def is_ticked(cell: str) -> bool:
+    if not is_flag(cell):
         raise invalid(f"{quoted(cell)} does not say whether it is for X. Write yes or no.")
-    return value in _YES
+    return cell.strip().casefold() in _YES
 
 
 def names_x(cell: str) -> bool:

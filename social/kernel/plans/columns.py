@@ -39,6 +39,8 @@ def find_header(lines: Sequence[NumberedCells]) -> Header:
         named = bool(lines) and Kind.PROSE not in kinds[0]
         return Header(*lines[0], evidence) if named else Header(0, [], evidence)
     titles = len(list(takewhile(lambda line: len(_filled(line[1])) == 1 and line[1][0].strip(), lines)))
+    if titles and kinds[-1][0] is Kind.PROSE and is_sentence(lines[0][1][0]):
+        titles = 0  # a post with no time
     first = titles if titles < len(lines) and not any(data[:titles]) else 0
     number, cells = lines[first]
     # Names that we do not know still stand out: they are words, above dates or addresses.

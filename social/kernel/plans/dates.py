@@ -16,26 +16,28 @@ from social.kernel.times import parse_time
 _LONGEST = 80
 _MONTHS = (
     "january januar janvier enero",
-    "february februar février febrero",
-    "march märz mrz mars marzo",
+    "february februar février fevrier febrero",
+    "march märz maerz mrz mars marzo",
     "april avril abril",
     "may mai mayo",
     "june juni juin junio",
     "july juli juillet julio",
-    "august août agosto",
+    "august août aout agosto",
     "september septembre septiembre",
     "october oktober octobre octubre",
     "november novembre noviembre",
-    "december dezember décembre diciembre",
+    "december dezember décembre decembre diciembre",
 )
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-# Whole names only: the short "mar" of mardi and martes is also March.
 _OTHER_WEEKDAYS = {
     *("montag", "dienstag", "mittwoch", "donnerstag", "freitag", "samstag", "sonntag"),
     *("lundi", "mardi", "mercredi", "jeudi", "vendredi", "samedi", "dimanche"),
     *("lunes", "martes", "miércoles", "jueves", "viernes", "sábado", "domingo"),
+    *("miercoles", "sabado"),
 }
 _FILLERS = {
+    "den",
+    "el",
     "at",
     "of",
     "the",
@@ -74,7 +76,21 @@ _ZONE = re.compile(
     re.IGNORECASE,
 )
 _DAY_AND_MONTH = re.compile(r"\b(?:\d\d?(?:st|nd|rd|th|\.)? (?:de )?([^\W\d]{3,})|([^\W\d]{3,})\.? \d\d?)\b")
-_ANY_CLOCK = re.compile(r"\b\d\d?(?::\d\d|(?= ?[ap]m\b))", re.IGNORECASE)
+_ANY_CLOCK = re.compile(r"\b\d\d?(?::\d\d(?!\d)|(?= ?[ap]m\b))", re.IGNORECASE)
+_PATTERN = re.compile(r"(?P<day>(?:dd?|tt|jj)[./-]mm?[./-][yja]{2,4})|mm?[./-]dd?[./-]y{2,4}", re.IGNORECASE)
+# CST and IST are not here, since each names zones on several continents.
+_ABBREVIATED = {
+    **dict.fromkeys(("est", "edt"), "America/New_York"),
+    "cdt": "America/Chicago",
+    **dict.fromkeys(("mst", "mdt"), "America/Denver"),
+    **dict.fromkeys(("pst", "pdt"), "America/Los_Angeles"),
+    **dict.fromkeys(("cet", "cest"), "Europe/Berlin"),
+    "bst": "Europe/London",
+}
+_GERMAN_ZONES = {"mez": "cet", "mesz": "cest"}
+_ENDS_IN_ZONE = re.compile(
+    r"(?<=[\dmr.]) \(?([a-z]+/[a-z_/]+|[ecmp][sd]?t|[cew]es?t|mes?z|[bijk]st|ae[sd]t)\)?$", re.IGNORECASE
+)
 
 
 class NoTimeOfDay(PostdeskError):
@@ -117,7 +133,8 @@ def are_partial(cells: Sequence[str]) -> bool:
     def is_partial(cell: str) -> bool:
         with suppress(ValueError):
             found = _DAY_AND_MONTH.search(cell.casefold())
-            return bool(_ANY_CLOCK.search(cell) or (found and _month(found[1] or found[2])))
+            in_digits = _ANY_CLOCK.search(cell) or re.fullmatch(r"\d\d?\.\d\d?\.", cell)
+            return bool(in_digits or (found and _month(found[1] or found[2])))
         return False
 
     return 2 * sum(len(cell) < 40 and is_partial(cell) for cell in cells) > len(cells)
@@ -129,6 +146,12 @@ def zone_in(name: str, *, hints_only: bool) -> str:
     spaced = name if "/" in name else re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name)
     found = _ZONE.search((hint[0] if hint else "") if hints_only else spaced)
     return found[0] if found else ""
+
+
+def order_in(name: str) -> tuple[DateOrder, str] | None:
+    """The order in a column's name, as in "Date (dd/mm/yyyy)", with that pattern."""
+    found = _PATTERN.search(name)
+    return (DateOrder.DAY_FIRST if found["day"] else DateOrder.MONTH_FIRST, found[0]) if found else None
 
 
 def evident_order(values: Iterable[str]) -> tuple[DateOrder, str] | None:
@@ -160,7 +183,23 @@ def read_moment(day_cell: str, time_cell: str, zone: ZoneInfo, order: DateOrder 
         clock = given
     if clock is None:
         raise NoTimeOfDay(day_cell, day)
-    return parse_time(datetime.combine(day, clock).isoformat(), zone)
+    moment = datetime.combine(day, clock)
+    if named := _ENDS_IN_ZONE.search(time_cell) or _ENDS_IN_ZONE.search(day_cell):
+        zone = _zone_at(named[1], moment)
+    return parse_time(moment.isoformat(), zone)
+
+
+def _zone_at(name: str, moment: datetime) -> ZoneInfo:
+    """People write EST all year, so an abbreviation counts only on a day when it is in force."""
+    if "/" in name:
+        return read_zone(name)
+    short = _GERMAN_ZONES.get(name.lower(), name.lower())
+    if short in _ABBREVIATED and (zone := ZoneInfo(_ABBREVIATED[short])).tzname(moment) == short.upper():
+        return zone
+    raise invalid(
+        f"The time zone {quoted(name)} may mean several times on {moment.date()}. "
+        "Write an offset, as in (GMT-4), or a name, as in America/New_York."
+    )
 
 
 def read_zone(cell: str) -> ZoneInfo:
@@ -194,7 +233,9 @@ def _split(value: str) -> tuple[str, time | None]:
     """The date's text, and the time of day that ends it."""
     if len(value) > _LONGEST:
         raise ValueError(value)
-    text = compose(value, "NFKC").casefold().strip()
+    text = _ENDS_IN_ZONE.sub("", compose(value, "NFKC").casefold().strip())
+    text = re.sub(r"(?<=\d) ?h ?(?=\d\d$)", ":", re.sub(r"(?<=\d[:.]\d\d) ?h(?:rs?|s|oras)?\.?$", "", text))
+    text = re.sub(r"(?<=[ap]\.) (?=m\.?$)|(?<=\d) (?=h$)", "", text)
     text = _OFFSET_IN_BRACKETS.sub(r"\1", text.replace("\N{MINUS SIGN}", "-"))
     text = re.sub(r"(?:12 ?)?noon", "12:00", re.sub(r"\b(\d{8})t(\d\d)(\d\d)(\d\d)", r"\1 \2:\3:\4", text))
     if _SERIAL.fullmatch(text):
@@ -233,6 +274,9 @@ def _readings(text: str) -> dict[DateOrder | None, date]:
     """What the text can mean, by the order that it takes. None where the order plays no part."""
     words = [word for word in re.findall(r"[^\W\d_]+", text) if not _says_nothing(word)]
     numbers = re.findall(r"\d+", text)
+    # A short weekday may be a month too, as "mar" is, so it counts only before a whole date.
+    if words and text.startswith(words[0]) and is_weekday(words[0]) and len(words) + len(numbers) == 4:
+        del words[0]
     if len(numbers) == 1 and len(numbers[0]) == 8:
         numbers = [numbers[0][:4], numbers[0][4:6], numbers[0][6:]]
     if any(len(number) > 4 for number in numbers):

@@ -17,13 +17,16 @@ from social.kernel.plans.cells import (
     NOTHING,
     OTHER_NETWORKS,
     TIMES,
+    X_NAMES,
     Kind,
+    is_flag,
     is_sentence,
+    is_ticked,
     kind_of,
     words_of,
 )
 from social.kernel.plans.columns import NumberedCells
-from social.kernel.plans.names import HINTED, Name, read_name
+from social.kernel.plans.names import HINTED, Name, networks_ticked, read_name
 from social.kernel.plans.tables import Table
 
 WHEN = (Column.SCHEDULED_FOR, Column.DATE, Column.TIME)
@@ -35,6 +38,12 @@ _NEVER_TEXT = (Kind.COUNTER, Kind.FORMAT, Kind.FLAG, Kind.NETWORK, Kind.FILE, *T
 _LOOSEST_TEXT_NAME = 3  # "post" and "content" often head a title or a brief
 _OF_A_POST = re.compile("tweet|post|caption|copy")
 _SAMPLE = 100
+_HALF_OF_DAY = re.compile(r"[ap]\.? ?m\.?", re.IGNORECASE)
+_TWO_NUMBERS = re.compile(r"\d\d?[./]\d\d?")  # 3/14 or 9.30
+_HANDLE = re.compile(r"@\w+|[^\W_]+_\w+")
+_HOUR = re.compile(r"[012]?\d(?:[.,]?[0-5]\d)?")
+# A spreadsheet's serial number, or Unix time in seconds or milliseconds, from about 2023 to 2036.
+_COUNTED_TIME = re.compile(r"4[5-9]\d{3}(?:[.,]\d+)?|(?:1[7-9]|20)\d{8}(?:\d{3})?")
 _ADDRESS = re.compile(r"https?://\S|\bwww\.\w", re.IGNORECASE)
 
 
@@ -67,6 +76,20 @@ class Source:
     @property
     def is_prose(self) -> bool:
         return self.share(Kind.PROSE) >= 0.3
+
+    @property
+    def sentences(self) -> float:
+        return sum(map(is_sentence, self.sample)) / max(len(self.sample), 1)
+
+    @property
+    def length(self) -> float:
+        return fmean(map(len, self.sample or [""]))
+
+    @property
+    def ticks_for(self) -> set[str]:
+        """The networks of a column of yes and no."""
+        networks = networks_ticked(self.title)
+        return networks if networks and self.cells and all(map(is_flag, self.sample)) else set()
 
     @property
     def has_addresses(self) -> bool:
@@ -118,6 +141,7 @@ def lay_out(table: Table, chosen: ColumnChoices, reserved: set[str]) -> Layout:
             source.read_as = None if guess in taken else guess
     for column in set(Column).difference(_REPEATABLE):
         _keep_surest(layout.of(column), column)
+    _drop_unfounded(layout)
     if not layout.of(Column.TEXT):
         _find_text(layout, has_header=bool(table.header))
     _heed_zone(layout)
@@ -131,9 +155,9 @@ def ask_about_the_rest(layout: Layout, lines: list[NumberedCells]) -> None:
         if source.read_as or not (cells := _filled(source.at, lines)):
             continue
         unused.append(source)
-        if not source.is_chosen and not source.question and (held := _worth_keeping(cells)):
+        if not source.is_chosen and not source.question and (held := _worth_keeping(source, cells, layout)):
             source.question = f"The column {quoted(source.title)} holds {held}, which would be left out."
-        if not source.is_chosen and not layout.of(Column.PLATFORM, Column.FOR_X) and _names_others(source):
+        if not source.is_chosen and _may_choose_rows(source, layout):
             source.question = f"The column {quoted(source.title)} may say which network each row is for."
     if questions := dict.fromkeys(source.question for source in layout.sources if source.question):
         raise layout.stop(" ".join(list(questions)[:10]))
@@ -187,8 +211,12 @@ def _by_name(source: Source) -> Column | None:
     name, share = source.name, source.share
     if not source.cells:  # an empty column of ticks says that no row is for X
         return Column.FOR_X if name.column is Column.FOR_X else None
+    if networks := source.ticks_for:
+        return Column.FOR_X if networks & X_NAMES else None
     if name.column is Column.FOR_X:
         return Column.FOR_X if share(Kind.FLAG, Kind.COUNTER, Kind.NETWORK) >= 0.5 else None
+    if name.column is Column.ACCOUNT and all(map(_HANDLE.fullmatch, source.sample)):
+        return Column.ACCOUNT  # though bakery_x has a network's name in it
     if name.column in (None, Column.ACCOUNT, Column.MEDIA_URL) and share(Kind.NETWORK) > 0.5:
         ticks = all(cell.casefold() == "x" for cell in source.cells)
         return None if name.is_aside or name.for_others or ticks else Column.PLATFORM
@@ -210,7 +238,8 @@ def _by_name(source: Source) -> Column | None:
         case Column.PLATFORM:
             return name.column if name.rank == 0 or share(Kind.NETWORK) else None
         case Column.POLL_OPTIONS:
-            return None if share(Kind.FLAG) == 1 and not name.number and name.rank else name.column
+            is_other = share(Kind.FLAG) == 1 or (not name.is_sure and source.sentences > 0.5)
+            return None if is_other and not name.number and name.rank else name.column
         case Column.NEXT_PART:
             return name.column if share(*_NEVER_TEXT) < 0.5 else None
     return None if name.column is Column.TEXT else name.column
@@ -228,13 +257,25 @@ def _by_cells(source: Source) -> Column | None:
 
 
 def _keep_surest(rivals: list[Source], column: Column) -> None:
-    surest = min((source.name.rank for source in rivals), default=0)
-    best = [source for source in rivals if source.name.rank == surest]
+    ranks = {each: HINTED if each.name.column is not column else each.name.rank for each in rivals}
+    best = [source for source in rivals if ranks[source] == min(ranks.values())]
     for source in rivals:
         if best != [source]:
             source.read_as = None
         if len(best) > 1 and source in best:
             source.question = f"{_titles(best)} could both be {column}."
+
+
+def _drop_unfounded(layout: Layout) -> None:
+    """A Duration is a poll's only beside its options. An image's description may be a brief for making it."""
+    files = max((len(source.cells) for source in layout.of(Column.MEDIA_URL)), default=0)
+    for source in layout.of(Column.POLL_MINUTES, Column.ALT_TEXT):
+        if source.read_as is Column.ALT_TEXT:
+            unfounded = source.name.is_sure and source.name.rank > 0 and len(source.cells) > files
+        else:
+            unfounded = not source.name.is_sure and not layout.of(Column.POLL_OPTIONS)
+        if unfounded and not source.is_chosen:
+            source.read_as = None
 
 
 def _find_text(layout: Layout, *, has_header: bool) -> None:
@@ -257,6 +298,9 @@ def _find_text(layout: Layout, *, has_header: bool) -> None:
         found = prose if is_plan or is_list else []
     if not found and not prose:
         found = sure[:1]  # a plan of pictures alone
+    filled = [each for each in free if each.cells]
+    if not found and not has_header and is_plan and len(filled) == 1 and filled[0].share(Kind.LABEL) == 1:
+        found = filled  # short posts, and nothing else that could be the text
     if not found:
         for source in prose:
             source.question = "It may be the text."
@@ -266,7 +310,10 @@ def _find_text(layout: Layout, *, has_header: bool) -> None:
         )
     for_x = [each for each in found if each.name.for_x]
     general = [each for each in found if not each.name.for_x]
-    _surest_text(layout, for_x or general).read_as = Column.TEXT
+    text = _surest_text(layout, for_x or general)
+    if rival := next((each for each in prose if _outweighs(each, text)), None):
+        raise _either(layout, text, rival)
+    text.read_as = Column.TEXT
     if for_x and len(general) == 1 and general[0].name.is_sure:
         general[0].read_as = Column.TEXT  # for rows with no words of their own for X
     if has_header and (len(found) > 1 or not found[0].name.is_sure):
@@ -282,12 +329,22 @@ def texts(layout: Layout) -> list[Source]:
 def _surest_text(layout: Layout, found: list[Source]) -> Source:
     first, *rest = sorted(found, key=lambda source: source.name.rank)
     if rest:
-        longer = fmean(map(len, rest[0].sample)) > fmean(map(len, first.sample))
         close = first.name.rank + 1 == rest[0].name.rank == _LOOSEST_TEXT_NAME
-        if first.name.rank == rest[0].name.rank or (close and longer):
-            first.question = rest[0].question = "It may be the text."
-            raise layout.stop(f"{_titles([first, rest[0]])} could both be text. Choose one.")
+        if first.name.rank == rest[0].name.rank or (close and rest[0].length > first.length):
+            raise _either(layout, first, rest[0])
     return first
+
+
+def _outweighs(other: Source, text: Source) -> bool:
+    """As whole sentences under Body do the working titles under Post or Tweet."""
+    is_loose = text.name.rank >= _LOOSEST_TEXT_NAME or (text.name.rank > 0 and not text.is_prose)
+    fuller = other.sentences > 0.5 and not text.sentences and other.length > 1.5 * text.length
+    return is_loose and fuller and other.name.column is Column.TEXT and not text.name.for_x
+
+
+def _either(layout: Layout, one: Source, other: Source) -> NeedsMapping:
+    one.question = other.question = "It may be the text."
+    return layout.stop(f"{_titles([one, other])} could both be text. Choose one.")
 
 
 def _heed_zone(layout: Layout) -> None:
@@ -305,16 +362,29 @@ def _heed_zone(layout: Layout) -> None:
                     )
 
 
-def _names_others(source: Source) -> bool:
-    """As a Format column does that says "Instagram reel"."""
+def _may_choose_rows(source: Source, layout: Layout) -> bool:
+    """As a Format column does that says "Instagram reel", or marks for Facebook with no ticks for X."""
+    if layout.of(Column.PLATFORM, Column.FOR_X):
+        return False
+    if source.ticks_for:
+        return any(map(is_ticked, source.sample))
+    if networks_ticked(source.title) & OTHER_NETWORKS and source.share(Kind.LABEL, Kind.FORMAT) > 0.5:
+        return not any(each.name.for_x for each in texts(layout))
     networks = (cell for cell in source.sample if kind_of(cell) is Kind.NETWORK)
     return source.share(Kind.NETWORK) >= 0.3 and any(
         OTHER_NETWORKS & set(words_of(cell)) for cell in networks
     )
 
 
-def _worth_keeping(cells: list[str]) -> str:
+def _worth_keeping(source: Source, cells: list[str], layout: Layout) -> str:
     distinct = list(dict.fromkeys(cells))
+    is_hour = source.name.column is Column.TIME and not layout.of(Column.TIME)
+    if all(map(_HALF_OF_DAY.fullmatch, distinct)) or (is_hour and all(map(_HOUR.fullmatch, distinct))):
+        return "times"
+    if source.name.column in WHEN and all(map(_TWO_NUMBERS.fullmatch, distinct)):
+        return "times"
+    if not layout.of(*WHEN) and all(map(_COUNTED_TIME.fullmatch, distinct)):
+        return "times"
     # A single time among thousands of rows counts, but only short cells with a digit can be one.
     short = [
         cell for cell in distinct if len(cell) < 80 and not cell.isdecimal() and re.search(r"[\d.]", cell)

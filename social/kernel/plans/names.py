@@ -21,6 +21,8 @@ _KNOWN: dict[str, tuple[Column | None, int]] = {
 }
 _WORDS = {column: set(words.split()) for column, words in vocabulary.WORDS.items()}
 _ASIDES = set(vocabulary.ASIDES.split())
+_NETWORKS = X_NAMES | OTHER_NETWORKS
+_OF_TICKS = _NETWORKS.union(vocabulary.TICK_WORDS.split())
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _DASH = re.compile(r"\s[-–—]\s|:\s|\n")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -41,6 +43,14 @@ class Name:
         return self.column is not None and self.rank < HINTED
 
 
+def networks_ticked(cell: str) -> set[str]:
+    """The networks in a name that says no more than where a row goes: "Post to Twitter", "Platform: X"."""
+    for spelling in (cell, _CAMEL.sub(" ", cell)):
+        if (words := set(words_of(spelling))) <= _OF_TICKS:
+            return words & _NETWORKS
+    return set()
+
+
 @lru_cache(maxsize=1024)
 def read_name(cell: str) -> Name:
     if len(cell) > _LONGEST:
@@ -49,12 +59,12 @@ def read_name(cell: str) -> Name:
     words = words_of(head)
     # "Caption (Instagram)" is for that network. "Link - for FB carousels" is not.
     hints = [set(words_of(hint)) for hint in (*_BRACKETS.findall(cell), *after)]
-    networks = set(words).union(*(hint for hint in hints if hint <= X_NAMES | OTHER_NETWORKS))
+    networks = set(words).union(*(hint for hint in hints if hint <= _NETWORKS))
     plain, for_x = "".join(words), bool(networks & X_NAMES)
     if not for_x and networks & OTHER_NETWORKS and plain not in ("blogurl", "bloglink"):
         return Name(plain, for_others=True)
     if plain not in _KNOWN:
-        words = [word for word in words if word not in X_NAMES | OTHER_NETWORKS]
+        words = [word for word in words if word not in _NETWORKS]
     numbers = [int(word) for word in words if word.isdecimal()]
     number = numbers[0] if len(numbers) == 1 and numbers[0] < 100 else None
     words = [word for word in words if number is None or not word.isdecimal()]

@@ -8,8 +8,11 @@ from social.kernel.plans.names import read_name
 from social.kernel.plans.tables import Table
 
 _FIGURES = re.compile(
-    r"(?:public(?:metrics)?)?(?:impression|engagement|like|favorite|retweet|repost|repl(?:y|ie)|bookmark|view|"
-    r"share|reach|click|urlclick|impressionen|interaktionen|impresione|interaccione|megusta|jaime)s?(?:count)?"
+    r"(?:public(?:metrics)?|total|organic|post|tweet|num(?:berof)?|mentions)?"
+    r"(?:impression|engagement|like|favou?rite|retweet|repost|repl(?:y|ie)|bookmark|view|share|reach|"
+    r"(?:url|link)?click|impressionen|interaktionen|gefalltmir(?:angaben)?|reichweite|aufrufe|klick|"
+    r"jaime|vue|partage|portee|clic|interaction|impresione|interaccione|megusta|alcance|visualizacione)"
+    r"s?(?:count)?"
 )
 _POST_IDS = {"id", "idstr", "tweetid", "postid", "statusid"}
 _POST_ID = re.compile(r"'?\d{15,20}|\d\.\d+E\+1[5-9]", re.IGNORECASE)
@@ -31,17 +34,21 @@ def refuse_if_published(table: Table) -> None:
     names = [read_name(name).plain for name in table.header]
     rows = [cells for _, cells in table.lines[:200]]
 
-    def filled(wanted: Callable[[str], object], pattern: re.Pattern[str]) -> list[list[str]]:
+    def filled(
+        wanted: Callable[[str], object], pattern: re.Pattern[str], share: float = 0.9
+    ) -> list[list[str]]:
         columns = (
             [cells[at].strip() for cells in rows if at < len(cells)]
             for at, name in enumerate(names)
             if wanted(name)
         )
         return [
-            cells for cells in columns if sum(bool(pattern.fullmatch(c)) for c in cells) > 0.9 * len(rows)
+            cells for cells in columns if sum(bool(pattern.fullmatch(c)) for c in cells) > share * len(rows)
         ]
 
     figures = filled(_FIGURES.fullmatch, _FIGURE)
+    if figures:  # beside a full column of figures, another may leave its noughts out
+        figures = filled(_FIGURES.fullmatch, _FIGURE, 0.4)
     has_results = any(cell.strip("0.,") for cells in figures for cell in cells)
     is_out = filled(_POST_IDS.__contains__, _POST_ID) or filled(
         lambda name: "permalink" in name or bool(figures), _POST_LINK

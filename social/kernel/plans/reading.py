@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 
 from social.contract.errors import PostdeskError, invalid
 from social.contract.ids import quoted
-from social.contract.plans import MAX_BYTES, Column, ColumnChoices, ColumnView, RowError
-from social.kernel.plans import delimited, exported, mapping, published, threads
+from social.contract.plans import MAX_BYTES, Column, ColumnChoices, ColumnView, DateOrder, RowError
+from social.kernel.plans import dates, delimited, exported, mapping, published, threads
+from social.kernel.plans.cells import is_divider
 from social.kernel.plans.columns import NumberedCells
 from social.kernel.plans.rows import RowReader, thread_name
 from social.kernel.plans.tables import Row, Table, too_large
@@ -24,6 +25,7 @@ class Plan:
     notes: list[str] = field(default_factory=list)
     is_export: bool = False
     columns: list[ColumnView] = field(default_factory=list)
+    order_named: tuple[DateOrder, str] | None = None  # by a column's name, with the pattern that it gives
 
 
 def read_plan(data: bytes) -> Plan:
@@ -45,17 +47,25 @@ def read_table(data: bytes) -> Table:
 def plan_of(table: Table, chosen: ColumnChoices) -> Plan:
     """A fault of the whole file is raised. Those of single rows are in the plan."""
     is_export = exported.MARKS.issubset(table.header)
-    if not table.lines:
+    has_dividers = len(table.header) > 1 and not is_export
+    dividers = {number for number, cells in table.lines if has_dividers and is_divider(cells)}
+    lines = [line for line in table.lines if line[0] not in dividers]
+    if not lines:
         raise _no_posts()
     if not is_export:
         published.refuse_if_published(table)
-    layout = mapping.lay_out(table, chosen, {*exported.COLUMNS, *exported.HISTORY} if is_export else set())
+    reserved = {*exported.COLUMNS, *exported.HISTORY} if is_export else set()
+    layout = mapping.lay_out(replace(table, lines=lines), chosen, reserved)
+    if dividers:
+        numbers = ", ".join(map(str, sorted(dividers)[:60]))
+        layout.notes.append(f"Rows that only divide the plan were left out: {numbers}.")
     reader = RowReader(layout, table.header, is_export=is_export)
     plan = Plan(errors=table.errors + delimited.cut_texts(table, layout), is_export=is_export)
-    lines = _for_x(table.lines, reader, layout, plan)
+    lines = _for_x(lines, reader, layout, plan)
     broken = {error.row for error in plan.errors}
     mapping.ask_about_the_rest(layout, [line for line in lines if line[0] not in broken])
     plan.columns, plan.notes = layout.views(), table.notes + layout.notes
+    plan.order_named = next(filter(None, (dates.order_in(s.title) for s in layout.of(*mapping.WHEN))), None)
     names = {reader.thread(cells) for number, cells in lines if number not in broken} - {""}
     rows = []
     for number, cells in lines:

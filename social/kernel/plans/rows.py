@@ -41,7 +41,7 @@ class RowReader:
             if source.cell(cells).strip() or elsewhere or not self.thread(cells):
                 return lists.is_ticked(source.cell(cells))
         # With a column of text for each network, an empty one for X says that it is not for X.
-        if any(each.is_prose for each in elsewhere) and not self._one(Column.TEXT, cells):
+        if any(each.is_prose for each in elsewhere) and not self._text(cells):
             return False
         return None
 
@@ -60,7 +60,7 @@ class RowReader:
         row = Row(
             number,
             extras if any(extras.values()) else {},
-            text=_with_links(self._one(Column.TEXT, cells), self._all(Column.LINK, cells)),
+            text=_with_links(self._text(cells), self._all(Column.LINK, cells)),
             date=when or date,
             time=self._one(Column.TIME, cells),
             time_zone=self._one(Column.TIME_ZONE, cells),
@@ -94,6 +94,14 @@ class RowReader:
 
     def _one(self, column: Column, cells: Sequence[str]) -> str:
         return next(filter(None, self._all(column, cells)), "")
+
+    def _text(self, cells: Sequence[str]) -> str:
+        """In a column of words for X alone, n/a says that there are none."""
+        for source in self._sources[Column.TEXT]:
+            text = self._clean(Column.TEXT, source.cell(cells))
+            if text and not (source.name.for_x and text.casefold() in lists.BLANKS):
+                return text
+        return ""
 
     def _clean(self, column: Column, cell: str) -> str:
         if column in _WORDS and self._exact:
@@ -158,7 +166,9 @@ def _places(sources: list[mapping.Source]) -> list[int]:
 def _described(urls: list[str], alt_text: str) -> tuple[tuple[str, str], ...]:
     if alt_text and not urls:
         raise invalid("It has alt_text but no media_url. Add the file's address, or remove the alt text.")
-    alts = alt_text.split("||" if "||" in alt_text else "\n") if len(urls) > 1 else [alt_text]
+    has_bars = "\n" not in alt_text and alt_text.count("|") == len(urls) - 1
+    separator = "||" if "||" in alt_text else "|" if has_bars else "\n"
+    alts = alt_text.split(separator) if len(urls) > 1 else [alt_text]
     if any(alt.strip() for alt in alts[len(urls) :]):
         raise invalid(f"It has {len(urls)} files. Give alt_text one line for each.")
     return tuple((url, alt.strip()) for url, alt in zip(urls, alts + [""] * len(urls), strict=False))
@@ -171,6 +181,7 @@ def _with_links(text: str, cells: list[str]) -> str:
                 f"The link {quoted(link)} is not a web address. Give one that starts with https://."
             )
         present = {link_identity(text[start:end]) for start, end in link_spans(text)}
-        if link_identity(link) not in present and link not in text.split():
+        words = {form for word in text.split() for form in (word, word.strip("().,;:!?"))}
+        if link_identity(link) not in present and link not in words:
             text = f"{text} {link}".lstrip(" ")
     return text

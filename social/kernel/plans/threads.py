@@ -8,6 +8,7 @@ from social.kernel.plans.tables import Row
 
 _ALONE = {"", "0", "n", "single", "standalone"}
 _TICKS = {"yes", "y", "true", "x", "thread", "✓", "✔", "✅"}
+_TICKS |= {"ja", "wahr", "oui", "vrai", "si", "sí", "verdadero"}
 _PLACE = re.compile(r"(?:part |tweet |post )?\d{1,2} ?(?:/|of) ?\d{0,2}|part \d{1,2}")
 _FIX = "Give the rows of each thread one name of their own, such as launch."
 

@@ -31,11 +31,12 @@ NAMES: dict[Column, tuple[str, ...]] = {
         "scheduledtime scheduletime publishtime posttime postingtime timeslot timeofday uhrzeit zeit heure "
         "horaire heuredepublication hora horario horadepublicacion",
     ),
-    Column.TIME_ZONE: ("timezone", "zone tz zeitzone fuseau fuseauhoraire zonahoraria"),
+    Column.TIME_ZONE: ("timezone", "zone tz utcoffset gmtoffset zeitzone fuseau fuseauhoraire zonahoraria"),
     Column.LINK: (
         "link links url urls linkurl ctalink ctaurl landingpage landingpageurl destinationurl targeturl "
         "websiteurl websitelink articleurl articlelink blogurl bloglink utmlink linktoshare ziellink "
-        "zielurl lien liens enlace enlaces vinculo",
+        "zielurl lien liens enlace enlaces vinculo weblink website linktoinclude webseite artikellink "
+        "liendelarticle siteweb enlacedelarticulo sitioweb",
     ),
     Column.MEDIA_URL: (
         "mediaurl mediaurls imageurl",
@@ -45,6 +46,7 @@ NAMES: dict[Column, tuple[str, ...]] = {
     Column.ALT_TEXT: (
         "alttext alt alttexts alternativetext imagealt imagealttext mediaalt mediaalttext alternativtext "
         "textealternatif textealt textoalternativo textoalt",
+        "imagedescription mediadescription bildbeschreibung descriptiondelimage descripciondelaimagen",
     ),
     Column.TAGS: (
         "tags tag labels label hashtags hashtag schlagworte schlagworter stichworte etiquettes motscles "
@@ -52,9 +54,9 @@ NAMES: dict[Column, tuple[str, ...]] = {
     ),
     Column.ACCOUNT: ("account", "handle konto compte cuenta"),
     Column.PLATFORM: (
-        "platform platforms network networks socialnetwork socialnetworks socialplatform plattform "
-        "plattformen netzwerk netzwerke plateforme plateformes reseau reseaux reseausocial reseauxsociaux "
-        "plataforma plataformas red redes redsocial redessociales",
+        "platform platforms platformname network networks socialnetwork socialnetworks socialplatform "
+        "plattform plattformen netzwerk netzwerke plateforme plateformes reseau reseaux reseausocial "
+        "reseauxsociaux plataforma plataformas red redes redsocial redessociales",
         "channel channels kanal kanale canal canaux canales",
     ),
     Column.FOR_X: ("forx",),
@@ -104,10 +106,11 @@ WORDS: dict[Column, str] = {
     "veroffentlichung programme programado",
     Column.TIME: "time hour slot uhrzeit zeit heure hora",
     Column.MEDIA_URL: "media image images img photo photos picture pictures video videos gif attachment "
-    "attachments bild bilder foto imagen imagenes visuel",
-    Column.TEXT: "text caption copy message tweet post content body description texte legende contenu texto "
-    "mensaje contenido inhalt beschreibung descripcion",
-    Column.POLL_OPTIONS: "option choice antwort choix opcion",
+    "attachments asset assets visual visuals graphic bild bilder foto imagen imagenes visuel",
+    Column.TEXT: "text caption copy message tweet post content body description wording texte legende "
+    "contenu texto mensaje contenido inhalt beschreibung descripcion",
+    Column.POLL_OPTIONS: "option choice answer antwort choix reponse opcion respuesta",
+    Column.POLL_MINUTES: "duration dauer duree duracion",
 }
 
 # A name with one of these words is about the post, and is no part of it.
@@ -116,13 +119,19 @@ ASIDES = (
     "title titel titre titulo name nom nombre headline subject topic theme thema sujet tema pillar category "
     "kategorie categorie categoria campaign kampagne campagne campana note notes notiz notizen notas "
     "comment comments kommentar prompt brief author owner created updated modified edited approved review "
-    "deadline end erstellt creation creacion thumbnail cover credit source reference week overlay error"
+    "deadline end erstellt creation creacion thumbnail cover credit source reference week overlay error "
+    "idea idee"
 )
 
 X_NAMES = "x twitter tw xtwitter twitterx"
 OTHER_NETWORKS = (
     "facebook fb instagram ig insta linkedin li tiktok youtube yt pinterest threads bluesky bsky mastodon "
     "snapchat reddit tumblr telegram whatsapp discord xing gbp gmb google newsletter email blog substack"
+)
+# What stands beside a network's name above a column of ticks, as in "Post to Twitter".
+TICK_WORDS = (
+    "post publish share send to on for is use enabled active platform channel network auf fur posten "
+    "plattform kanal sur pour publier en para publicar"
 )
 EVERY_NETWORK = "all both every everywhere alle beide tous toutes todos todas ambas"
 

@@ -81,6 +81,9 @@ def _read(data: bytes, archive: zipfile.ZipFile) -> Table:
     xml = archive.read(sheet._worksheet_path)
     formulas = _open(data, values=False)[sheet.title] if _FORMULA.search(xml) else None
     table = Table.below(header, _lines(sheet, formulas), notes)
+    if table.header:  # a column with no name is still a column
+        widest = max((len(cells) for _, cells in table.lines), default=0)
+        table.header += [""] * (widest - len(table.header))
     ends = {
         (int(first), column_index_from_string(letters.decode()) - 1): int(last)
         for letters, first, last in _MERGED_DOWN.findall(xml)

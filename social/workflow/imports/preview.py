@@ -59,6 +59,9 @@ def check(
     if proof and not order:
         order = proof[0]
         report.notes.append(f"Dates were read {order}, since {quoted(proof[1])} can mean nothing else.")
+    elif plan.order_named and not order:
+        order, pattern = plan.order_named
+        report.notes.append(f"Dates were read {order}, as {quoted(pattern)} in their column's name says.")
     reader = _Reader(actor, order, report, may_ask_x, choices)
     if handle or any(not any(row.account or row.is_broken for row in post) for post in plan.posts):
         reader.accounts[""] = reader.account_named(handle)

@@ -47,6 +47,20 @@ KINDS = {
     ),
     f"Text,Date,Image 1,Image 2,Alt 1,Alt 2\n{TEXT},{AT},,{B},,Two": (TEXT, AT, ((B, "Two"),)),
     f'Text,Date,Attachments\n{TEXT},{AT},"a (1).png ({A}),b, c.jpg ({B})"': (TEXT, AT, ((A, ""), (B, ""))),
+    f"Date,Text,Post to Twitter,Post to Facebook\n{AT},{TEXT},yes,no\n{AT},Not this,no,yes": PLAIN,
+    f"Date,Text,twitter_enabled,facebook_enabled\n{AT},{TEXT},1,0\n{AT},Not this,0,1": PLAIN,
+    f"Date,Text,Platform: X,Platform: TikTok\n{AT},{TEXT},TRUE,FALSE\n{AT},Not this,FALSE,TRUE": PLAIN,
+    f"Date,Account,Platform,Text\n{AT},,X,{TEXT}\n{AT},bakery_ig,Instagram,Not this": PLAIN,
+    f"Date,Twitter copy,Facebook copy\n{AT},{TEXT},\n{AT},N/A,Only for our friends here.": PLAIN,
+    f"Post,Date,Copy\nWeek 1 - Post 1,{AT},Rye!": ("Rye!", AT, ()),
+    f"Text,Date\nWEEK 1,\n---,---\n{TEXT},{AT}": PLAIN,
+    f"Text,Datum,Weblink,Bild,Bildbeschreibung\n{TEXT},{AT},{URL},{B},Brot": (LINKED, AT, ((B, "Brot"),)),
+    f"Text,Date,Image description,Duration\n{TEXT},{AT},Draw a loaf on a board,30": PLAIN,
+    f'Text,Date,Assets\n{TEXT},{AT},"[""{A}"", ""{B}""]"': (TEXT, AT, ((A, ""), (B, ""))),
+    f"Post,Date,Caption\nW1-P1,{AT},Rye": ("Rye", AT, ()),
+    f"Date,Post idea,Post description\n{AT},Show how we bake our rye,{TEXT}": PLAIN,
+    f"Text,Date,Media,Alt text\n{TEXT},{AT},{B} {B}?2,One | Two": (TEXT, AT, ((B, "One"), (f"{B}?2", "Two"))),
+    f"Date,Channel,Text\n{AT},twitter_profile,{TEXT}\n{AT},facebook_page,Not this": PLAIN,
     f"Date,Text,Video URL\n{AT},,{B}": ("", AT, ((B, ""),)),
 }
 FORMS = {
@@ -81,7 +95,12 @@ def test_columns_are_found_by_evidence(kind, form):
         (AT, "times"),
         ("9am", "times"),
         ("March 14", "times"),
+        ("14.03.", "times"),
+        ("PM", "times"),
+        ("47921.4166667", "times"),
+        ("1931248800", "times"),
         (URL, "links"),
+        ("http://127.0.0.1:8000/rye", "links"),
         (f"See {URL}", "links"),
         (B, "media"),
         ("loaf.png", "media"),
@@ -107,12 +126,37 @@ def test_a_column_that_would_be_lost_stops_until_it_is_dismissed(cell, held):
         f"Text,Platform\n{TEXT},Facebook",
         f"Text,Format\n{TEXT},Tweet\n{TEXT},Instagram reel",
         f"Text,Date,Time EST\n{TEXT},{DAY},08:00",
+        f"Text,Facebook,Instagram\n{TEXT},true,false",
+        f"Post,Description,Date\nRye teaser number one,{TEXT} Come early for a warm loaf.,{AT}",
+        f"Tweet,Body,Date\nRye teaser,{TEXT},{AT}",
+        f"Text,Year,Month,Day,Hour\n{TEXT},2031,5,20,8",
+        f"Text,Twitter,Facebook\n{TEXT},Scheduled,\nNot this,,Scheduled",
+        f"Text,Day\n{TEXT},5/20",
         "Item,Description,Price\nSpade,A sturdy spade for heavy soil.,12",
     ],
 )
 def test_doubt_is_never_settled_by_a_guess(text):
     with pytest.raises(NeedsMapping):
         read(text)
+
+
+def test_a_workbooks_last_column_counts_though_it_has_no_name():
+    with pytest.raises(NeedsMapping, match="'Column C' holds links"):
+        read_plan(as_xlsx([["Text", "Date"], [TEXT, AT, URL]]))
+
+
+def test_a_file_with_no_names_may_have_short_posts_or_begin_with_one_that_has_no_time():
+    assert posts(read(f"{AT},Open day")) == [("Open day", AT, ())]
+    assert posts(read(f"Ask us about rye.,\n{TEXT},{AT}")) == [("Ask us about rye.", "", ()), PLAIN]
+
+
+@pytest.mark.parametrize("no", ["Nein", "FALSCH", "non", "FALSO"])
+def test_a_no_in_any_language_names_no_thread(no):
+    assert len(read(f"Text,Thread\nOne,{no}\nTwo,{no}").posts) == 2
+
+
+def test_a_handle_with_a_networks_name_in_it_is_an_account():
+    assert read(f"Text,Account\n{TEXT},bakery_x").posts[0][0].account == "bakery_x"
 
 
 def test_a_column_is_chosen_by_its_name_its_letter_or_its_name_without_the_hint():
@@ -146,6 +190,7 @@ def test_numbered_tweets_are_a_thread_and_tags_stay_out_of_the_text():
     "columns",
     [
         "Poll option 1,Poll option 2,Poll option 3,Poll duration (hours)\nRye?,Yes,No,,48",
+        "Answer 1,Answer 2,Duration (days)\nRye?,Yes,No,2",
         "Poll,Poll duration\nRye?,Yes | No,2 days",
         'Poll options,Poll duration\nRye?,"Yes\nNo",2880',
     ],
@@ -174,6 +219,10 @@ def test_a_cell_that_could_be_misread_is_an_error(text, saying):
         ('window.YTD.tweets.part0 = [\n{"tweet": {"full_text": "Hi, all"}}]', "X's archive"),
         (f"tweet_id,timestamp,text\n1436278513418522629,{AT},{TEXT}", "an archive"),
         (f"Date,Post text,Impressions,Likes\n{DAY},{TEXT},120,0", "analytics export"),
+        (f"Text,Impressions,Likes\n{TEXT},120,\n{TEXT},90,3", "analytics export"),
+        (f"Text,Total impressions,Total engagements\n{TEXT},120,4", "analytics export"),
+        (f"Texte,Vues,Mentions J'aime\n{TEXT},120,4", "analytics export"),
+        (f"Text,Reichweite,Gefällt mir\n{TEXT},120,4", "analytics export"),
         ('[{"text": "Hi"}]', "JSON"),
     ],
 )

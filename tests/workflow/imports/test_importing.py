@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 
 from social.contract.content import Content
 from social.contract.errors import Code
-from social.contract.plans import DateOrder
+from social.contract.plans import Choices, DateOrder
 from social.contract.times import iso_utc
 from social.kernel.fingerprint import approval_hash
 from social.models import AuditLog, Draft, MediaFile
@@ -17,6 +17,7 @@ from social.workflow.imports.saving import import_file
 from tests.support import media_files
 from tests.support.drafts import configure, refused, together
 from tests.support.file_site import serving
+from tests.support.media import files_on_disk
 from tests.support.plans import as_csv, as_xlsx, stored_texts
 
 pytestmark = pytest.mark.usefixtures("clock")
@@ -180,6 +181,24 @@ def test_media_that_cannot_be_had_or_combined_is_an_error_of_its_row(run, sandbo
     report = run([*rows, ["Mixed", f"{site}/a.png {site}/c.gif"]])
     assert ([error.row for error in report.errors], Draft.objects.exists()) == ([3, 4], False)
     assert not MediaFile.objects.exists()
+
+
+def test_the_good_rows_keep_their_files_and_the_others_leave_none(run, sandbox, site):
+    rows = [["text", "media_url"], ["Good", f"{site}/a.png"]]
+    rows += [["Bad", f"{site}/a.png {site}/b.png {site}/gone.png"]]
+    report = run(rows, choices=Choices(good_rows_only=True))
+    (kept,) = storage.load(Draft.objects.get()).parts[0].media
+    assert ([error.row for error in report.errors], stored_texts()) == ([3], [["Good"]])
+    assert ([file.pk for file in MediaFile.objects.all()], len(files_on_disk())) == ([kept.sha256], 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "other", "month"),
+    [("Date (dd/mm/yyyy)", "", 9), ("Date MM/DD/YY", "", 8), ("Datum (TT.MM.JJJJ)", "09/25/2027 09:00", 8)],
+)
+def test_a_columns_name_gives_the_order_unless_a_date_disproves_it(run, sandbox, name, other, month):
+    report = run([["text", name], ["Hi", "08/09/2027 09:00"], ["Bye", other]])
+    assert report.new[0].scheduled_for.month == month
 
 
 def test_rows_are_saved_in_batches_and_progress_is_told(run, sandbox):
