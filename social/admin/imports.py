@@ -27,6 +27,7 @@ from social.contract.plans import (
     Similar,
 )
 from social.workflow.accounts import lookup
+from social.workflow.core.shared_progress import progress_of, sharing_progress
 from social.workflow.imports import uploaded_files
 from social.workflow.imports.preview import check
 from social.workflow.imports.report import Report
@@ -90,7 +91,7 @@ def import_drafts(request: HttpRequest) -> HttpResponse:
 
 @require_GET
 def import_progress(request: HttpRequest, token: str) -> HttpResponse:
-    return JsonResponse(uploaded_files.progress_of(actor_of(request), token))
+    return JsonResponse(progress_of(actor_of(request), token))
 
 
 def _run(request: HttpRequest, actor: Actor, chosen: dict[str, str]) -> Report:
@@ -102,7 +103,7 @@ def _run(request: HttpRequest, actor: Actor, chosen: dict[str, str]) -> Report:
     data = uploaded_files.load(actor, chosen["token"])
     order = next((each for each in DateOrder if each == chosen["order"]), None)
     choices = _choices(request, chosen)
-    with uploaded_files.sharing_progress(actor, request.POST.get("progress", "")) as progress:
+    with sharing_progress(actor, request.POST.get("progress", "")) as progress:
         if "confirm" in request.POST or choices.good_rows_only:
             name = chosen["name"][:_LONGEST_NAME]
             return import_file(actor, data, name, chosen["account"], order, progress, choices=choices)

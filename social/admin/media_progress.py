@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from django.http import HttpRequest, JsonResponse
 
 from social.admin.acting import actor_of
-from social.workflow.imports.uploaded_files import progress_of, sharing_progress
+from social.workflow.core.shared_progress import progress_of, sharing_progress
 from social.workflow.media.progress import Progress
 
 

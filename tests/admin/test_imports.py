@@ -6,6 +6,7 @@ from django.urls import reverse
 
 from social.models import Draft
 from social.workflow.core.actors import staff_actor
+from social.workflow.core.shared_progress import sharing_progress
 from social.workflow.imports import uploaded_files
 from social.workflow.imports.saving import import_file
 from tests.support.plans import as_xlsx, stored_texts
@@ -60,7 +61,7 @@ def test_an_upload_belongs_to_its_user_and_is_dropped_after_a_day(client, user, 
 
 def test_another_request_sees_how_far_an_import_is(client, user):
     address = reverse("admin:import_progress", args=["a" * 32])
-    with uploaded_files.sharing_progress(staff_actor(user), "a" * 32) as progress:
+    with sharing_progress(staff_actor(user), "a" * 32) as progress:
         progress("Saving drafts", 0, 900)
         assert client.get(address).json() == {"step": "Saving drafts", "done": 0, "total": 900}
     assert client.get(address).json() == {}

@@ -1,11 +1,9 @@
-"""Keeps an uploaded file between its preview and its import, and a running import's progress."""
+"""Keeps an uploaded file between its preview and its import."""
 
 import hashlib
-import json
 import re
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +14,8 @@ from social.contract.actors import Actor
 from social.contract.errors import invalid
 from social.contract.plans import MAX_BYTES
 from social.kernel.plans.tables import too_large
-from social.workflow.imports.report import Progress, no_progress
 
 _KEPT_SECONDS = 24 * 3600
-_PROGRESS_SECONDS = 0.25
 _TOKEN = re.compile(r"[0-9a-f]{32,64}")
 
 
@@ -34,7 +30,7 @@ def keep_bytes(actor: Actor, data: bytes) -> str:
     _remove_stale()
     token = hashlib.sha256(data).hexdigest()
     try:
-        _path(actor, token, "upload").write_bytes(data)
+        _path(actor, token).write_bytes(data)
     except OSError as error:
         raise invalid(
             f"The file could not be kept ({error.strerror}). Check the data folder's disk."
@@ -44,41 +40,10 @@ def keep_bytes(actor: Actor, data: bytes) -> str:
 
 def load(actor: Actor, token: str) -> bytes:
     with suppress(OSError):
-        data = _path(actor, token, "upload").read_bytes() if _TOKEN.fullmatch(token) else b""
+        data = _path(actor, token).read_bytes() if _TOKEN.fullmatch(token) else b""
         if hashlib.sha256(data).hexdigest() == token:
             return data
     raise invalid("That upload is no longer here. Choose the file again.")
-
-
-@contextmanager
-def sharing_progress(actor: Actor, token: str) -> Iterator[Progress]:
-    """Lets another request, in any process, see how far this one is."""
-    if not _TOKEN.fullmatch(token):
-        yield no_progress
-        return
-    path, written_at = _path(actor, token, "progress"), 0.0
-
-    def write(step: str, done: int, total: int) -> None:
-        nonlocal written_at
-        if not done or time.monotonic() - written_at > _PROGRESS_SECONDS:
-            written_at = time.monotonic()
-            with suppress(OSError):
-                path.write_text(json.dumps({"step": step, "done": done, "total": total}))
-
-    try:
-        yield write
-    finally:
-        path.unlink(missing_ok=True)
-
-
-def progress_of(actor: Actor, token: str) -> dict[str, Any]:
-    """Empty if nothing is running, or at the instant when it is being written."""
-    try:
-        return (
-            dict(json.loads(_path(actor, token, "progress").read_text())) if _TOKEN.fullmatch(token) else {}
-        )
-    except (OSError, ValueError):
-        return {}
 
 
 def _folder() -> Path:
@@ -87,8 +52,8 @@ def _folder() -> Path:
     return folder
 
 
-def _path(actor: Actor, token: str, kind: str) -> Path:
-    return _folder() / f"{actor.id}-{token}.{kind}"
+def _path(actor: Actor, token: str) -> Path:
+    return _folder() / f"{actor.id}-{token}.upload"
 
 
 def _remove_stale() -> None:
