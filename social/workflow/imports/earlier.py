@@ -17,6 +17,7 @@ from social.kernel.plans import likeness
 from social.models import Account, Draft, Part
 from social.workflow.core.authorship import may_change
 from social.workflow.imports.report import Earlier, Entry, Report, some
+from social.workflow.media.copies import other_forms
 
 _BATCH = 500
 _MOST_COMPARED = 40_000
@@ -40,21 +41,23 @@ def mark_existing(entries: list[Entry]) -> None:
     """Those imported before, whatever became of them, and those that a draft with the same time equals."""
     for start in range(0, len(entries), _BATCH):
         batch = entries[start : start + _BATCH]
-        hashes = [repeat_hash(entry.content) for entry in batch]
+        hashes = [list(map(repeat_hash, (each.content, *other_forms(each.content)))) for each in batch]
         keyed = Draft.objects.filter(
             account__in={entry.account.pk for entry in batch},
             import_key__gt="",  # lets the partial index serve
             import_key__in=[entry.key for entry in batch],
         )
         imported = set(keyed.values_list("account_id", "import_key"))
-        alike = Draft.objects.filter(repeat_hash__in=hashes)
+        alike = Draft.objects.filter(repeat_hash__in=[digest for digests in hashes for digest in digests])
         written = {
             (account_id, digest, at and at.replace(microsecond=0))
             for account_id, digest, at in alike.values_list("account_id", "repeat_hash", "scheduled_for")
         }
-        for entry, digest in zip(batch, hashes, strict=True):
+        for entry, digests in zip(batch, hashes, strict=True):
             account_id = entry.account.pk
-            is_written = not entry.slot_from and (account_id, digest, entry.planned_for) in written
+            is_written = not entry.slot_from and any(
+                (account_id, digest, entry.planned_for) in written for digest in digests
+            )
             entry.exists = (account_id, entry.key) in imported or is_written
 
 
