@@ -68,7 +68,6 @@ _CLOCK = re.compile(
 _SERIAL = re.compile(r"\d{5}(?:[.,]\d+)?")
 _PART_OF_A_DAY = re.compile(r"0[.,](?:\d|25|75|\d{3,})")
 _SERIAL_EPOCH = date(1899, 12, 30)
-_OFFSET_IN_BRACKETS = re.compile(r"\(((?:utc|gmt)[^()]*)\)$")
 _WHOLE_HOURS = re.compile(r"\(?(?:utc|gmt)? ?([+-])(\d\d?)(?::?00)?\)?")
 _ZONE = re.compile(
     r"\b(?:(?:africa|america|asia|australia|europe|pacific)/[\w/]+|(?:utc|gmt) ?[+-][\d:]+|utc|gmt|eastern|"
@@ -90,6 +89,16 @@ _ABBREVIATED = {
 _GERMAN_ZONES = {"mez": "cet", "mesz": "cest"}
 _ENDS_IN_ZONE = re.compile(
     r"(?<=[\dmr.]) \(?([a-z]+/[a-z_/]+|[ecmp][sd]?t|[cew]es?t|mes?z|[bijk]st|ae[sd]t)\)?$", re.IGNORECASE
+)
+# Each is rewritten as `_CLOCK` reads it.
+_SPELLINGS = (
+    (_ENDS_IN_ZONE, ""),
+    (re.compile(r"(?<=\d[:.]\d\d) ?h(?:rs?|s|oras)?\.?$"), ""),  # 17:30 hrs
+    (re.compile(r"(?<=\d) ?h ?(?=\d\d$)"), ":"),  # 9 h 30
+    (re.compile(r"(?<=[ap]\.) (?=m\.?$)|(?<=\d) (?=h$)"), ""),  # p. m. and 9 h
+    (re.compile(r"\(((?:utc|gmt)[^()]*)\)$"), r"\1"),
+    (re.compile(r"\b(\d{8})t(\d\d)(\d\d)(\d\d)"), r"\1 \2:\3:\4"),
+    (re.compile(r"(?:12 ?)?noon"), "12:00"),
 )
 
 
@@ -233,11 +242,10 @@ def _split(value: str) -> tuple[str, time | None]:
     """The date's text, and the time of day that ends it."""
     if len(value) > _LONGEST:
         raise ValueError(value)
-    text = _ENDS_IN_ZONE.sub("", compose(value, "NFKC").casefold().strip())
-    text = re.sub(r"(?<=\d) ?h ?(?=\d\d$)", ":", re.sub(r"(?<=\d[:.]\d\d) ?h(?:rs?|s|oras)?\.?$", "", text))
-    text = re.sub(r"(?<=[ap]\.) (?=m\.?$)|(?<=\d) (?=h$)", "", text)
-    text = _OFFSET_IN_BRACKETS.sub(r"\1", text.replace("\N{MINUS SIGN}", "-"))
-    text = re.sub(r"(?:12 ?)?noon", "12:00", re.sub(r"\b(\d{8})t(\d\d)(\d\d)(\d\d)", r"\1 \2:\3:\4", text))
+    text = compose(value, "NFKC").casefold().strip().replace("\N{MINUS SIGN}", "-")
+    if text.islower():  # it has letters
+        for spelling, plain in _SPELLINGS:
+            text = spelling.sub(plain, text)
     if _SERIAL.fullmatch(text):
         days, share = divmod(float(text.replace(",", ".")), 1)
         return str(_SERIAL_EPOCH + timedelta(days)), None if text.isdigit() else _share_of_day(share)

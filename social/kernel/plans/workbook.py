@@ -10,14 +10,17 @@ from itertools import islice, repeat
 from typing import Any
 
 from openpyxl import load_workbook
+from openpyxl.packaging.relationship import get_dependents, get_rels_path
 from openpyxl.utils import column_index_from_string
 from openpyxl.utils.escape import unescape
 
 from social.contract.errors import PostdeskError, invalid
-from social.contract.plans import MAX_BYTES, MAX_COLUMNS
+from social.contract.plans import MAX_BYTES, MAX_COLUMNS, Column
 from social.kernel import isolated
 from social.kernel.plans import other_workbooks, published
+from social.kernel.plans.cells import ADDRESSES, is_web_address, kind_of
 from social.kernel.plans.columns import HEADER_SEARCH, NumberedCells
+from social.kernel.plans.names import read_name
 from social.kernel.plans.tables import (
     UNCALCULATED,
     Table,
@@ -32,6 +35,10 @@ _SECONDS_APART, _MEGABYTES_APART = 60, 512
 _ARCHIVE = re.compile(r"(?:^|/)data/tweets?\.js$")
 _LAST_ROW = 1_048_576
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
+_HYPERLINK = re.compile(rb"<(?:\w+:)?hyperlink [^<>]*>")
+_LINKED_CELL = re.compile(rb' ref="([A-Z]{1,3})([0-9]{1,7})')
+_RELATION = re.compile(rb':id="(\w+)"')
+_OF_ADDRESSES = (Column.LINK, Column.MEDIA_URL)
 _MERGED_DOWN = re.compile(rb'mergeCell ref="([A-Z]{1,3})([0-9]{1,7}):\1([0-9]{1,7})"')
 
 
@@ -84,12 +91,29 @@ def _read(data: bytes, archive: zipfile.ZipFile) -> Table:
     if table.header:  # a column with no name is still a column
         widest = max((len(cells) for _, cells in table.lines), default=0)
         table.header += [""] * (widest - len(table.header))
+    if b"hyperlink " in xml:
+        _show_links(table, xml, archive, sheet._worksheet_path)
     ends = {
         (int(first), column_index_from_string(letters.decode()) - 1): int(last)
         for letters, first, last in _MERGED_DOWN.findall(xml)
     }
     fill_merged(table, ends)
     return table
+
+
+def _show_links(table: Table, xml: bytes, archive: zipfile.ZipFile, path: str) -> None:
+    """In a column of links or media, a word such as "View" stands for the address behind it."""
+    if (relations := get_rels_path(path)) not in archive.namelist():
+        return
+    targets = {each.Id: each.Target for each in get_dependents(archive, relations)}
+    wanted = {at for at, name in enumerate(table.header) if read_name(name).column in _OF_ADDRESSES}
+    lines = dict(table.lines)
+    for tag in _HYPERLINK.findall(xml):
+        place, relation = _LINKED_CELL.search(tag), _RELATION.search(tag)
+        if place and relation and is_web_address(target := targets.get(relation[1].decode(), "")):
+            at, cells = column_index_from_string(place[1].decode()) - 1, lines.get(int(place[2]), [])
+            if at in wanted and at < len(cells) and cells[at] and kind_of(cells[at]) not in ADDRESSES:
+                cells[at] = target
 
 
 def _open(data: bytes, *, values: bool) -> Any:

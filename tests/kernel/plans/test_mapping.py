@@ -145,6 +145,14 @@ def test_a_workbooks_last_column_counts_though_it_has_no_name():
         read_plan(as_xlsx([["Text", "Date"], [TEXT, AT, URL]]))
 
 
+def test_a_word_in_a_workbook_stands_for_the_address_behind_it():
+    def link(sheet):
+        sheet["A2"].hyperlink, sheet["C2"].hyperlink, sheet["D2"].hyperlink = A, URL, B
+
+    rows = [["Text", "Date", "Link", "Image"], [TEXT, AT, "Blog post", "View"]]
+    assert posts(read_plan(as_xlsx(rows, link))) == [(LINKED, AT, ((B, ""),))]
+
+
 def test_a_file_with_no_names_may_have_short_posts_or_begin_with_one_that_has_no_time():
     assert posts(read(f"{AT},Open day")) == [("Open day", AT, ())]
     assert posts(read(f"Ask us about rye.,\n{TEXT},{AT}")) == [("Ask us about rye.", "", ()), PLAIN]
