@@ -66,6 +66,8 @@ MOVED = {
     ".gateway.signing": ".gateway.providers",
     ".imports.checking": ".imports.preview",
     ".imports.waiting": ".imports.uploaded_files",
+    ".imports.waiting:progress_of": ".core.shared_progress:progress_of",
+    ".imports.waiting:sharing_progress": ".core.shared_progress:sharing_progress",
     ".installation": ".install.installation",
     ".journal": ".core.journal",
     ".live_check": ".install.live_check",

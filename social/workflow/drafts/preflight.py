@@ -29,6 +29,7 @@ from social.workflow.drafts import crowding, follow_ups, found_posts, repeats, s
 from social.workflow.drafts.room import Room, room_for
 from social.workflow.drafts.warnings import Context
 from social.workflow.gateway import access, rate_windows, spend
+from social.workflow.media.copies import other_forms
 from social.workflow.media.limits import check_videos
 
 
@@ -179,10 +180,11 @@ def _find_repeats(found: Findings, when: datetime | None, *, in_slot: bool, allo
     hashes = storage.hashes(found.account.pk, content)
     sent = draft.parts.exclude(tweet_id="").count() if draft and draft.begun else 0
     author = draft.author if draft else authored_by(found.actor)["author"]
+    others = other_forms(content)
     candidate = repeats.Candidate(
         found.account.pk,
         hashes["words_hash"],
-        [part_hash(part) for part in content.parts[sent:]],
+        [part_hash(part) for form in (content, *others) for part in form.parts[sent:]],
         draft,
         when,
         slot_taker=author if in_slot else "",
@@ -190,7 +192,8 @@ def _find_repeats(found: Findings, when: datetime | None, *, in_slot: bool, allo
     if attempt := repeats.attempt_in_doubt(candidate):
         found.obstacles.append(repeats.MayBeLive(attempt))
     elif not (draft and draft.repeat_allowed and _is_stored(draft, content)):
-        found.twin = repeats.twin_of(candidate)
+        alike = (candidate, *(replace(candidate, words_hash=words_hash(form)) for form in others))
+        found.twin = next(filter(None, map(repeats.twin_of, alike)), None)
         if found.twin and not allow_repeat:
             found.obstacles.append(repeats.refusal(found.twin))
         if not allow_repeat:

@@ -188,9 +188,7 @@ def approve(
             (State.PENDING, State.DRAFT, *STOPPED) if actor.is_staff else (State.PENDING,)
         ):
             raise cannot(draft, "approved")
-        if actor.is_agent and (
-            draft.turned_down or verdicts.is_vetoed(draft.account, draft.words_hash, draft.repeat_hash)
-        ):
+        if actor.is_agent and (draft.turned_down or verdicts.is_vetoed(draft.account, storage.load(draft))):
             raise forbidden(f"A reviewer has turned {draft} down before, so only staff may approve it.")
         require_unchanged(draft, seen)
         times = timing.resolve(draft.account, when, draft.pk) if when else {}

@@ -17,6 +17,7 @@ from social.kernel.fingerprint import repeat_hash, words_hash
 from social.kernel.sensitivity import sensitive_reason
 from social.models import Account, Agent, Draft, PolicyRule, SensitiveTerm, Submission, Veto
 from social.workflow.core.authorship import writer_gone
+from social.workflow.media import copies
 from social.workflow.reads import seen_posts
 
 
@@ -99,8 +100,7 @@ def facts_of_post(
         foreign_posts=tuple(post_id for post_id in named if post_id not in own),
         foreign_conversation=parent in own and not seen_posts.in_own_conversation(account, parent),
         writer_gone=writer_gone(actor, draft) if draft else "",
-        turned_down=bool(draft and draft.turned_down)
-        or is_vetoed(account, words_hash(content), repeat_hash(content)),
+        turned_down=bool(draft and draft.turned_down) or is_vetoed(account, content),
     )
 
 
@@ -110,12 +110,13 @@ def on_draft(actor: Actor, draft: Draft, content: Content, when: datetime | None
     return facts_of_post(actor, draft.account, content, named, draft, when).decide(content)
 
 
-def is_vetoed(account: Account, digest: str, *older: str) -> bool:
+def is_vetoed(account: Account, content: Content) -> bool:
     """The vetoes of 0.1.0 keep no text, so its hash is compared too."""
-    return (
-        bool(account.pk)
-        and Veto.objects.filter(account=account.pk, repeat_hash__in=(digest, *older)).exists()
-    )
+    if not account.pk:
+        return False
+    forms = (content, *copies.other_forms(content))
+    digests = [digest for form in forms for digest in (words_hash(form), repeat_hash(form))]
+    return Veto.objects.filter(account=account.pk, repeat_hash__in=digests).exists()
 
 
 def refuse_if_denied(verdict: Verdict) -> None:
