@@ -36,6 +36,7 @@ class Counts:
     stuck: int = _count("DRAFTS STUCK OR UNEXPLAINED")
     wrong: int = _count("POSTS WRONGLY ADOPTED, OR PARTS WITH A WRONG ID OR PARENT")
     overspent_cents: int = _count("CENTS SPENT PAST THE BUDGET AND THE ALLOWANCE FOR LOOKING")
+    stuck_drafts: list[str] = field(default_factory=list)
 
     def failures(self):
         checks = {
@@ -54,5 +55,15 @@ class Counts:
         return [name for name, failed in checks.items() if failed]
 
     def __str__(self):
-        rows = [f"{getattr(self, each.name):>7,}  {each.metadata['label']}" for each in fields(self)]
-        return "\n".join([*rows, f"FAILED: {', '.join(self.failures())}" if self.failures() else "Passed"])
+        rows = [
+            f"{getattr(self, each.name):>7,}  {each.metadata['label']}"
+            for each in fields(self)
+            if each.metadata
+        ]
+        return "\n".join(
+            [
+                *rows,
+                *self.stuck_drafts,
+                f"FAILED: {', '.join(self.failures())}" if self.failures() else "Passed",
+            ]
+        )

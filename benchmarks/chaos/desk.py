@@ -143,7 +143,12 @@ class Desk:
         lost = self.approved.keys() - set(
             Draft.objects.exclude(approved_hash="").values_list("pk", flat=True)
         )
-        counts.stuck = len(self.unexplained | lost | set(self.unfinished().values_list("pk", flat=True)))
+        stuck = self.unexplained | lost | set(self.unfinished().values_list("pk", flat=True))
+        counts.stuck = len(stuck)
+        counts.stuck_drafts = [
+            f"{each} of {each.account} is {each.state}: {each.reason} {each.account.pause_reason}"
+            for each in Draft.objects.filter(pk__in=stuck)
+        ]
         for draft in Draft.objects.filter(begun=True).select_related("account"):
             parent = None
             for part, sight in zip(
