@@ -1,4 +1,4 @@
-// Keeps every form working on a page that was left open across a sign-in.
+// Keeps every form working on a page that was left open across a sign-in, and sends each only once.
 
 const sessionPage = document.querySelector("meta[name=session-page]")?.content;
 
@@ -20,6 +20,9 @@ export function isSignedIn() {
 
 const create = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const notice = create("p", { className: "notice error not-sent", role: "alert" });
+// It lies over the header, so there must be a way to be rid of it.
+const dismiss = create("button", { type: "button", className: "button small plain", ariaLabel: "Dismiss", textContent: "✕" });
+dismiss.addEventListener("click", () => notice.remove());
 
 function whyNotSend() {
   try {
@@ -31,15 +34,27 @@ function whyNotSend() {
   }
 }
 
+// While the next page loads, a second press would copy a draft twice, or send a code that is used up.
+const PRESS_AGAIN_MS = 5000;
+const pressedAt = new Map();
+const pressed = (event) => event.submitter ?? event.target;
+window.addEventListener("submit", (event) => event.defaultPrevented || pressedAt.set(pressed(event), performance.now()));
+window.addEventListener("pageshow", ({ persisted }) => persisted && pressedAt.clear());
+
+function stop(event) {
+  event.preventDefault();
+  event.stopPropagation();
+}
+
 // It captures, so a page's own script sees only a form that can be sent.
 window.addEventListener("submit", (event) => {
   const form = event.target;
   if (!form.elements.csrfmiddlewaretoken) return;
+  if (performance.now() - pressedAt.get(pressed(event)) < PRESS_AGAIN_MS) return stop(event);
   const why = sessionPage && !form.matches("[data-needs-no-session]") && whyNotSend();
   refreshToken(form);
   if (!why) return notice.remove();
-  event.preventDefault();
-  event.stopPropagation();
-  notice.replaceChildren(...why);
+  stop(event);
+  notice.replaceChildren(dismiss, ...why);
   (form.closest("dialog") ?? document.body).append(notice);
 }, { capture: true });

@@ -15,17 +15,6 @@ for (const button of navigator.clipboard ? document.querySelectorAll(".copyable 
   });
 }
 
-// A second press would send a code that the first has used up, or add a row twice.
-const PRESS_AGAIN_MS = 5000;
-for (const form of document.querySelectorAll("#content form[method=post]")) {
-  let sentAt = -Infinity;
-  form.addEventListener("submit", (event) => {
-    if (event.timeStamp - sentAt < PRESS_AGAIN_MS) event.preventDefault();
-    else sentAt = event.timeStamp;
-  });
-  addEventListener("pageshow", () => (sentAt = -Infinity));
-}
-
 // Above Save, a rule's form says what the rule will do.
 const reach = document.querySelector("[data-reach]");
 if (reach) {

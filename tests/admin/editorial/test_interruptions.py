@@ -130,3 +130,32 @@ def test_home_and_a_fruitless_look_tell_the_truth(open_page, reviewer, waiting, 
     page.goto(page_of(lost))
     page.get_by_role("button", name="Look for it again").click()
     expect(page.locator(".messagelist .warning")).to_contain_text("still unconfirmed")
+
+
+def test_a_second_press_while_the_page_loads_sends_nothing(open_page, reviewer, sent):
+    page = open_page(reviewer, page_of(sent("Once")))
+    with page.expect_navigation():
+        stopped = page.get_by_role("button", name="Use again").evaluate(
+            """button => {
+                const submits = [];
+                addEventListener("submit", event => submits.push(event), { capture: true });
+                button.click();
+                button.click();
+                return submits.map(event => event.defaultPrevented);
+            }"""
+        )
+    assert (stopped, Draft.objects.count()) == ([False, True], 2)
+
+
+def test_the_notice_over_a_phones_header_can_be_dismissed(open_page, reviewer, waiting):
+    page = open_page(reviewer, page_of(waiting("Hello")), width=390)
+    page.context.clear_cookies()
+    page.get_by_role("button", name="Approve and post now").click()
+    page.get_by_role("alert").get_by_role("button", name="Dismiss").click()
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_breadcrumb_on_a_stock_page_can_be_clicked(open_page, administrator, account):
+    page = open_page(administrator, f"/admin/social/account/{account.pk}/history/")
+    page.locator(".breadcrumbs").get_by_role("link", name="Accounts").click()
+    expect(page.get_by_role("heading", name="Accounts")).to_be_visible()
