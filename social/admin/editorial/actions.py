@@ -1,6 +1,6 @@
 """Turns a pressed button into a verb of the workflow, and its outcome into a sentence."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ from social.contract.states import RequestState, State
 from social.models import ActionRequest, Draft
 from social.workflow.action_requests import deleting, requesting
 from social.workflow.delivery import settling
-from social.workflow.drafts import review, scheduling, timing, writing
+from social.workflow.drafts import crowding, review, scheduling, timing, writing
 from social.workflow.drafts.repeats import MayBeLive
 from social.workflow.manage.offers import Offer
 from social.workflow.reads import queries
@@ -144,6 +144,13 @@ def act(request: HttpRequest, work: Draft | ActionRequest, typed: ActionInput) -
     except PostdeskError as error:
         work.refresh_from_db()
         return Refusal(error, typed)
+
+
+def crowding_after(outcomes: Iterable[Outcome]) -> list[str]:
+    """For a page that goes on to show no card, which would have the warning."""
+    drafts = [each.work for each in outcomes if isinstance(each.work, Draft)]
+    found = crowding.warnings_by_draft(drafts)
+    return [f"{draft}: {warning}" for draft in drafts for warning in found.get(draft.pk, ())]
 
 
 def targets_of(work: Draft | ActionRequest) -> dict[str, str]:

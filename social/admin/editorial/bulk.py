@@ -10,7 +10,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from social.admin.acting import actor_of
-from social.admin.editorial.actions import ActionInput, Outcome, Refusal, act
+from social.admin.editorial.actions import ActionInput, Outcome, Refusal, act, crowding_after
 from social.admin.editorial.cards import DraftCard, draft_cards
 from social.admin.editorial.listing import PAGE_SIZE
 from social.admin.planning import whole_number
@@ -110,11 +110,16 @@ def _carry_out(request: HttpRequest, drafts: list[Draft]) -> dict[int, Refusal]:
     results = {draft.pk: act(request, draft, _input_for(request, draft)) for draft in drafts}
     outcomes = [result for result in results.values() if isinstance(result, Outcome)]
     for level in (messages.SUCCESS, messages.WARNING):
-        if said := [outcome.message for outcome in outcomes if outcome.level == level]:
-            rest = len(said) - _MOST_SENTENCES
-            more = f" And {rest} more." if rest > 0 else ""
-            messages.add_message(request, level, " ".join(said[:_MOST_SENTENCES]) + more)
+        _say(request, level, [outcome.message for outcome in outcomes if outcome.level == level])
+    _say(request, messages.WARNING, crowding_after(outcomes))
     return {pk: result for pk, result in results.items() if isinstance(result, Refusal)}
+
+
+def _say(request: HttpRequest, level: int, sentences: list[str]) -> None:
+    if sentences:
+        rest = len(sentences) - _MOST_SENTENCES
+        more = f" And {rest} more." if rest > 0 else ""
+        messages.add_message(request, level, " ".join(sentences[:_MOST_SENTENCES]) + more)
 
 
 def _cost(card: DraftCard, action: str) -> Decimal:

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from social.admin.acting import actor_of
-from social.admin.editorial.actions import ActionInput, Outcome, Refusal, act
+from social.admin.editorial.actions import ActionInput, Outcome, Refusal, act, crowding_after
 from social.admin.editorial.cards import Card, card_of, draft_cards, request_cards
 from social.admin.editorial.listing import page_of
 from social.admin.frame import waiting_count
@@ -36,6 +36,8 @@ def review(request: HttpRequest) -> HttpResponse:
     if isinstance(result, Refusal):
         return _queue(request, card_of(actor_of(request), work, result))
     messages.add_message(request, result.level, result.message)
+    for warning in crowding_after([result]):
+        messages.warning(request, warning)
     return redirect(request.get_full_path())
 
 
@@ -56,7 +58,10 @@ def _queue(request: HttpRequest, refused: Card | None = None) -> HttpResponse:
 def _one_card(request: HttpRequest, work: Draft | ActionRequest, result: Outcome | Refusal) -> HttpResponse:
     if isinstance(result, Outcome) and result.work.state != State.PENDING:
         url = admin_path(work._meta.model_name or "", work.pk)
-        response = site.render(request, "desk/review_decided.html", "", outcome=result, url=url)
+        crowded = crowding_after([result])
+        response = site.render(
+            request, "desk/review_decided.html", "", outcome=result, url=url, crowded=crowded
+        )
     else:
         card = card_of(actor_of(request), work, result if isinstance(result, Refusal) else None)
         response = site.render(request, "desk/review_card.html", "", card=_to_decide(card))

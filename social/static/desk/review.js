@@ -61,6 +61,7 @@
     if (next) goTo(next);
     else mark(null);
     showWaiting(waiting);
+    if (replacement.matches(".warning")) replacement.scrollIntoView({ block: "nearest" });
   }
 
   queue.addEventListener("submit", async (event) => {

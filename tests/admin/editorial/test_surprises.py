@@ -11,7 +11,7 @@ from social.models import Alert, AuditLog, Draft, Part
 from social.workflow.action_requests import deleting
 from social.workflow.core import alerts
 from social.workflow.drafts import review, writing
-from tests.admin.editorial.pages import DRAFTS, do, page_of, press
+from tests.admin.editorial.pages import DRAFTS, REVIEW, do, page_of, press
 from tests.support.drafts import configure, fresh, later
 
 
@@ -97,3 +97,18 @@ def test_a_post_found_deleted_is_nobodys_doing(clock, desk, sent, x):
     assert AuditLog.objects.get(verb="part_deleted").actor == "system:results"
     last = desk.get(page_of(draft)).context["story"][-1]
     assert (last.headline, last.actor) == ("Found deleted on X", "")
+
+
+@pytest.mark.parametrize(("when", "warns"), [("2090-01-01T09:03", True), ("2090-01-01T09:06", False)])
+@pytest.mark.parametrize("place", ["bulk", "review", "review's script"])
+def test_choosing_a_time_beside_another_post_warns(desk, waiting, place, when, warns):
+    draft, neighbour = waiting("Timeless"), waiting("Timed", when="2090-01-01T09:00")
+    if place == "bulk":
+        page = desk.post(f"{DRAFTS}bulk/", {"action": "approve_for", "id": draft.pk})
+    else:
+        page = desk.get(REVIEW)
+    if place == "review's script":
+        desk.defaults["HTTP_X_REQUESTED_WITH"] = "fetch"
+    page = press(desk, page, "approve_for", when=when)
+    assert fresh(draft).state == "scheduled"
+    assert (f"five minutes of this one: draft {neighbour.pk}," in page.text) == warns
