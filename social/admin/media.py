@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from django.contrib import admin, messages
 from django.core.paginator import Paginator
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
@@ -117,9 +118,14 @@ class MediaUploadAdmin(RecordAdmin):
     list_filter = ["status", "account"]
     list_select_related = ["file", "account"]
     ordering = ["-pk"]
-    search_fields = ["media_id__exact", "file__sha256__exact", "file__name"]
+    search_fields = ["media_id"]  # this only shows the box
     search_help_text = "A file name, a media id or a SHA-256."
     fields = readonly_fields = ("stored_file", "alt_text", "upload_status", "time_left", "account", "started")
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
+        if words := search_term.strip():
+            queryset = queryset.filter(Q(media_id=words) | Q(file=words) | Q(file__in=library.search(words)))
+        return queryset, False
 
     @admin.display(description="File")
     def stored_file(self, upload: MediaUpload) -> str:

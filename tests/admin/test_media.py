@@ -137,6 +137,16 @@ def test_the_uploads_list_shows_status_time_left_and_error(staff, sandbox):
         assert words in page
 
 
+def test_uploads_are_found_by_name_without_accents_and_by_media_id(staff, sandbox):
+    uploads = [
+        MediaUpload.objects.create(account=sandbox, file=add(sandbox, files.png(n)), media_id=n)
+        for n in (71, 72)
+    ]
+    MediaFile.objects.filter(pk=uploads[0].file_id).update(name="Été.png")
+    for words, upload in zip(("ETE", "72"), uploads, strict=True):
+        assert list(staff.get(UPLOADS, {"q": words}).context["cl"].result_list) == [upload]
+
+
 def test_the_pages_make_as_many_queries_for_many_rows_as_for_one(staff, sandbox, author):
     first = add(sandbox, files.png())
 

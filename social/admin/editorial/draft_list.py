@@ -54,7 +54,7 @@ class DraftFilters(DatedFilters):
             kind, pk = author.split("-")
             found = found.filter(**{f"author_{kind}": pk})
         if tag := self.cleaned_data.get("tag"):
-            found = found.filter(tag_lines__icontains=Draft.lines_of([tag]))
+            found = _tagged(found, tag)
         if text := self.cleaned_data.get("q"):
             found = _search(found, text)
         date, (start, end) = _DATES[self.cleaned_data.get("dated", "")], self.days()
@@ -74,6 +74,17 @@ def draft_list(request: HttpRequest) -> HttpResponse:
         page=page_of(request, filters.drafts(), "account", "parts__attachments"),
         bulk_choices=choices_for(actor_of(request)),
     )
+
+
+def _tagged(drafts: QuerySet[Draft], tag: str) -> QuerySet[Draft]:
+    """Whatever its accents and case."""
+    stored = Draft.objects.exclude(tag_lines="").order_by().values_list("tag_lines", flat=True).distinct()
+    in_use = {each for lines in stored for each in lines.split("\n") if each}
+    wanted, spellings = fold(tag), Q(pk__in=[])
+    for each in in_use:
+        if fold(each) == wanted:
+            spellings |= Q(tag_lines__contains=Draft.lines_of([each]))
+    return drafts.filter(spellings)
 
 
 def _search(drafts: QuerySet[Draft], text: str) -> QuerySet[Draft]:

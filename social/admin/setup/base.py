@@ -1,6 +1,8 @@
 """Stock admin forms whose every save and delete goes through the workflow."""
 
 from decimal import Decimal
+from functools import reduce
+from operator import or_
 from typing import TYPE_CHECKING, Any
 
 from django import forms
@@ -14,6 +16,7 @@ from django.utils.html import format_html
 from social.admin.acting import actor_of, showing_errors
 from social.admin.setup import stock_views
 from social.contract.actors import Right
+from social.models.search import matching
 from social.workflow.manage import configuration
 
 if TYPE_CHECKING:
@@ -78,6 +81,12 @@ class SetupAdmin(ModelAdmin):
             "intro": self.intro,
         }
         return super().changelist_view(request, context | self.list_context(request))
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
+        """Each word must be in one of the `search_fields`, whatever its accents and case."""
+        for word in search_term.split() if self.search_fields else ():
+            queryset = reduce(or_, (matching(queryset, field, word) for field in self.search_fields))
+        return queryset, False
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kw: Any) -> Any:
         context["show_save_and_add_another"] = not kw.get("obj")

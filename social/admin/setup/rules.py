@@ -26,7 +26,6 @@ from social.contract.policy import Effect
 from social.contract.prices import dollars
 from social.contract.terms import one_a_line, rule_words, split_terms
 from social.models import Account, Agent, PolicyRule, SensitiveTerm
-from social.models.search import matching
 from social.workflow.accounts import lookup
 from social.workflow.core.actors import agent_actor
 from social.workflow.drafts import forecasts
@@ -180,9 +179,6 @@ class TermAdmin(SetupAdmin):
     @admin.display(description="Matches")
     def read_as(self, row: SensitiveTerm) -> str:
         return " or ".join(f"“{term}”" for term in split_terms(row.term))
-
-    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
-        return matching(queryset, "term", search_term), False
 
 
 def _to_matches(request: HttpRequest, rule: PolicyRule, usual: HttpResponse) -> HttpResponse:

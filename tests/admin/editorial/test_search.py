@@ -8,10 +8,11 @@ from types import SimpleNamespace
 
 import pytest
 from django.apps import apps
+from django.contrib.auth.models import User
 from django.db import connection, models
 
 from social import migrations
-from social.models import AuditLog, Part, SensitiveTerm
+from social.models import AuditLog, Draft, Part, SensitiveTerm
 from social.workflow.drafts import review
 from tests.admin.editorial.pages import DRAFTS, Parsed
 from tests.support.staff import client_of
@@ -93,3 +94,18 @@ def test_old_export_addresses_work(desk, waiting, sent, account):
 def test_a_bad_export_gets_a_page(desk, name, query):
     page = desk.get(f"/admin/export/{name}/?{query}")
     assert (page.status_code, "Nothing was exported" in page.text) == (400, True)
+
+
+def test_a_tag_is_found_whole_whatever_its_accents_and_case(desk, waiting):
+    drafts = [waiting(text) for text in ("One", "Two", "Three", "No tags")]
+    for draft, tags in zip(drafts, (["Été", "news"], ["ete"], ["été 2030"]), strict=False):
+        Draft.objects.filter(pk=draft.pk).update(tag_lines=Draft.lines_of(tags))
+    for tag, found in {"éTÉ": drafts[:2], "NEWS": drafts[:1], "et": []}.items():
+        assert exported(desk, DRAFTS, tag=tag) == listed(desk, DRAFTS, tag=tag) == [d.pk for d in found]
+
+
+def test_users_are_found_whatever_the_accents_and_case(administrator):
+    user = User.objects.create(username="ez", first_name="Émile", last_name="Zoë")
+    for words, found in {"emile ZOE": [user], "emile other": []}.items():
+        page = client_of(administrator).get("/admin/auth/user/", {"q": words})
+        assert list(page.context["cl"].result_list) == found
