@@ -26,7 +26,7 @@ _ROWS = 5
 _MOST_HALF_POSTED = 100
 _STUCK = {
     State.UNCONFIRMED: "May be live on X",
-    State.FAILED: "Refused by X",
+    State.FAILED: "Could not be posted",
     State.HELD: "Not sent",
 }
 # Nothing clears a request that went wrong, so it leaves Home with age.
