@@ -1,11 +1,13 @@
 """In a browser, whatever interrupts the writer."""
 
 import re
+from types import SimpleNamespace
 
 import pytest
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
+from social.admin.composer import pages
 from social.contract.content import Content
 from social.models import Draft
 from social.workflow.drafts import autosaves, writing
@@ -140,3 +142,24 @@ def test_work_outlasts_the_sign_in_and_is_not_shown_to_the_next_user(open_page, 
     page.reload()
     sign_in(page, author)
     expect(text(page)).to_have_value("Mine alone")
+
+
+def test_a_reload_that_overtakes_its_autosave_ends_on_the_work(open_page, author, monkeypatch):
+    """The copy arrives after the page has looked for it, but before it lists the others."""
+    page, missed = open_page(author, ADD), []
+
+    def find_too_early(actor, token):
+        missed.append(token)
+        monkeypatch.setattr(pages, "autosaves", autosaves)
+
+    def lose_the_answer(route):
+        answer = route.fetch()
+        route.fulfill(response=answer) if missed else route.fulfill(json={"error": "No answer."})
+
+    page.route("**/autosave/", lose_the_answer)
+    text(page).fill("Just typed")
+    expect(page.locator("#autosaved")).to_contain_text("No answer")
+    monkeypatch.setattr(pages, "autosaves", SimpleNamespace(find=find_too_early))
+    page.reload()
+    expect(text(page)).to_have_value("Just typed", timeout=15_000)
+    page.unroute_all(behavior="ignoreErrors")

@@ -82,7 +82,10 @@ export async function untilConnected() {
 /** Sends what earlier pages could not, and shows it unless something has been typed here since. */
 async function sendLeftovers() {
   const before = revision.value;
-  const shown = [...form.querySelectorAll("[data-copy]")].map((row) => row.dataset.copy);
+  // After a quick reload, the copy that the address asks for may have arrived only in time to be listed.
+  const asked = new URLSearchParams(location.search).get("copy");
+  const listed = [...form.querySelectorAll("[data-copy]")].map((row) => row.dataset.copy);
+  const shown = listed.filter((copy) => !copy.startsWith(`${asked}:`));
   shown.push(`${restored.value}:${restoredRevision.value}`);
   let news = false;
   for (const entry of outbox.entries().filter((each) => each.token !== token.value)) {
