@@ -70,9 +70,8 @@ def _add_waiting(accounts, number):
     for index in range(number):
         at = datetime.fromtimestamp(start + 60 * index, UTC)
         times = {"scheduled_for": at, "due_at": at, "wake_at": at}
-        drafts.append(
-            Draft(account=accounts[index % len(accounts)], state="scheduled", repeat_hash=index, **times)
-        )
+        hashes = dict.fromkeys(("repeat_hash", "words_hash", "texts_hash"), index)
+        drafts.append(Draft(account=accounts[index % len(accounts)], state="scheduled", **hashes, **times))
     drafts = Draft.objects.bulk_create(drafts)
     Part.objects.bulk_create(Part(draft=draft, index=0, text=f"Waiting {draft.pk}") for draft in drafts)
 

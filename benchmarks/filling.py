@@ -35,7 +35,8 @@ def fill(drafts, audit_rows):
         row_id, post_id = f"n + {start}", "CAST(1900000000000000000 + n AS TEXT)"
         by_agent = {"account": account, "author": "'agent:benchmark'", "author_agent": agent}
         times = {"scheduled_for": time, "due_at": time, "published_at": published}
-        _insert(Draft, drafts, id=row_id, state=state, repeat_hash="'h' || n", **by_agent, **times)
+        hashes = dict.fromkeys(("repeat_hash", "words_hash", "texts_hash"), "'h' || n")
+        _insert(Draft, drafts, id=row_id, state=state, **hashes, **by_agent, **times)
         tweet_id = f"CASE WHEN {out} THEN {post_id} ELSE '' END"
         _insert(
             Part,
@@ -44,6 +45,8 @@ def fill(drafts, audit_rows):
             draft=row_id,
             index=0,
             text=text,
+            folded_text=f"lower({text})",
+            words_hash="'h' || n",
             tweet_id=tweet_id,
             published_at=published,
         )

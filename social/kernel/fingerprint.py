@@ -54,6 +54,13 @@ def words_hash(content: Content) -> str:
 
 
 @remembered
+def texts_hash(content: Content) -> str:
+    """Equal for the same words, whatever their files or target. Without words, the files decide."""
+    texts = [same_words(part.text) for part in content.parts]
+    return _digest(texts) if any(texts) else words_hash(content)
+
+
+@remembered
 def part_hash(part: PartContent) -> str:
     """Equal for two posts with the same words and files, wherever they stand."""
     options = [same_words(option) for option in part.poll.options] if part.poll else []

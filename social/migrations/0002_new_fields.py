@@ -333,6 +333,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="draft",
+            name="texts_hash",
+            field=models.CharField(db_index=True, default="", max_length=64),
+        ),
+        migrations.AddField(
+            model_name="draft",
             name="words_hash",
             field=models.CharField(db_index=True, default="", max_length=64),
         ),

@@ -5,7 +5,7 @@ from typing import Any
 from django.db import migrations, models
 
 from social.contract.content import Content, Media, PartContent, Poll
-from social.kernel.fingerprint import part_hash, words_hash
+from social.kernel.fingerprint import part_hash, texts_hash, words_hash
 from social.models.search import fold
 
 BATCH = 500
@@ -26,10 +26,11 @@ def hash_the_words(apps: Any, schema_editor: object) -> None:
                 poll = Poll(tuple(part.poll_options)) if part.poll_minutes else None
                 contents.append(PartContent(part.text, media, poll))
                 part.words_hash = part_hash(contents[-1])
-            draft.words_hash = words_hash(Content(tuple(contents), draft.reply_to, draft.quote_of))
+            content = Content(tuple(contents), draft.reply_to, draft.quote_of)
+            draft.words_hash, draft.texts_hash = words_hash(content), texts_hash(content)
             if (draft.account_id, draft.repeat_hash) in vetoes:
                 Veto.objects.get_or_create(account_id=draft.account_id, repeat_hash=draft.words_hash)
-        Draft.objects.bulk_update(drafts, ["words_hash"])
+        Draft.objects.bulk_update(drafts, ["words_hash", "texts_hash"])
         Part.objects.bulk_update([part for draft in drafts for part in draft.parts.all()], ["words_hash"])
     Draft.objects.filter(state__in=["held", "failed"]).update(stopped_at=models.F("created_at"))
     on_its_way = Draft.objects.filter(state__in=["scheduled", "queued", "sending"])

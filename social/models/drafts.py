@@ -79,6 +79,7 @@ class Draft(Submission):
     content_hash = models.CharField(max_length=64)
     repeat_hash = models.CharField(max_length=64, db_index=True)
     words_hash = models.CharField(max_length=64, db_index=True, default="")
+    texts_hash = models.CharField(max_length=64, db_index=True, default="")
     repeat_allowed = models.BooleanField(default=False)
     resend_allowed = models.BooleanField(default=False)  # although a part may be live
     stopped_at = models.DateTimeField(null=True)  # when it was held or failed, until it is scheduled again

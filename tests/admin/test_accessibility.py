@@ -29,7 +29,7 @@ RUN_AXE = """async (options) =>
 # These answer a bare GET with a redirect or a refusal. `pages` reaches the first three in another way.
 NO_PAGE_AT_ONCE = {
     *("login", "account_disconnect", "draft_bulk"),
-    *("connect_finish", "media_add", "autocomplete", "view_on_site"),
+    *("connect_finish", "media_add", "media_remove", "autocomplete", "view_on_site"),
 }
 ADDED_OR_DELETED_BY_NOBODY = re.compile("_(add|delete)$")
 

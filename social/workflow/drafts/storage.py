@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from social.contract.content import Content, PartContent
-from social.kernel.fingerprint import approval_hash, part_hash, repeat_hash, words_hash
+from social.kernel.fingerprint import approval_hash, part_hash, repeat_hash, texts_hash, words_hash
 from social.models import Attachment, Draft, Part
 
 
@@ -30,6 +30,7 @@ def hashes(account_id: int, content: Content) -> dict[str, str]:
         "content_hash": approval_hash(account_id, content),
         "repeat_hash": repeat_hash(content),
         "words_hash": words_hash(content),
+        "texts_hash": texts_hash(content),
     }
 
 

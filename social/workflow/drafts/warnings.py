@@ -12,7 +12,7 @@ from social.contract.content import Content
 from social.contract.ids import post_url, quoted
 from social.contract.prices import Item, Prices, dollars
 from social.contract.states import UNDER_WAY, State
-from social.kernel.fingerprint import words_hash
+from social.kernel.fingerprint import texts_hash
 from social.kernel.links import find_links, find_mentions
 from social.kernel.warnings import content_warnings, listed
 from social.models import Account, Draft, Part, SeenPost
@@ -33,7 +33,7 @@ class Context:
     prices: Prices
     posters: dict[str, int]  # post id: the account that posted it
     seen: dict[tuple[str, bool], SeenPost]
-    same_text: dict[str, set[int]]  # words hash: real accounts that have it out or on its way
+    same_text: dict[str, set[int]]  # texts hash: real accounts that have it out or on its way
     replies: dict[tuple[int, str], list[int]]  # account and post id: the drafts that answer it
 
     @classmethod
@@ -51,7 +51,7 @@ class Context:
         replies: dict[tuple[int, str], list[int]] = {}
         for other in _related_drafts(contents):
             if other["is_twin"] and not Account(auth_mode=other["account__auth_mode"]).is_sandbox:
-                same_text.setdefault(other["words_hash"], set()).add(other["account_id"])
+                same_text.setdefault(other["texts_hash"], set()).add(other["account_id"])
             if other["is_reply"]:
                 replies.setdefault((other["account_id"], other["reply_to"]), []).append(other["pk"])
         return cls(prices, posters, seen, same_text, replies)
@@ -67,7 +67,7 @@ class Context:
             )
         if content.reply_to.isdigit():
             found += self._about_reply(account, content.reply_to, draft)
-        if not account.is_sandbox and self.same_text.get(words_hash(content), set()) - {account.pk}:
+        if not account.is_sandbox and self.same_text.get(texts_hash(content), set()) - {account.pk}:
             found.append(
                 "Another of your accounts has the same text. X's rules forbid that, and it suspends for it."
             )
@@ -112,7 +112,7 @@ class Context:
 def _related_drafts(contents: Sequence[Content]) -> Iterable[Mapping[str, Any]]:
     """Those that are out or on their way, and have one of these contents or answer the same post."""
     recent = Q(published_at__gt=timezone.now() - _SAME_TEXT_WINDOW)
-    twin = Q(Q(state__in=UNDER_WAY) | recent, words_hash__in=[words_hash(each) for each in contents])
+    twin = Q(Q(state__in=UNDER_WAY) | recent, texts_hash__in=[texts_hash(each) for each in contents])
     reply = Q(
         Q(state__in=(*UNDER_WAY, State.HELD, State.PUBLISHED)) | Q(begun=True),
         ~Exists(Part.objects.filter(draft=OuterRef("pk"), index=0, deleted_at__isnull=False)),
@@ -120,5 +120,5 @@ def _related_drafts(contents: Sequence[Content]) -> Iterable[Mapping[str, Any]]:
     )
     found = Draft.objects.filter(twin | reply).annotate(is_twin=twin, is_reply=reply)
     return found.values(
-        "pk", "account_id", "account__auth_mode", "words_hash", "reply_to", "is_twin", "is_reply"
+        "pk", "account_id", "account__auth_mode", "texts_hash", "reply_to", "is_twin", "is_reply"
     )

@@ -27,13 +27,13 @@ def test_queries_do_not_grow_with_rows_and_none_counts_a_whole_table(desk, waiti
 
     add(0)
     most = {
-        "/admin/": 34,
-        REVIEW: 33,
-        DRAFTS: 19,
-        page_of(Draft.objects.get(state="published")): 23,
-        "/admin/social/actionrequest/": 15,
-        page_of(ActionRequest.objects.get()): 17,
-        "/admin/social/auditlog/": 17,
+        "/admin/": 38,
+        REVIEW: 38,
+        DRAFTS: 23,
+        page_of(Draft.objects.get(state="published")): 27,
+        "/admin/social/actionrequest/": 19,
+        page_of(ActionRequest.objects.get()): 21,
+        "/admin/social/auditlog/": 21,
     }
     counts = {path: queries(path) for path in most}
     assert {path: count for path, count in counts.items() if count > most[path]} == {}

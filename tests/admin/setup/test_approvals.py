@@ -49,8 +49,9 @@ def test_only_staff_may_approve_is_preselected_on_connecting(owner, account, x, 
     ticked = 'name="staff_only" checked'
     assert ticked in owner.get(CONNECT).text
     assert ticked not in owner.get(f"{CONNECT}?account={account.pk}").text
+    x.signed_in = x.add_user("second")
     come_back(owner, x.consent(owner.post(CONNECT, {"review_mode": "all", "staff_only": "on"})["Location"]))
-    assert Account.objects.get(pk=account.pk).staff_only
+    assert Account.objects.get(handle="second").staff_only
 
 
 def test_an_agent_approves_only_where_it_may_and_is_marked(owner, agent, sandbox):

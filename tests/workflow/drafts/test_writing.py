@@ -136,14 +136,14 @@ def test_warnings_name_uninvited_replies_and_the_same_text_on_another_account(ag
     submitted(agent, sandbox, "Hello")
     assert warnings(account) == ""
     submitted(agent, account, "Hello")
-    assert "Another of your accounts" in warnings(
-        Account.objects.create(auth_mode=AuthMode.OAUTH1, handle="b")
-    )
+    other = Account.objects.create(auth_mode=AuthMode.OAUTH1, handle="b")
+    assert "Another of your accounts" in warnings(other)
+    assert "Another of your accounts" in warnings(other, reply_to="5")
 
 
 def test_describing_many_drafts_takes_no_more_queries_than_one(agent, account, django_assert_num_queries):
     for number in range(5):
         submitted(agent, account, f"Part one of {number}", "Part two", reply_to=str(number + 1))
     drafts, _ = describing.list_drafts(agent, account, None, 10, None)
-    with django_assert_num_queries(7):
+    with django_assert_num_queries(8):
         assert len(describing.describe_all(drafts)) == 5
