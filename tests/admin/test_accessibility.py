@@ -1,9 +1,11 @@
 """axe-core on every page of the admin. The addresses come from the site, so a new page is checked too."""
 
 import re
+from urllib.parse import urljoin
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from django.conf import settings
 
 from social.admin import calendar
 from social.contract.content import Content, PartContent, Poll
@@ -11,6 +13,7 @@ from social.models import Slot
 from social.workflow.drafts import review, writing
 from social.workflow.manage import connecting
 from tests.admin.test_access import urls  # noqa: F401
+from tests.support.authenticator import code_of
 from tests.support.drafts import CREATE, later, submitted
 from tests.support.fake_x import Drop, answers
 from tests.support.oauth import connect
@@ -26,9 +29,9 @@ BY_LOOKS = ["color-contrast", "link-in-text-block", "scrollable-region-focusable
 LOOKS = ((1280, "light", {"rules": {"region": {"enabled": False}}}), (360, "dark", {"runOnly": BY_LOOKS}))
 RUN_AXE = """async (options) =>
     (await axe.run({ ...options, resultTypes: ["violations"], preload: false })).violations"""
-# These answer a bare GET with a redirect or a refusal. `pages` reaches the first three in another way.
+# These answer a bare GET with a redirect or a refusal. `pages` reaches the first five in another way.
 NO_PAGE_AT_ONCE = {
-    *("login", "account_disconnect", "draft_bulk"),
+    *("login", "account_disconnect", "draft_bulk", "recovery_codes", "two_step_code"),
     *("connect_finish", "media_add", "media_remove", "autocomplete", "view_on_site"),
 }
 ADDED_OR_DELETED_BY_NOBODY = re.compile("_(add|delete)$")
@@ -82,9 +85,10 @@ def findings(page):
     return sorted(found)
 
 
-def pages(page, client, urls, week):  # noqa: F811
+def pages(page, actor, urls, week):  # noqa: F811
     """Shows each page in turn."""
     drafts, connected = week
+    client = client_of(actor)
     addresses = [url for name, url in urls.items() if is_page(name, client.get(url))]
     addresses += [f"/admin/social/draft/{draft.pk}/change/" for draft in drafts]
     addresses += [f"/admin/social/account/{connected.pk}/{part}/" for part in ("change", "disconnect")]
@@ -115,6 +119,21 @@ def pages(page, client, urls, week):  # noqa: F811
     page.locator(".topbar summary").click()
     yield "a new token, under the open menu"
 
+    page.goto(urls["two_step_enrol"])
+    page.locator("[name=code]").fill(code_of(re.search(r"secret=(\w+)", page.content())[1]))
+    with page.expect_navigation():
+        page.get_by_role("button", name="Turn on").click()
+    assert urls["recovery_codes"] in page.url
+    yield "recovery codes"
+
+    name = settings.SESSION_COOKIE_NAME
+    page.context.add_cookies(
+        [{"name": name, "value": client_of(actor).cookies[name].value, "url": urljoin(page.url, "/")}]
+    )
+    page.goto("/admin/")
+    assert urls["two_step_code"] in page.url
+    yield "the second step"
+
     page.context.clear_cookies()
     page.goto(urls["login"])
     yield "signing in"
@@ -122,7 +141,7 @@ def pages(page, client, urls, week):  # noqa: F811
 
 def test_axe_finds_nothing_serious_on_any_page(open_page, administrator, week, urls):  # noqa: F811
     page = open_page(administrator)
-    found = {name: findings(page) for name in pages(page, client_of(administrator), urls, week)}
+    found = {name: findings(page) for name in pages(page, administrator, urls, week)}
     assert not any(found.values()), "\n".join(f"{name}: {each}" for name in found for each in found[name])
 
 
