@@ -31,6 +31,7 @@ class Counts:
     sent_again: int = _count("parts that staff sent again")
     resumed: int = _count("held or failed drafts that staff resumed")
     held_for_money: int = _count("drafts held because the small budget was spent")
+    budget_raises: int = _count("times that staff raised it, because Resume asked them to")
     duplicates: int = _count("DUPLICATES")
     unapproved: int = _count("UNAPPROVED POSTS")
     stuck: int = _count("DRAFTS STUCK OR UNEXPLAINED")

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.db.models import Min
+from django.db.models import F, Min
 
 from benchmarks.chaos.reviewer import Reviewer
 from benchmarks.chaos.sight import Sight, is_by_hand
@@ -126,8 +126,11 @@ class Desk:
 
     def step_in(self):
         """Only once Postdesk has stopped trying. X is faulty for staff too, so they may have to come back."""
-        if Account.objects.exclude(paused_at=None).exists():
-            self.reviewer.resume_accounts()
+        if Account.objects.exclude(paused_at=None).exists() and self.reviewer.resume_accounts():
+            Account.objects.filter(pk=self.thrifty.pk).update(
+                monthly_budget=F("monthly_budget") + SMALL_BUDGET
+            )
+            self.counts.budget_raises += 1
         for draft in self.unfinished().filter(wake_at=None, account__paused_at=None):
             if not self.reviewer.answer(draft):
                 self.unexplained.add(draft.pk)
@@ -146,7 +149,7 @@ class Desk:
         stuck = self.unexplained | lost | set(self.unfinished().values_list("pk", flat=True))
         counts.stuck = len(stuck)
         counts.stuck_drafts = [
-            f"{each} of {each.account} is {each.state}: {each.reason} {each.account.pause_reason}"
+            f"{each} of {each.account} is {each.state}: {each.reason}"
             for each in Draft.objects.filter(pk__in=stuck)
         ]
         for draft in Draft.objects.filter(begun=True).select_related("account"):
@@ -159,9 +162,8 @@ class Desk:
                         ours.get(part.tweet_id) != sight or x.posts_by_id[part.tweet_id].reply_to != parent
                     )
                     parent = part.tweet_id
-        counts.overspent_cents = max(
-            0, round((bill.of(self.thrifty.x_user_id) - SMALL_BUDGET - LOOKING_ALLOWANCE) * 100)
-        )
+        allowed_spend = SMALL_BUDGET * (1 + counts.budget_raises) + LOOKING_ALLOWANCE
+        counts.overspent_cents = max(0, round((bill.of(self.thrifty.x_user_id) - allowed_spend) * 100))
         counts.held_for_money = Draft.objects.filter(hold_cause=Draft.HoldCause.BUDGET).count()
         verbs = dict(AuditLog.objects.exclude(tweet_id="").values_list("tweet_id", "verb"))
         counts.unanswered = sum(verbs.get(post_id) != "publish" for post_id in ours)

@@ -18,7 +18,10 @@ class Reviewer:
         self.browser.force_login(user, settings.AUTHENTICATION_BACKENDS[-1])
 
     def resume_accounts(self):
-        self.browser.post("/admin/social/account/resume-all/")
+        """Whether the page asks for a larger budget first."""
+        return (
+            b"Raise the budget" in self.browser.post("/admin/social/account/resume-all/", follow=True).content
+        )
 
     def answer(self, draft):
         """Does what the draft's page asks. False if the page gives no reason or offers no way on."""
