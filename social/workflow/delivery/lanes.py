@@ -85,7 +85,7 @@ def put_off(account_id: int, line: QuerySet[Draft], until: datetime, reason: str
     return drafts
 
 
-def call_back(account_id: int, reason: str) -> None:
+def end_wait(account_id: int, reason: str) -> None:
     """What they were put off for is over sooner than expected."""
     waiting, now = _waiting(account_id, reason), timezone.now()
     drafts = list(waiting.select_for_update(no_key=True).order_by("due_at"))

@@ -39,7 +39,7 @@ def note_stored(account: Account, attempt: Attempt) -> None:
     """X stored this post. If it is the account's latest, posting works. The caller holds the lock."""
     if account.unanswered_posts and not account.attempts.filter(started_at__gt=attempt.started_at).exists():
         _save(account, unanswered_posts=0, probe_at=None)
-        lanes.call_back(account.pk, _REASON)
+        lanes.end_wait(account.pk, _REASON)
 
 
 def must_wait(draft: Draft) -> bool:

@@ -156,7 +156,7 @@ def test_a_cancel_by_a_reviewer_counts_as_turning_it_down_and_the_authors_own_do
         assert review.submit(agent, draft.pk).state == state
 
 
-def test_tighter_rules_call_back_what_only_policy_had_approved(agent, account, reviewer):
+def test_tighter_rules_send_back_what_only_policy_had_approved(agent, account, reviewer):
     unreviewed = submitted(agent, account, "One", when=later(hours=1))
     reviewed = review.approve(reviewer, submitted(agent, account, "Two", sensitive=True).pk)
     configure(account, review_mode="all")
