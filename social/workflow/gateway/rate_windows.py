@@ -27,8 +27,10 @@ def limited_until(
 
 
 def store(account: Account, route: str, windows: Iterable[Window]) -> None:
+    # One call may get several answers, and PostgreSQL refuses to change a row twice in one statement.
+    latest = {window.family: window for window in windows}
     RateWindow.objects.bulk_create(
-        [RateWindow(account=account, route=route, **vars(window)) for window in windows],
+        [RateWindow(account=account, route=route, **vars(window)) for window in latest.values()],
         update_conflicts=True,
         unique_fields=["account", "route", "family"],
         update_fields=["limit", "remaining", "resets_at"],
