@@ -1,5 +1,8 @@
 from dataclasses import dataclass, field, fields
 
+# In a shorter run, a few posts that staff had to settle would decide the share.
+ENOUGH_FOR_A_SHARE = 50
+
 
 def _count(label):
     return field(default=0, metadata={"label": label})
@@ -46,8 +49,9 @@ class Counts:
             "stuck drafts": self.stuck,
             "wrong ids": self.wrong,
             "overspent": self.overspent_cents,
-            "under 80% adopted": self.adopted < 0.8 * self.unanswered,
-            "nothing to adopt": not self.unanswered,
+            "under 80% adopted": self.unanswered >= ENOUGH_FOR_A_SHARE
+            and self.adopted < 0.8 * self.unanswered,
+            "nothing adopted": not self.adopted,
             "too few kills": self.kills < self.kills_wanted,
             "no outage, freeze, look-alike or restore": not (
                 self.outages and self.freezes and self.look_alikes and self.restores
