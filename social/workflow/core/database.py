@@ -109,9 +109,28 @@ def migrate() -> None:
     pending = _shipped_migrations() - applied
     if pending and applied and is_sqlite():
         _copy_before_upgrade()
+    if not any(app == "social" for app, _ in applied):
+        _create_tables()
     # With no prices, a first start was cut short between its last migration and the seeding.
     if pending or not Price.objects.exists():
         call_command("migrate", interactive=False, verbosity=0)
+
+
+def _create_tables() -> None:
+    """Straight from the models. Replaying our migrations gives the same tables, but takes seconds.
+
+    An MCP client waits only so long for the first `run_mcp`.
+    """
+    from django.db.migrations.executor import MigrationExecutor  # no later start needs it
+
+    executor = MigrationExecutor(connection)
+    executor.migrate([leaf for leaf in executor.loader.graph.leaf_nodes() if leaf[0] != "social"])
+    with connection.schema_editor() as editor:
+        for model in apps.get_app_config("social").get_models():
+            editor.create_model(model)
+        for app, name in sorted(_shipped_migrations()):
+            if app == "social":
+                executor.recorder.record_applied(app, name)
 
 
 def pending_migrations() -> set[tuple[str, str]]:

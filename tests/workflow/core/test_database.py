@@ -1,3 +1,5 @@
+import inspect
+import json
 import sqlite3
 from contextlib import closing
 
@@ -16,6 +18,29 @@ def test_a_database_from_a_newer_release_is_refused(db):
     MigrationRecorder(connection).record_applied("social", "9999_from_the_future")
     with refused(Code.NOT_CONFIGURED, "newer Postdesk"):
         installation.prepare()
+
+
+def shape_of_tables():
+    from django.db import connection
+
+    look, shape = connection.introspection, []
+    with connection.cursor() as cursor:
+        for table in look.table_names():
+            for column in look.get_table_description(cursor, table):
+                shape.append([table, column.name, column.type_code, column.display_size, column.null_ok])
+            for rule in look.get_constraints(cursor, table).values():
+                shape.append([table, *(rule[key] for key in ("columns", "unique", "foreign_key", "check"))])
+    return sorted(str(row) for row in shape if row[0].startswith("social_"))
+
+
+@pytest.mark.slow
+def test_a_first_start_makes_the_tables_that_the_migrations_make(db):
+    with Installation() as desk:
+        made = desk.python(
+            f"{inspect.getsource(shape_of_tables)}import json; print(json.dumps(shape_of_tables()))"
+        )
+        assert desk.run("migrate", "--check").returncode == 0
+    assert json.loads(made) == shape_of_tables() != []
 
 
 @pytest.mark.slow
