@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from django.contrib.auth.models import User
 from django.core.files import File
@@ -19,11 +19,13 @@ from social.contract.content import Content, Media, PartContent, Poll
 from social.contract.errors import Code, PostdeskError, forbidden, invalid
 from social.contract.ids import quoted
 from social.contract.states import State
-from social.models import Draft
+from social.models import Comment, Draft
 from social.workflow.accounts import agents, lookup
+from social.workflow.capabilities import briefing
 from social.workflow.core import actors
 from social.workflow.delivery import immediate
-from social.workflow.drafts import describing, forecasts, moves, review, scheduling, writing
+from social.workflow.drafts import comments, describing, forecasts, moves, scheduling, writing
+from social.workflow.drafts import review as reviewing
 from social.workflow.drafts.forecasts import DryRun
 from social.workflow.drafts.review import review_token
 from social.workflow.install.installation import prepare
@@ -39,17 +41,20 @@ __all__ = [
     "Poll",
     "PostdeskError",
     "State",
+    "add_comment",
     "agent",
     "approve",
     "cancel",
     "create_draft",
     "dry_run",
     "edit",
+    "get_brief",
     "get_draft",
     "list_drafts",
     "post_now",
     "prepare",
     "reject",
+    "request_changes",
     "review_token",
     "schedule",
     "staff",
@@ -89,9 +94,9 @@ def upload(
     return library.media_of(stored.sha256, alt_text)
 
 
-def dry_run(actor: Actor, post: Post, *, account: str = "") -> DryRun:
-    """What `post_now` would do. No call to X and no write."""
-    return forecasts.dry_run(actor, lookup.for_dry_run(actor, account), _content(post))
+def dry_run(actor: Actor, post: Post, *, account: str = "", review: bool = False) -> DryRun:
+    """What `post_now` would do, or submitting with `review`. No call to X and no write."""
+    return forecasts.dry_run(actor, lookup.for_dry_run(actor, account), _content(post), review=review)
 
 
 def create_draft(
@@ -102,10 +107,20 @@ def create_draft(
     when: When | None = None,
     submit: bool = False,
     idempotency_key: str = "",
+    review: bool = False,
+    note: str = "",
 ) -> Draft:
+    """With `review` it waits for staff whenever it is submitted. The `note` becomes a comment."""
     chosen, at = lookup.resolve(actor, account), None if when is None else _when(when)
     return writing.create(
-        actor, chosen, _content(post), when=at, submit=submit, idempotency_key=idempotency_key
+        actor,
+        chosen,
+        _content(post),
+        when=at,
+        submit=submit,
+        idempotency_key=idempotency_key,
+        review=review,
+        note=note,
     )
 
 
@@ -117,18 +132,28 @@ def edit(actor: Actor, draft_id: int, post: Post, *, based_on: str = "") -> Draf
     return writing.edit(actor, draft_id, _content(post), based_on=based_on, reopen=True)
 
 
-def submit(actor: Actor, draft_id: int) -> Draft:
+def submit(actor: Actor, draft_id: int, *, review: bool = False, note: str = "") -> Draft:
     """It is then scheduled, or pending if it must wait for review."""
-    return review.submit(actor, draft_id)
+    return reviewing.submit(actor, draft_id, review=review, note=note)
 
 
 def approve(actor: Actor, draft_id: int, *, seen: str = "", note: str = "") -> Draft:
     """With `seen`, the `review_token` of the draft as it was read, it is refused if it has changed since."""
-    return review.approve(actor, draft_id, seen=seen, note=note)
+    return reviewing.approve(actor, draft_id, seen=seen, note=note)
 
 
 def reject(actor: Actor, draft_id: int, *, note: str = "") -> Draft:
-    return review.reject(actor, draft_id, note)
+    return reviewing.reject(actor, draft_id, note)
+
+
+def request_changes(actor: Actor, draft_id: int, note: str, *, seen: str = "") -> Draft:
+    """Returns a pending draft to its author. `seen` is as for `approve`."""
+    return reviewing.request_changes(actor, draft_id, note, seen=seen)
+
+
+def add_comment(actor: Actor, draft_id: int, text: str) -> Comment:
+    """It joins `draft.comments`, and never goes to a network."""
+    return comments.add(actor, draft_id, text)
 
 
 def schedule(actor: Actor, draft_id: int, when: When) -> Draft:
@@ -137,7 +162,7 @@ def schedule(actor: Actor, draft_id: int, when: When) -> Draft:
 
 
 def cancel(actor: Actor, draft_id: int) -> Draft:
-    return review.cancel(actor, draft_id)
+    return reviewing.cancel(actor, draft_id)
 
 
 def post_now(actor: Actor, post: Post, *, account: str = "", idempotency_key: str = "") -> Draft:
@@ -158,6 +183,11 @@ def post_now(actor: Actor, post: Post, *, account: str = "", idempotency_key: st
 
 def get_draft(actor: Actor, draft_id: int) -> Draft:
     return moves.visible_draft(actor, draft_id)
+
+
+def get_brief(actor: Actor, *, account: str = "") -> dict[str, Any]:
+    """The account's brief, its recent posts and the rules that apply, as the tool of that name gives them."""
+    return briefing.brief(actor, lookup.find_or_unidentified(actor, account))
 
 
 def list_drafts(

@@ -109,3 +109,15 @@ def test_a_file_that_is_not_in_the_library_and_an_empty_time_are_refused(sandbox
             verb(bot, post)
     with refused("invalid_input", "The time is empty"):
         api.create_draft(bot, "Hello", when="", submit=True)
+
+
+def test_a_script_asks_for_review_and_hears_the_answer(sandbox, reviewer):
+    bot = api.agent("release-bot")
+    assert not api.dry_run(bot, "Out now", review=True).would_go_out
+    draft = api.create_draft(bot, "Out now", submit=True, review=True, note="From CI")
+    assert api.request_changes(reviewer, draft.pk, "Which version?").changes_requested
+    api.add_comment(bot, draft.pk, "2.1")
+    draft = api.submit(bot, draft.pk, note="Again")
+    assert draft.state == api.State.PENDING
+    assert [each.text for each in draft.comments.all()] == ["From CI", "Which version?", "2.1", "Again"]
+    assert api.get_brief(bot)["account"] == sandbox.handle

@@ -5,11 +5,20 @@ from dataclasses import dataclass
 
 from social.contract.content import Content
 from social.contract.policy import Action, Effect, Verdict
+from social.contract.vetoes import VetoCause
 from social.kernel.links import find_links, find_mentions, link_host, linked_post_ids
 from social.kernel.memo import remembered
 from social.kernel.sensitivity import first_term
 
 ANY = "*"
+
+_CHANGES = ("changes requested", "A reviewer has asked for changes to this before")
+_VETOES = {
+    VetoCause.CHANGES_BY_AGENT: _CHANGES,
+    VetoCause.CHANGES_BY_STAFF: _CHANGES,
+    VetoCause.REVIEW_ASKED: ("review requested", "A writer asked that staff review this"),
+    VetoCause.TURNED_DOWN: ("turned down before", "A reviewer has rejected or cancelled this before"),
+}
 
 
 @dataclass(frozen=True)
@@ -42,6 +51,7 @@ class Proposal:
     review_all: bool = False
     agent_always_reviewed: bool = False
     turned_down: bool = False
+    veto: VetoCause | None = None  # on a post's draft or its words
     writer_gone: str = ""  # how someone who wrote or changed it has lost the right to, if so
     sensitive: str | None = None  # why, if it is
     # Posts replied to, quoted or linked that are not known to be the account's own.
@@ -98,9 +108,10 @@ def _deciding_rule(proposal: Proposal, rules: Iterable[Rule]) -> Rule | None:
 
 
 def _firm_wait(proposal: Proposal) -> Verdict | None:
+    veto = VetoCause.TURNED_DOWN if proposal.turned_down else proposal.veto
     reasons = (
         (proposal.sensitive, "sensitive content", (proposal.sensitive or "").rstrip(".")),
-        (proposal.turned_down, "turned down before", "A reviewer has rejected or cancelled this before"),
+        (veto, *(_VETOES[veto] if veto else ("", ""))),
         (proposal.writer_gone, "access withdrawn", proposal.writer_gone),
         (Action.RAW in proposal.actions, "raw requests", "Raw requests always wait for staff"),
         (proposal.agent_always_reviewed, "always review", "Everything from this agent is reviewed"),

@@ -1,4 +1,4 @@
-"""What a writer should know before drafting: the rules that apply, and what is already on its way."""
+"""What a writer should know before drafting: the brief, the rules that apply, and what is on its way."""
 
 from typing import Any
 
@@ -6,14 +6,18 @@ from django.db.models import F, Q
 
 from social.contract.actors import Actor, Right
 from social.contract.prices import Item
-from social.contract.states import STOPPED, UNDER_WAY, RequestState
-from social.models import Account, ActionRequest, Draft, PolicyRule, SensitiveTerm
+from social.contract.states import STOPPED, UNDER_WAY, RequestState, State
+from social.contract.times import iso_utc
+from social.models import Account, ActionRequest, Draft, Part, PolicyRule, SensitiveTerm
 from social.workflow.accounts import lookup
 from social.workflow.capabilities.report import PLAN_LIMITS
+from social.workflow.core.addresses import tweet_url
 from social.workflow.drafts.describing import describe_all
 from social.workflow.gateway import spend
 
 QUEUE_SIZE = 50
+RECENT_POSTS = 10
+_LONGEST_SAMPLE = 500  # characters of one recent post
 
 _WHAT_WAITS = {
     Account.ReviewMode.ALL: "Every post and every other change waits for a reviewer.",
@@ -41,12 +45,42 @@ def queue(actor: Actor) -> dict[str, Any]:
 
 
 def posting_rules(actor: Actor) -> dict[str, Any]:
-    """The sensitive terms are counted, not listed: they are often what must not get out."""
+    """For each of the actor's accounts."""
     actor.require(Right.READ_PRIVATE)
+    accounts = [_rules_of(actor, account) | _voice_of(account) for account in lookup.usable_by(actor)]
+    return {"accounts": accounts, **_common_rules(actor)}
+
+
+def brief(actor: Actor, account: Account) -> dict[str, Any]:
+    """From Postdesk's own records, so it costs nothing."""
+    actor.require(Right.READ_PRIVATE, account.pk)
+    rules = _rules_of(actor, account)
+    return {"account": rules.pop("account"), **_voice_of(account), **rules, **_common_rules(actor)}
+
+
+def _voice_of(account: Account) -> dict[str, Any]:
+    """What staff wrote, and the latest posts and first posts of threads that are still up."""
+    live = Part.objects.filter(draft__account=account, draft__state=State.PUBLISHED, index=0, deleted_at=None)
+    latest = live.order_by("-published_at", "-pk")[:RECENT_POSTS]
+    return {
+        "brief": account.brief.replace("\r\n", "\n") or None,
+        "recent_posts": [
+            {
+                "draft_id": part.draft_id,
+                "text": part.text[:_LONGEST_SAMPLE] + ("…" if part.text[_LONGEST_SAMPLE:] else ""),
+                "published_at": part.published_at and iso_utc(part.published_at),
+                "url": tweet_url(account, part.draft_id, part.tweet_id),
+            }
+            for part in latest
+        ],
+    }
+
+
+def _common_rules(actor: Actor) -> dict[str, Any]:
+    """The sensitive terms are counted, not listed: they are often what must not get out."""
     prices = spend.prices()
     priced = (Item.POST, Item.POST_WITH_LINK, Item.MEDIA_UPLOAD, Item.POST_READ)
     return {
-        "accounts": [_rules_of(actor, account) for account in lookup.usable_by(actor)],
         "submissions_per_hour": actor.hourly_limit or None,
         "sensitive_term_count": SensitiveTerm.objects.count(),
         "prices_usd": {str(item): float(prices[item]) for item in priced},

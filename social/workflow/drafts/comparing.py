@@ -36,7 +36,7 @@ def between(before: Content, after: Content) -> list[Difference]:
 
 
 def since_approval(approved: dict[str, Any] | None, content: Content) -> list[Difference]:
-    """`approved` is a draft's `approved_content`."""
+    """`approved` is content as a draft stores it, such as its `approved_content`."""
     if not approved:
         return []
     now = asdict(content)

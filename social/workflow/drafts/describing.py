@@ -11,6 +11,7 @@ from social.contract.actors import Actor, Right
 from social.contract.content import Content
 from social.contract.states import State
 from social.contract.times import iso_local, iso_utc
+from social.contract.vetoes import VetoCause
 from social.kernel import unfinished
 from social.kernel.length import weighted_length
 from social.kernel.pricing import estimate
@@ -29,7 +30,14 @@ def times(name: str, moment: datetime | None, account: Account) -> dict[str, str
 
 
 def describe(draft: Draft) -> dict[str, Any]:
-    return describe_all([draft])[0]
+    """With the conversation about it, which a list leaves out."""
+    described = describe_all([draft])[0]
+    described["comments"] = [
+        {"author": each.author, "text": each.text, "at": iso_utc(each.at)} for each in draft.comments.all()
+    ]
+    if submitted := draft.submitted_content:
+        described["submitted_parts"] = [_stored_part(*each) for each in enumerate(submitted["parts"])]
+    return described
 
 
 def describe_all(drafts: Sequence[Draft]) -> list[dict[str, Any]]:
@@ -68,6 +76,8 @@ def _draft(draft: Draft, content: Content, context: Context, repeated: list[str]
         "author": draft.author,
         "approved_by": draft.approved_by or None,
         "review_note": draft.review_note or None,
+        "review": draft.veto == VetoCause.REVIEW_ASKED,
+        "changes_requested": draft.changes_requested,
         "tags": draft.tags,
         "reply_to": draft.reply_to or None,
         "quote_tweet_id": draft.quote_of or None,
@@ -88,6 +98,8 @@ def _warnings(draft: Draft, content: Content, context: Context) -> list[str]:
     unapproved = draft.state in (State.DRAFT, State.PENDING)
     if draft.state == State.DRAFT:
         found = unfinished.warnings(content, draft.account.max_length) + found
+        if draft.veto and not draft.changes_requested:
+            found.append("It is not in the review queue until it is submitted.")
     if draft.past_time and draft.past_time == draft.scheduled_for:
         found.append(timing.in_the_past(draft.account, draft.past_time).message)
     elif unapproved and draft.scheduled_for and draft.scheduled_for < timezone.now():
@@ -95,6 +107,20 @@ def _warnings(draft: Draft, content: Content, context: Context) -> list[str]:
     if draft.account.paused_at and draft.state != State.HELD:
         found.append(f"{draft.account} is paused. Nothing goes out until staff resume it.")
     return found
+
+
+def _stored_part(index: int, part: dict[str, Any]) -> dict[str, Any]:
+    """A part of a draft's `submitted_content`, with the keys that its present parts have."""
+    poll = part["poll"]
+    return {
+        "index": index,
+        "text": part["text"],
+        "media": [
+            {"kind": each["kind"], "file_hash": each["sha256"], "alt_text": each["alt_text"]}
+            for each in part["media"]
+        ],
+        "poll": poll and {"options": list(poll["options"]), "duration_minutes": poll["minutes"]},
+    }
 
 
 def _part(draft: Draft, part: Part) -> dict[str, Any]:

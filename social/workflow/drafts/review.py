@@ -1,11 +1,11 @@
-"""Submitting, approving, rejecting and cancelling."""
+"""Submitting, approving, asking for changes, rejecting and cancelling."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from social.contract.actors import Actor, Right, system
@@ -13,8 +13,9 @@ from social.contract.content import Content
 from social.contract.errors import forbidden, invalid
 from social.contract.policy import Effect
 from social.contract.states import MOVES, STOPPED, WAITING_TO_GO, Approval, State
+from social.contract.vetoes import VetoCause
 from social.kernel.memo import remembering
-from social.models import Attempt, Draft, PolicyRule, Veto
+from social.models import Attempt, Draft, PolicyRule
 from social.workflow.core import alerts, audit
 from social.workflow.core.authorship import (
     approval_reason,
@@ -25,7 +26,7 @@ from social.workflow.core.authorship import (
     with_handler,
     writer_gone,
 )
-from social.workflow.drafts import preflight, repeats, storage, timing, verdicts
+from social.workflow.drafts import comments, preflight, repeats, storage, timing, verdicts, vetoes
 from social.workflow.drafts.moves import (
     NOT_APPROVED,
     amend,
@@ -39,6 +40,12 @@ from social.workflow.drafts.preflight import Findings
 
 POLICY = "policy"
 
+_WHY_ONLY_STAFF = {
+    VetoCause.CHANGES_BY_STAFF: "Staff have asked for changes to {} or its words",
+    VetoCause.REVIEW_ASKED: "A writer asked that staff review {} or its words",
+    VetoCause.TURNED_DOWN: "A reviewer has turned {} down before",
+}
+
 
 @remembering()
 def submit(
@@ -48,22 +55,44 @@ def submit(
     seen: str = "",
     allow_repeat: bool = False,
     earlier: Findings | None = None,
+    review: bool = False,
+    note: str = "",
 ) -> Draft:
-    earlier = earlier or check_ahead(actor, draft_id)
+    """With `review` it waits for staff, whatever policy would allow. The `note` becomes a comment."""
+    earlier = earlier or check_ahead(actor, draft_id, review=review)
     with changing(actor, draft_id, "submit") as draft:
         if draft.state not in (State.DRAFT, *STOPPED):
             raise cannot(draft, "submitted")
         require_unchanged(draft, seen)
+        if review or note:
+            hand_in(actor, draft, storage.load(draft), review=review, note=note)
         route(actor, draft, check(actor, draft, earlier, allow_repeat=allow_repeat), "submit")
         return draft
 
 
-def check_ahead(actor: Actor, draft_id: int) -> Findings | None:
+def hand_in(actor: Actor, draft: Draft, content: Content, *, review: bool, note: str) -> None:
+    """Stores what a writer asks of the reviewer. The caller holds the lock."""
+    if review:
+        keep_for_review(actor, draft, content, VetoCause.REVIEW_ASKED)
+    if note := clean_note(note):
+        comments.record(actor, draft, note, step=True)
+
+
+def keep_for_review(actor: Actor, draft: Draft, content: Content, cause: VetoCause) -> None:
+    """The same words wait even where policy has passed them, in the drafts that the actor may change."""
+    vetoes.keep_for_review(draft, content, cause)
+    same = Q(texts_hash=draft.texts_hash) | Q(parts__words_hash__in=vetoes.of_each_post(content))
+    others = Draft.objects.filter(same, account=draft.account_id).exclude(pk=draft.pk).distinct()
+    recheck(others if actor.may(Right.REVIEW) else others.filter(author=actor.label))
+
+
+def check_ahead(actor: Actor, draft_id: int, *, review: bool = False) -> Findings | None:
     """The preflight before the lock is taken, unless the verb is going to refuse the actor."""
     draft = visible_draft(actor, draft_id)
     if not may_change(actor, draft):
         return None
-    return preflight.check(actor, draft.account, storage.load(draft), draft, when=draft.scheduled_for)
+    content, when = storage.load(draft), draft.scheduled_for
+    return preflight.check(actor, draft.account, content, draft, when=when, review=review)
 
 
 def check(
@@ -188,16 +217,43 @@ def approve(
             (State.PENDING, State.DRAFT, *STOPPED) if actor.is_staff else (State.PENDING,)
         ):
             raise cannot(draft, "approved")
-        if actor.is_agent and (draft.turned_down or verdicts.is_vetoed(draft.account, storage.load(draft))):
-            raise forbidden(f"A reviewer has turned {draft} down before, so only staff may approve it.")
+        cause = vetoes.cause_of(draft.account, storage.load(draft), draft) if actor.is_agent else None
+        if cause and cause.needs_staff:
+            raise forbidden(f"{_WHY_ONLY_STAFF[cause].format(draft)}, so only staff may approve it.")
         require_unchanged(draft, seen)
         times = timing.resolve(draft.account, when, draft.pk) if when else {}
         amend(draft, review_note=clean_note(note), **times)
         found = check(actor, draft, earlier, allow_repeat=allow_repeat, approving=True)
         found.require()
-        _to_scheduled(draft, found.content, approval_reason(actor), reviewer=actor)
+        _to_scheduled(draft, found.content, approval_reason(actor), reviewer=actor, returned_content=None)
+        vetoes.release_posts(draft, found.content)
         parameters = audit.post_parameters(found.content)
         audit.record(actor, "approve", draft, note=draft.review_note, parameters=parameters)
+        return draft
+
+
+@remembering()
+def request_changes(actor: Actor, draft_id: int, note: str, *, seen: str = "") -> Draft:
+    """Returns a pending draft to its author. Whatever it says when it comes back, it waits again."""
+    if actor.may(Right.REVIEW):
+        vetoes.of_each_post(storage.load(visible_draft(actor, draft_id)))  # slow, so ahead of the lock
+    with changing(actor, draft_id, "request_changes") as draft:
+        actor.require(Right.REVIEW)
+        if draft.changes_requested:
+            raise invalid(f"{draft} is back with its author already. Add a comment to say more.")
+        if draft.state != State.PENDING:
+            raise cannot(draft, "returned for changes")
+        require_unchanged(draft, seen)
+        if not (note := clean_note(note)):
+            raise invalid("The note is empty. Say what should change.")
+        content = storage.load(draft)
+        changes = {"changes_requested": True, "review_note": note, "returned_content": asdict(content)}
+        reason = f"{actor.name} asked for changes. Read the comments, edit it and submit it again."
+        move(draft, State.DRAFT, reason, **changes)
+        cause = VetoCause.CHANGES_BY_AGENT if actor.is_agent else VetoCause.CHANGES_BY_STAFF
+        keep_for_review(actor, draft, content, cause)
+        comments.store(actor, draft, note)
+        audit.record(actor, "request_changes", draft, note=note)
         return draft
 
 
@@ -209,7 +265,7 @@ def reject(actor: Actor, draft_id: int, note: str = "") -> Draft:
         note = clean_note(note)
         reason = f"Rejected by {actor.name}: {note}" if note else f"Rejected by {actor.name}."
         move(draft, State.REJECTED, reason, review_note=note)
-        _turn_down(draft)
+        vetoes.turn_down(draft)
         audit.record(actor, "reject", draft, note=note, approval=Approval.REJECTED)
         return draft
 
@@ -227,15 +283,9 @@ def cancel(actor: Actor, draft_id: int) -> Draft:
         own_work = is_author(actor, draft) and draft.state != State.UNCONFIRMED
         move(draft, State.CANCELLED, reason, **NOT_APPROVED)
         if actor.may(Right.REVIEW) and not own_work:
-            _turn_down(draft)
+            vetoes.turn_down(draft)
         audit.record(actor, "cancel", draft, note=reason)
         return draft
-
-
-def _turn_down(draft: Draft) -> None:
-    """From now on this draft waits whatever it says, and these words wait in whatever draft."""
-    amend(draft, turned_down=True)
-    Veto.objects.get_or_create(account=draft.account, repeat_hash=draft.words_hash)
 
 
 def give_up_on_attempts(draft: Draft) -> None:

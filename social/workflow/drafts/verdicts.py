@@ -13,11 +13,10 @@ from social.contract.errors import Code, PostdeskError
 from social.contract.policy import Effect, Verdict
 from social.contract.terms import rule_words, split_terms
 from social.kernel import policy
-from social.kernel.fingerprint import repeat_hash, words_hash
 from social.kernel.sensitivity import sensitive_reason
-from social.models import Account, Agent, Draft, PolicyRule, SensitiveTerm, Submission, Veto
+from social.models import Account, Agent, Draft, PolicyRule, SensitiveTerm, Submission
 from social.workflow.core.authorship import writer_gone
-from social.workflow.media import copies
+from social.workflow.drafts import vetoes
 from social.workflow.reads import seen_posts
 
 
@@ -88,6 +87,8 @@ def facts_of_post(
     named: list[str],
     draft: Draft | None,
     when: datetime | None,
+    *,
+    review: bool = False,
 ) -> Facts:
     """`named` are the posts that the content replies to, quotes or links to."""
     own = seen_posts.own_among(account, named)
@@ -100,7 +101,7 @@ def facts_of_post(
         foreign_posts=tuple(post_id for post_id in named if post_id not in own),
         foreign_conversation=parent in own and not seen_posts.in_own_conversation(account, parent),
         writer_gone=writer_gone(actor, draft) if draft else "",
-        turned_down=bool(draft and draft.turned_down) or is_vetoed(account, content),
+        veto=vetoes.cause_of(account, content, draft, review=review),
     )
 
 
@@ -108,15 +109,6 @@ def on_draft(actor: Actor, draft: Draft, content: Content, when: datetime | None
     """The verdict alone, for a draft that has passed the preflight and whose time or rules have changed."""
     named = policy.posts_named_by(content)
     return facts_of_post(actor, draft.account, content, named, draft, when).decide(content)
-
-
-def is_vetoed(account: Account, content: Content) -> bool:
-    """The vetoes of 0.1.0 keep no text, so its hash is compared too."""
-    if not account.pk:
-        return False
-    forms = (content, *copies.other_forms(content))
-    digests = [digest for form in forms for digest in (words_hash(form), repeat_hash(form))]
-    return Veto.objects.filter(account=account.pk, repeat_hash__in=digests).exists()
 
 
 def refuse_if_denied(verdict: Verdict) -> None:

@@ -1,7 +1,7 @@
 """Creating and editing drafts."""
 
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 from django.db.models import OuterRef, Subquery
@@ -10,14 +10,16 @@ from social.contract.actors import Actor, Right
 from social.contract.content import Content, PartContent
 from social.contract.errors import Code, PostdeskError, invalid
 from social.contract.states import MOVES, State
+from social.contract.vetoes import VetoCause
 from social.kernel import unfinished
 from social.kernel.fingerprint import approval_hash
 from social.kernel.memo import remembering
 from social.models import Account, Draft, Part
 from social.workflow.core import audit
-from social.workflow.core.authorship import authored_by, may_change, with_editor
+from social.workflow.core.authorship import authored_by, is_author, may_change, with_editor
 from social.workflow.core.locks import locked_account
-from social.workflow.drafts import preflight, review, storage, timing
+from social.workflow.drafts import preflight, storage, timing, vetoes
+from social.workflow.drafts import review as reviewing
 from social.workflow.drafts.idempotency import Key
 from social.workflow.drafts.moves import (
     NOT_APPROVED,
@@ -48,13 +50,19 @@ def create(
     submit: bool = False,
     idempotency_key: str = "",
     finished: bool = True,
+    review: bool = False,
+    note: str = "",
 ) -> Draft:
-    """If submitting is refused, no draft is left behind. Unless `finished`, it need not be fit to post."""
+    """If submitting is refused, no draft is left behind. Unless `finished`, it need not be fit to post.
+
+    With `review` it waits for staff whenever it is submitted. The `note` becomes a comment.
+    """
     with audit.recording_refusals(actor, "create", account, content):
         actor.require(Right.WRITE, account.pk)
         content = checked(account, content, finished=finished)
-        key = Key.of(idempotency_key, account.pk, content, "draft", when, submit)
-        found = preflight.check(actor, account, content) if submit else None
+        asked = (review, note) if review or note else ()  # left out, so that the hashes of 0.1.0 match
+        key = Key.of(idempotency_key, account.pk, content, "draft", when, submit, *asked)
+        found = preflight.check(actor, account, content, review=review) if submit else None
         read_ahead(account, content, finished=finished)
         with locked_account(account.pk) as account:
             if earlier := key.earlier_draft(actor, account.pk):
@@ -63,9 +71,11 @@ def create(
             draft, _ = insert(
                 actor, account, content, due_at=times.get("scheduled_for"), **times, **key.fields()
             )
-            audit.record(actor, "create", draft, parameters=audit.post_parameters(content), step=submit)
+            why, parameters = "For review by staff." if review else "", audit.post_parameters(content)
+            audit.record(actor, "create", draft, note=why, parameters=parameters, step=submit)
+            reviewing.hand_in(actor, draft, content, review=review, note=note)
             if submit:
-                review.route(actor, draft, review.check(actor, draft, found), "submit")
+                reviewing.route(actor, draft, reviewing.check(actor, draft, found), "submit")
             return draft
 
 
@@ -84,7 +94,9 @@ def checked(
 def read_ahead(account: Account, content: Content, draft: Draft | None = None, *, finished: bool) -> None:
     """All the slow work of storing it, for a verb that is `remembering`. A refusal comes in its turn."""
     with suppress(PostdeskError):
-        storage.hashes(account.pk, checked(account, content, draft, finished=finished))
+        content = checked(account, content, draft, finished=finished)
+        storage.hashes(account.pk, content)
+        vetoes.of_each_post(content)
 
 
 def insert(actor: Actor, account: Account, content: Content, **fields: Any) -> tuple[Draft, list[Part]]:
@@ -121,21 +133,32 @@ def edit(
             raise EditConflict(draft)
         if not is_editable(draft):
             raise cannot(draft, "edited")
-        _replace_parts(draft, content)
+        before = _replace_parts(draft, content)
         changes = (
             storage.content_fields(draft.account_id, content) | NOT_APPROVED | timing.on_reopening(draft)
         )
         changes |= {"not_before": None, "immediate": False, "repeat_allowed": False}
         changes["editors"] = draft.editors if unchanged else with_editor(draft, actor)
+        if not unchanged:
+            changes["submitted_content"] = _as_its_agent_left_it(actor, draft, before)
         withdrawn = "The approval is withdrawn." if draft.approved_hash else ""
         if not (draft.begun and publish_if_complete(draft, "Its unsent parts were removed.", **changes)):
             if draft.state == State.DRAFT:
                 amend(draft, **changes)
             else:
                 move(draft, State.DRAFT, withdrawn, **changes)
+        if draft.veto:
+            reviewing.keep_for_review(actor, draft, content, VetoCause(draft.veto))
         verb = "reopen" if unchanged else "edit"
         audit.record(actor, verb, draft, note=withdrawn, parameters=audit.post_parameters(content))
         return draft
+
+
+def _as_its_agent_left_it(actor: Actor, draft: Draft, before: Content) -> dict[str, Any] | None:
+    """Kept through reviewers' edits, for the agent to learn from, until it writes again."""
+    if draft.author_agent_id is None or is_author(actor, draft):
+        return None
+    return draft.submitted_content or asdict(before)
 
 
 def is_editable(draft: Draft) -> bool:
@@ -148,8 +171,11 @@ def copy(actor: Actor, source: Draft, account: Account | None = None) -> Draft:
     return create(actor, account or source.account, storage.load(source))
 
 
-def _replace_parts(draft: Draft, content: Content) -> None:
-    """A changed part gets a new row, so that an id arriving late for the old text is never taken for it."""
+def _replace_parts(draft: Draft, content: Content) -> Content:
+    """Returns what it held before.
+
+    A changed part gets a new row, so that an id arriving late for the old text is never taken for it.
+    """
     rows, before = storage.load_parts(draft)
     retargeted = (before.reply_to, before.quote_of) != (content.reply_to, content.quote_of)
     kept = set()
@@ -166,6 +192,7 @@ def _replace_parts(draft: Draft, content: Content) -> None:
     draft.attempts.filter(part__in=replaced).update(words_hash=Subquery(its_words))
     replaced.delete()
     storage.add_parts((draft, index, part) for index, part in enumerate(content.parts) if index not in kept)
+    return before
 
 
 def _essence(part: PartContent) -> PartContent:

@@ -10,7 +10,7 @@ from social.kernel.fingerprint import repeat_hash
 from social.kernel.media import video
 from social.models import Veto
 from social.workflow.delivery import immediate
-from social.workflow.drafts import verdicts
+from social.workflow.drafts import vetoes
 from tests.support import media_files as files
 from tests.support.drafts import refused
 from tests.support.media import stored
@@ -32,7 +32,7 @@ def test_a_veto_holds_for_either_copy(sandbox, posts, vetoed):
     Veto.objects.create(account=sandbox, repeat_hash=repeat_hash(posts[vetoed]))
     other = posts[1 - vetoed]
     reworded = Content((replace(other.parts[0], text="Something else"),))
-    assert (verdicts.is_vetoed(sandbox, other), verdicts.is_vetoed(sandbox, reworded)) == (True, False)
+    assert (vetoes.cause_of(sandbox, other), vetoes.cause_of(sandbox, reworded)) == ("turned_down", None)
 
 
 def test_the_new_copy_is_a_repeat_of_the_old(author, sandbox, posts):
