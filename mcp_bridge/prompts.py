@@ -1,15 +1,19 @@
-"""Ready-made tasks. Each ends in drafts, so that nothing goes out before a person has seen it."""
+"""Ready-made tasks. Each ends in drafts that wait for staff, so nothing goes out unseen."""
 
-from mcp_bridge.resources import QUEUE, RULES
+from mcp_bridge.resources import QUEUE
 from mcp_bridge.tool import ACCOUNT, Argument, Call, Prompt
 from social.contract.actors import Profile
 
-_LEAVE_UNSUBMITTED = "Show me each draft with its review_url, and call submit_draft only when I say so."
+_READ_BRIEF = "Call get_brief. Write in its voice, keep to its rules, and repeat none of its recent posts."
+_HAND_IN = (
+    "Hand each draft in with submit_draft, passing review=true and a short `note` for the reviewer. "
+    "Without review=true it may be published at once. Show me each draft with its review_url."
+)
 
 
 def _task(call: Call, opening: str, *steps: str) -> str:
     account = f" Pass account={call.handle!r} to every tool that takes it." if call.handle else ""
-    numbered = (f"{number}. {step}" for number, step in enumerate((*steps, _LEAVE_UNSUBMITTED), 1))
+    numbered = (f"{number}. {step}" for number, step in enumerate((_READ_BRIEF, *steps, _HAND_IN), 1))
     return "\n".join([opening + account, "", *numbered])
 
 
@@ -17,11 +21,10 @@ def _draft_thread(call: Call) -> str:
     return _task(
         call,
         f"Draft a thread for X about this: {call['topic']}",
-        f"Read {RULES} for the length limit and the house rules.",
         "Write a first post that stands alone, then one idea a post. A post with a link costs far more, "
         "so use a link only where it earns that. Mention nobody who did not ask for it.",
-        "Check the thread with x_post_thread_dry_run, and mend what it warns of.",
-        "Save it with create_draft, passing `tweets`.",
+        "Save it with create_draft, passing `tweets` and review=true. "
+        "Mend what it warns of with update_draft.",
     )
 
 
@@ -30,11 +33,10 @@ def _plan_week(call: Call) -> str:
     return _task(
         call,
         f"Plan the next seven days of posts on X.{themes}",
-        f"Read {QUEUE} for what is planned already, and {RULES} for the time zone, slots and limits.",
+        f"Read {QUEUE} for what is planned already.",
         "Call get_capabilities, and stay within its recommended_max_actions and budget.",
-        "Read the account's last 10 posts with x_get_user_tweets, to match its voice and repeat nothing.",
-        "Save each post with create_draft. Set `scheduled_for` to `next_slot` if the account has weekly "
-        "slots, else to a local time.",
+        "Save each post with create_draft, passing review=true. Set `scheduled_for` to `next_slot` if the "
+        "account has weekly slots, else to a local time.",
     )
 
 
@@ -48,14 +50,14 @@ def _triage_mentions(call: Call) -> str:
         "Sort them into: needs an answer, needs a person (complaints, legal or security matters), "
         "and ignore. Tell me the newest id, for next time.",
         f"Check {QUEUE} for replies that are waiting already. For each other mention that needs an answer, "
-        "save one reply with create_draft, passing `reply_to`.",
+        "save one reply with create_draft, passing `reply_to` and review=true.",
     )
 
 
 PROMPTS = [
     Prompt(
         "draft_thread",
-        "Write a thread on a topic, check it, and save it as a draft.",
+        "Write a thread on a topic, and hand it in for review.",
         Profile.WRITE,
         _draft_thread,
         (Argument("topic", description="What it is about, or notes to work from", required=True), ACCOUNT),
@@ -63,7 +65,7 @@ PROMPTS = [
     ),
     Prompt(
         "plan_week",
-        "Fill the coming week's slots with drafts.",
+        "Fill the coming week's slots with drafts for review.",
         Profile.WRITE,
         _plan_week,
         (Argument("themes", description="What to cover"), ACCOUNT),

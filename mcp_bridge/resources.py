@@ -30,7 +30,7 @@ RESOURCES = [
     Resource(
         RULES,
         "posting_rules",
-        "For each account: what waits for review, staff's rules, limits, prices and weekly slots.",
+        "For each account: its brief, recent posts, review rules, limits, prices and weekly slots.",
         Profile.API_READONLY,
         _rules,
     ),

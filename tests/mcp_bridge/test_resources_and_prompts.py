@@ -8,6 +8,7 @@ from mcp_bridge import registry
 from social.contract.actors import system
 from social.models import PolicyRule, SensitiveTerm
 from social.workflow.accounts import creation
+from tests.support.drafts import configure
 from tests.support.mcp import McpAgent
 
 pytestmark = pytest.mark.usefixtures("transactional_db")
@@ -41,10 +42,12 @@ def test_the_rules_are_those_that_bind_this_agent_without_the_sensitive_terms(sa
     PolicyRule.objects.create(name="Not ours", agent=other.row)
     PolicyRule.objects.create(name="Off", enabled=False)
     SensitiveTerm.objects.create(term="Project Heron")
+    configure(sandbox, brief="Dry wit")
     rules = read(bot, "postdesk://rules")
     (account,) = rules["accounts"]
     assert account["rules"] == [{"name": "Quiet nights", "effect": "deny", "from_hour": 0, "until_hour": 6}]
     assert (account["weekly_slots"], account["max_length"]) == (["Monday 09:00"], 280)
+    assert (account["brief"], account["recent_posts"]) == ("Dry wit", [])
     assert "Heron" not in json.dumps(rules)
 
 
@@ -65,5 +68,6 @@ def test_a_prompt_holds_its_arguments_and_names_only_tools_that_the_agent_has(na
     assert "12345" in text
     assert "brand" in text
     named = set(re.findall(r"\b(?:x_|get_)\w+|\w+_draft\b", text))
-    assert {"create_draft"} < named <= set(bot.tool_names())
+    assert "review=true" in text
+    assert {"create_draft", "get_brief"} < named <= set(bot.tool_names())
     assert set(re.findall(r"postdesk://\w+", text)) <= {each.uri for each in registry.all_resources()}
