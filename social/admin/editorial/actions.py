@@ -17,7 +17,7 @@ from social.contract.states import RequestState, State
 from social.models import ActionRequest, Draft
 from social.workflow.action_requests import deleting, requesting
 from social.workflow.delivery import settling
-from social.workflow.drafts import crowding, review, scheduling, timing, writing
+from social.workflow.drafts import comments, crowding, review, scheduling, timing, writing
 from social.workflow.drafts.repeats import MayBeLive
 from social.workflow.manage.offers import Offer
 from social.workflow.reads import queries
@@ -110,6 +110,9 @@ _VERBS: dict[str, Callable[[Actor, int, ActionInput], Draft]] = {
         actor, pk, seen=typed.seen, when=typed.time(), allow_repeat=typed.allow_repeat
     ),
     Offer.REJECT: lambda actor, pk, typed: review.reject(actor, pk, typed.note),
+    Offer.REQUEST_CHANGES: lambda actor, pk, typed: review.request_changes(
+        actor, pk, typed.note, seen=typed.seen
+    ),
     Offer.SCHEDULE: lambda actor, pk, typed: scheduling.schedule(
         actor, pk, typed.time(), allow_repeat=typed.allow_repeat
     ),
@@ -128,7 +131,15 @@ _VERBS: dict[str, Callable[[Actor, int, ActionInput], Draft]] = {
 }
 # These are checked for changes under the lock from outside. The rest take `seen`, or call X.
 _LOCKED_AS_SEEN = (Offer.REJECT, Offer.SCHEDULE, Offer.CANCEL, Offer.SEND_AGAIN)
-_CHECKED_AHEAD = (FETCH, Offer.USE_AGAIN, Offer.TAKE_BACK, Offer.LOOK_AGAIN, Offer.MARK_PUBLISHED)
+# A comment is among these because the card that comes back must not be a new version in disguise.
+_CHECKED_AHEAD = (
+    FETCH,
+    Offer.COMMENT,
+    Offer.USE_AGAIN,
+    Offer.TAKE_BACK,
+    Offer.LOOK_AGAIN,
+    Offer.MARK_PUBLISHED,
+)
 
 
 def act(request: HttpRequest, work: Draft | ActionRequest, typed: ActionInput) -> Outcome | Refusal:
@@ -170,6 +181,9 @@ def _on_draft(actor: Actor, draft: Draft, typed: ActionInput) -> Outcome:
         place = "the sandbox" if draft.account.is_sandbox else "X"
         result = f"was deleted from {place}" if done else f"stays on {place} until its deletion is approved"
         return Outcome(draft, f"{draft} {result}.", done)
+    if typed.action == Offer.COMMENT:
+        comments.add(actor, draft.pk, typed.note)
+        return Outcome(draft, f"Your comment on {str(draft).lower()} is saved.")
     if typed.action not in _VERBS:
         raise _unknown_action()
     locks = typed.action in _LOCKED_AS_SEEN
@@ -178,6 +192,8 @@ def _on_draft(actor: Actor, draft: Draft, typed: ActionInput) -> Outcome:
     if typed.action == Offer.LOOK_AGAIN and after.state == State.UNCONFIRMED:
         message = f"No post was found that is surely this one. {after} is still unconfirmed."
         return Outcome(after, message, as_asked=False)
+    if typed.action == Offer.REQUEST_CHANGES:
+        return Outcome(after, f"{after} is back with its author. It waits for review when it returns.")
     not_sent = typed.action == Offer.PUBLISH_NOW and after.state == State.PENDING
     return Outcome(after, status_message(after), not (not_sent or has_stalled(draft, after)))
 

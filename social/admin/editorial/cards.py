@@ -15,7 +15,7 @@ from social.contract.content import Content
 from social.contract.ids import post_url
 from social.contract.prices import Item, Prices
 from social.contract.states import State
-from social.models import ActionRequest, Draft
+from social.models import ActionRequest, Comment, Draft
 from social.workflow.action_requests.describing import deleted_post
 from social.workflow.core.authorship import why_not_approve
 from social.workflow.drafts import comparing, describing, follow_ups, resending, review
@@ -59,6 +59,11 @@ class DraftCard(Card):
     warnings: list[str]
     parts: list[dict[str, Any]]
     differences: list[comparing.Difference]
+    comments: list[Comment]
+
+    @property
+    def note_is_a_comment(self) -> bool:
+        return any(comment.text == self.work.review_note for comment in self.comments)
 
     @property
     def changed(self) -> bool:
@@ -75,7 +80,7 @@ class RequestCard(Card):
 
 def draft_cards(actor: Actor, drafts: Sequence[Draft]) -> list[DraftCard]:
     described = describing.describe_all(drafts)
-    prefetch_related_objects(list(drafts), "account__slots")
+    prefetch_related_objects(list(drafts), "account__slots", "comments")
     prices, may_be_live = spend.prices(), resending.needed_among(drafts)
     following = follow_ups.find([part.tweet_id for draft in drafts for part in offers.live_parts(draft)])
     cards = []
@@ -97,7 +102,10 @@ def draft_cards(actor: Actor, drafts: Sequence[Draft]) -> list[DraftCard]:
                 has_slots=bool(draft.account.slots.all()),
                 warnings=facts["warnings"],
                 parts=facts["parts"],
-                differences=comparing.since_approval(draft.approved_content, content),
+                differences=comparing.since_approval(
+                    draft.returned_content or draft.approved_content, content
+                ),
+                comments=list(draft.comments.all()),
             )
         )
     return cards

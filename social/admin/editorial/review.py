@@ -18,7 +18,14 @@ from social.workflow.core.addresses import admin_path
 from social.workflow.manage.offers import Offer
 
 CARDS = 15  # of each kind
-_DECISIONS = {Offer.APPROVE, Offer.APPROVE_FOR, Offer.EDIT, Offer.REJECT}
+_DECISIONS = {
+    Offer.APPROVE,
+    Offer.APPROVE_FOR,
+    Offer.EDIT,
+    Offer.REQUEST_CHANGES,
+    Offer.REJECT,
+    Offer.COMMENT,
+}
 
 
 def review(request: HttpRequest) -> HttpResponse:

@@ -24,6 +24,8 @@ _VERBS = {
     "resume": ("Resumed", "scheduled"),
     "release": ("Released", "scheduled"),
     "send_again": ("Told to go out again", "scheduled"),
+    "comment": ("Commented", "draft"),
+    "request_changes": ("Changes requested", "draft"),
     "reject": ("Rejected", "rejected"),
     "reject_request": ("Rejected", "rejected"),
     "cancel": ("Cancelled", "cancelled"),
@@ -81,6 +83,8 @@ def _audit_event(entry: AuditLog) -> Event:
     else:
         headline, state = _VERBS.get(entry.verb, (words(entry.verb), "done"))
     note = entry.note or (entry.tweet_id and f"Post {entry.tweet_id}")
+    if entry.verb in ("comment", "request_changes") and not entry.error_code:
+        note = ""  # the page has it among the comments
     return Event(entry.at, headline, state, entry.actor, note, entry.cost)
 
 

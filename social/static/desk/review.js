@@ -22,7 +22,7 @@
   }
 
   function onScreen(card) {
-    const { top, bottom } = card.querySelector(".split > :first-child").getBoundingClientRect();
+    const { top, bottom } = card.querySelector("[data-content]").getBoundingClientRect();
     return Math.min(bottom, window.innerHeight) - Math.max(top, 0) >= Math.min(80, bottom - top) - 1;
   }
 
@@ -53,9 +53,12 @@
     answer.innerHTML = await response.text();
     const replacement = answer.content.firstElementChild;
     const place = cards().indexOf(card);
-    // A note that was typed before another button was pressed.
-    const note = replacement.querySelector("[name=note]");
-    if (note) note.value ||= card.querySelector("[name=note]")?.value ?? "";
+    // Notes that were typed before another button was pressed.
+    for (const typed of card.querySelectorAll("[name=note]")) {
+      const action = typed.form.elements.action.value;
+      const note = replacement.querySelector(`form:has([name=action][value=${action}]) [name=note]`);
+      if (note && action !== body.get("action")) note.value = typed.value;
+    }
     card.replaceWith(replacement);
     const next = cards()[place] ?? cards()[0];
     if (next) goTo(next);

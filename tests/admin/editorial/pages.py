@@ -26,7 +26,8 @@ def page_of(work):
 
 
 def offered(response):
-    return {form["action"][0] for form in Parsed(response).forms if "action" in form}
+    """Beside a comment, which is offered in every state."""
+    return {form["action"][0] for form in Parsed(response).forms if "action" in form} - {"comment"}
 
 
 def press(client, response, action, **typed):

@@ -32,7 +32,7 @@ def test_what_is_offered_follows_the_user(author, reviewer, make_user, account, 
     assert offered(client_of(author).get(page_of(own))) == {"submit", "schedule", "publish_now", "cancel"}
     assert offered(client_of(author).get(page_of(other))) == set()
     assert offered(client_of(reviewer).get(page_of(other))) == {
-        *("approve", "approve_for", "reject", "schedule", "publish_now", "cancel")
+        *("approve", "approve_for", "request_changes", "reject", "schedule", "publish_now", "cancel")
     }
 
 

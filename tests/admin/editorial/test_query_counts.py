@@ -28,9 +28,9 @@ def test_queries_do_not_grow_with_rows_and_none_counts_a_whole_table(desk, waiti
     add(0)
     most = {
         "/admin/": 38,
-        REVIEW: 38,
+        REVIEW: 39,
         DRAFTS: 23,
-        page_of(Draft.objects.get(state="published")): 27,
+        page_of(Draft.objects.get(state="published")): 28,
         "/admin/social/actionrequest/": 19,
         page_of(ActionRequest.objects.get()): 21,
         "/admin/social/auditlog/": 21,
