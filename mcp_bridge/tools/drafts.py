@@ -28,6 +28,10 @@ from social.contract.endpoints import CREATE_POST
 from social.contract.states import State
 
 _WHEN = Argument("scheduled_for", description="ISO 8601 (no offset: account's zone), now or next_slot.")
+_FOR_REVIEW = (
+    Argument("review", Kind.BOOLEAN, "Wait for staff.", default=False),
+    Argument("note", description="To the reviewer."),
+)
 _CONTENT = (
     Argument("text"),
     Argument("tweets", Kind.STRINGS),
@@ -53,6 +57,8 @@ def _create(call: Call) -> Data:
         when=call["scheduled_for"],
         submit=call["submit"],
         idempotency_key=call["idempotency_key"] or "",
+        review=call["review"],
+        note=call["note"] or "",
     )
     return present_draft(immediate.catch_up(call.actor, draft.pk) if "idempotency_key" in call else draft)
 
@@ -68,7 +74,8 @@ def _update(call: Call) -> Data:
 def _submit(call: Call) -> Data:
     from social.workflow.drafts import review
 
-    return present_draft(review.submit(call.actor, named_draft(call).pk))
+    pk, note = named_draft(call).pk, call["note"] or ""
+    return present_draft(review.submit(call.actor, pk, review=call["review"], note=note))
 
 
 def _schedule(call: Call) -> Data:
@@ -119,7 +126,14 @@ TOOLS = [
         "Save a post (text) or thread (tweets) for later or for review. "
         "Nothing goes out until it is submitted, here or with submit_draft.",
         _create,
-        (*_CONTENT, _WHEN, Argument("submit", Kind.BOOLEAN, default=False), IDEMPOTENCY_KEY, ACCOUNT),
+        (
+            *_CONTENT,
+            _WHEN,
+            Argument("submit", Kind.BOOLEAN, default=False),
+            *_FOR_REVIEW,
+            IDEMPOTENCY_KEY,
+            ACCOUNT,
+        ),
         impact=Impact.POSTS,
         needs_account=True,
     ),
@@ -138,7 +152,7 @@ TOOLS = [
         Profile.WRITE,
         "Send a finished draft on: it is scheduled, or waits for review. With no time it goes once approved.",
         _submit,
-        (DRAFT_ID, ACCOUNT),
+        (DRAFT_ID, *_FOR_REVIEW, ACCOUNT),
         (CREATE_POST,),
         Impact.POSTS,
     ),

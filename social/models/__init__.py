@@ -2,6 +2,7 @@ from social.models.accounts import Account, Credential, KeyBinding, Slot, TokenS
 from social.models.alert_channels import AlertChannel
 from social.models.audit import AuditLog
 from social.models.billing import BilledItem
+from social.models.comments import Comment
 from social.models.composer import Autosave, AutosavedFile, SavedForm
 from social.models.drafts import Attachment, Attempt, Draft, Part, Submission, Veto
 from social.models.governance import Agent, PolicyRule, SensitiveTerm
@@ -38,6 +39,7 @@ __all__ = [
     "Breaker",
     "Charge",
     "ColumnMapping",
+    "Comment",
     "Credential",
     "Draft",
     "FoundPost",

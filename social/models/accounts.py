@@ -32,6 +32,12 @@ class Account(models.Model):
     subscription_type = models.CharField(max_length=20, blank=True)
     archived = models.BooleanField(default=False, help_text="Hidden from agents. Its history is kept.")
 
+    brief = models.TextField(
+        blank=True,
+        default="",
+        max_length=10_000,
+        help_text="The voice, the topics and the things to avoid. Agents read it before they write.",
+    )
     time_zone = models.CharField(max_length=64, default="UTC")
     review_mode = models.CharField(max_length=10, choices=ReviewMode.choices, default=ReviewMode.STANDARD)
     staff_only = models.BooleanField(

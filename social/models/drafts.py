@@ -8,6 +8,7 @@ from django.utils import timezone
 from social.contract.actors import ActorKind, ids_among
 from social.contract.content import MAX_TARGET, Content, Media, MediaKind, PartContent, Poll
 from social.contract.states import State
+from social.contract.vetoes import VetoCause
 from social.models.accounts import Account
 from social.models.fields import choices, money
 from social.models.governance import Agent
@@ -88,6 +89,11 @@ class Draft(Submission):
     approved_content = models.JSONField(null=True)
     review_note = models.TextField(blank=True)
     turned_down = models.BooleanField(default=False)  # a reviewer once rejected or cancelled it
+    # Why else it waits whatever it says: review or changes were asked for.
+    veto = models.CharField(max_length=16, blank=True, default="", choices=choices(VetoCause))
+    changes_requested = models.BooleanField(default=False)  # and it has not been submitted since
+    returned_content = models.JSONField(null=True)  # as it was when they were, until it is approved
+    submitted_content = models.JSONField(null=True)  # as its agent left it, once a reviewer has edited it
 
     scheduled_for = models.DateTimeField(null=True)
     past_time = models.DateTimeField(null=True)  # equals `scheduled_for` if that was past when it was typed
@@ -171,10 +177,12 @@ class Draft(Submission):
 
 
 class Veto(models.Model):
-    """Content that a reviewer rejected or cancelled. It outlives any edit of its draft."""
+    """Content that waits for a reviewer in any draft. It outlives any edit of its own."""
 
     account = models.ForeignKey(Account, models.CASCADE, db_index=False, related_name="+")
     repeat_hash = models.CharField(max_length=64)  # a draft's `words_hash`, or from 0.1.0 its `repeat_hash`
+    # For the other causes, the hash is a draft's `texts_hash`, or that of one post's words.
+    cause = models.CharField(max_length=16, choices=choices(VetoCause), default=VetoCause.TURNED_DOWN.value)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["account", "repeat_hash"], name="one_row_a_veto")]

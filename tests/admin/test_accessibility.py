@@ -53,6 +53,11 @@ def week(x, account, agent, author, reviewer, administrator):
     drafts.append(submitted(agent, account, "Out tomorrow", when=later(days=1)))
     drafts.append(submitted(agent, account, "Too bold", sensitive=True))
     review.reject(reviewer, drafts[-1].pk, "Tone it down")
+    drafts.append(
+        writing.create(agent, account, Content.of("Too long"), submit=True, review=True, note="OK?")
+    )
+    review.request_changes(reviewer, drafts[-1].pk, "Shorter, please")
+    review.submit(agent, drafts[-1].pk)
     connecting.disconnect(administrator, connect(x, user=x.add_user("former")).pk)
     connected = connect(x, user=x.add_user("second"))
     Slot.objects.create(account=connected, weekday=2, time="09:00")

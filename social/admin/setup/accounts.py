@@ -121,6 +121,7 @@ class AccountAdmin(SetupAdmin):
     ordering = ["archived", "id"]
     fieldsets = [
         ("Review", {"fields": ["review_mode", "staff_only", "second_person"]}),
+        ("For writers", {"fields": ["brief"]}),
         ("Limits", {"fields": ["monthly_budget", "daily_limit"]}),
         ("Posting", {"fields": ["time_zone", "max_length", "max_video_megabytes", "max_video_seconds"]}),
         ("Plan with X", {"fields": ["tier", "owns_app", "fetch_results"]}),

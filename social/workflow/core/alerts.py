@@ -152,7 +152,9 @@ def about_review(actor: Actor, work: Draft | ActionRequest) -> None:
             error_code="",
         )
         # Withdrawing one's own work is no answer.
-        refused = Q(verb__in=("reject", "reject_request", "cancel")) & ~Q(actor=actor.label)
+        refused = Q(verb__in=("reject", "reject_request", "cancel", "request_changes")) & ~Q(
+            actor=actor.label
+        )
         if not since.filter(Q(verb__in=("approve", "approve_request")) | refused).exists():
             return
     about(Kind.REVIEW, work, "is waiting for review", cause=f"{series}{work.updated_at.timestamp()}")

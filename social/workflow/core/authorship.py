@@ -85,7 +85,7 @@ def approval_reason(actor: Actor) -> str:
     return f"Approved by the agent {actor.name}." if actor.is_agent else f"Approved by {actor.name}."
 
 
-def clean_note(note: str) -> str:
+def clean_note(note: str, called: str = "note") -> str:
     if len(note) > MAX_NOTE:
-        raise invalid(f"The note has {len(note):,} characters. Shorten it to {MAX_NOTE:,}.")
+        raise invalid(f"The {called} has {len(note):,} characters. Shorten it to {MAX_NOTE:,}.")
     return storable(note).strip()

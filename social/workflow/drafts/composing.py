@@ -161,7 +161,7 @@ def _keep_copy(actor: Actor, draft: Draft) -> Draft:
     note = f"The version of {draft} that {actor.name} saved over. Cancel it if it is not needed."
     copy, _ = writing.insert(actor, draft.account, content, reason=note, turned_down=draft.turned_down)
     authorship = ("author", "author_user_id", "author_agent_id", "editors")
-    amend(copy, **{name: getattr(draft, name) for name in authorship})
+    amend(copy, veto=draft.veto, **{name: getattr(draft, name) for name in authorship})
     audit.record(actor, "create", copy, note=note, parameters=audit.post_parameters(content))
     return copy
 

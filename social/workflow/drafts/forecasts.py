@@ -55,10 +55,11 @@ def dry_run(
     *,
     when: datetime | None = None,
     unknown_media_ids: Sequence[str] = (),
+    review: bool = False,
 ) -> DryRun:
     """Invalid content is an error. Whatever else would stop the real call is a warning."""
     actor.require(Right.READ_PRIVATE, account.pk)
-    found = preflight.check(actor, account, content, when=when)
+    found = preflight.check(actor, account, content, when=when, review=review)
     verdict, unreachable = found.verdict or found.require(), found.unreachable
     stops = [
         f"Media {media_id} was not uploaded through Postdesk, so it cannot be reviewed or posted."

@@ -22,6 +22,7 @@ _OF_ONE_STATE = {
     "claim_token": "",
     "hold_cause": "",
     "looks": 0,
+    "changes_requested": False,
 }
 
 _HINTS: dict[str, str] = {

@@ -107,6 +107,7 @@ def check(
     in_slot: bool = False,
     allow_repeat: bool = False,
     approving: bool = False,
+    review: bool = False,
     locked: bool = False,
     earlier: Findings | None = None,
 ) -> Findings:
@@ -124,7 +125,7 @@ def check(
             return Findings(actor, account, draft, _presentable(content), obstacles=[error], when=when)
         found = Findings(actor, account, draft, content, posts_named_by(content))
     found.when = when
-    facts = verdicts.facts_of_post(actor, account, content, found.named_posts, draft, when)
+    facts = verdicts.facts_of_post(actor, account, content, found.named_posts, draft, when, review=review)
     if facts != found.facts:
         found.facts, found.verdict = facts, facts.decide(content)
     if account.pk:  # a dry run needs no account

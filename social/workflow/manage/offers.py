@@ -18,6 +18,8 @@ class Offer(StrEnum):
     APPROVE = "approve"
     APPROVE_FOR = "approve_for"  # a time
     REJECT = "reject"
+    REQUEST_CHANGES = "request_changes"
+    COMMENT = "comment"
     SCHEDULE = "schedule"
     PUBLISH_NOW = "publish_now"
     RESUME = "resume"
@@ -34,7 +36,8 @@ def for_draft(actor: Actor, draft: Draft, *, may_be_live: bool = False) -> set[O
     state = draft.state
     copyable = actor.may(Right.WRITE) and (state == State.PUBLISHED or draft.begun)
     if not may_change(actor, draft):
-        return {Offer.USE_AGAIN} if copyable else set()
+        open_to_all = {Offer.USE_AGAIN: copyable, Offer.COMMENT: actor.may(Right.WRITE)}
+        return {offer for offer, holds in open_to_all.items() if holds}
     reviews, in_doubt = actor.may(Right.REVIEW), state == State.UNCONFIRMED
     approves = state in (State.DRAFT, State.PENDING) and not why_not_approve(actor, draft.account, draft)
     running = draft.account.paused_at is None
@@ -44,6 +47,8 @@ def for_draft(actor: Actor, draft: Draft, *, may_be_live: bool = False) -> set[O
         Offer.APPROVE: approves,
         Offer.APPROVE_FOR: approves,
         Offer.REJECT: reviews and state == State.PENDING,
+        Offer.REQUEST_CHANGES: reviews and state == State.PENDING,
+        Offer.COMMENT: True,
         Offer.SCHEDULE: state in SCHEDULABLE,
         Offer.PUBLISH_NOW: running and (approves or state in (State.DRAFT, *WAITING_TO_GO, *STOPPED)),
         Offer.RESUME: running and state in STOPPED,
