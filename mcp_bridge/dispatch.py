@@ -8,10 +8,11 @@ from typing import Any
 
 from django.db import DatabaseError, Error
 
-from mcp_bridge import hints, mistaken_ids, registry
+from mcp_bridge import hints, mistaken_ids, registry, waiting
 from mcp_bridge.callers import Caller, Permissions
 from mcp_bridge.content import as_attempted
 from mcp_bridge.results import Result, present
+from mcp_bridge.threads import DatabaseThreads
 from mcp_bridge.tool import Call, Data, Impact, Progress, Tool, ignore_progress
 from social.contract.errors import Code, PostdeskError, invalid
 from social.contract.ids import quoted
@@ -28,6 +29,32 @@ def list_tools(caller: Caller) -> tuple[Tool, ...]:
     return caller.shown(registry.all_tools())
 
 
+async def call(
+    threads: DatabaseThreads,
+    caller: Caller,
+    name: str,
+    arguments: Mapping[str, Any],
+    progress: Progress = ignore_progress,
+    cancelled: Event | None = None,
+) -> Result:
+    """`call_tool` on one of the threads, and then any wait for events, which holds none of them."""
+    started, cancelled = time.monotonic(), cancelled or Event()
+    result = await threads.run(lambda: call_tool(caller, name, arguments, progress, cancelled), cancelled)
+    if waiting.nothing_yet(result) is None:
+        return result
+    try:
+        result = await waiting.wait(
+            threads,
+            result,
+            lambda cursor: call_tool(caller, name, {**arguments, "cursor": cursor}),
+            cancelled,
+        )
+    except PostdeskError as error:
+        result = present(error, registry.tools_by_name()[name], elapsed_ms=0, sandbox=False)
+    result.body["meta"]["elapsed_ms"] = round((time.monotonic() - started) * 1000)
+    return result
+
+
 def call_tool(
     caller: Caller,
     name: str,
@@ -35,7 +62,7 @@ def call_tool(
     progress: Progress = ignore_progress,
     cancelled: Event | None = None,
 ) -> Result:
-    """Raises only if there is no such tool. Whatever else goes wrong is in the result."""
+    """Raises only if there is no such tool. Whatever else goes wrong is in the result. It never waits."""
     started = time.monotonic()
     tool = registry.tools_by_name().get(name)
     if tool is None:

@@ -3,8 +3,8 @@
 import asyncio
 import json
 import logging
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
@@ -61,16 +61,10 @@ class _Handlers:
     threads: DatabaseThreads
     cancellation_of: Callable[[Context], Event]
 
-    async def run(self, context: Context, job: Callable[[Caller], T], cancelled: Event | None = None) -> T:
-        """Outside a tool's result, the protocol's own error is the only way to refuse."""
+    async def run(self, context: Context, job: Callable[[Caller], T]) -> T:
         caller = self.caller_of(context)
-        try:
-            return await self.threads.run(lambda: job(caller), cancelled)
-        except PostdeskError as error:
-            raise MCPError(types.INVALID_PARAMS, error.message, {"code": str(error.code)}) from None
-        except Exception:
-            logger.exception("%s stopped unexpectedly.", context.method)
-            raise MCPError(types.INTERNAL_ERROR, dispatch.OWN_FAULT) from None
+        with _as_protocol_errors(context):
+            return await self.threads.run(lambda: job(caller))
 
     async def list_tools(self, context: Context, params: object) -> types.ListToolsResult:
         tools = await self.run(context, dispatch.list_tools)
@@ -78,12 +72,9 @@ class _Handlers:
 
     async def call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         cancelled, arguments = self.cancellation_of(context), params.arguments or {}
-        progress = _progress_of(context, cancelled)
-        result = await self.run(
-            context,
-            lambda caller: dispatch.call_tool(caller, params.name, arguments, progress, cancelled),
-            cancelled,
-        )
+        caller, progress = self.caller_of(context), _progress_of(context, cancelled)
+        with _as_protocol_errors(context):
+            result = await dispatch.call(self.threads, caller, params.name, arguments, progress, cancelled)
         text = _text(result.body)
         return types.CallToolResult(
             content=[types.TextContent(text=text)],
@@ -127,6 +118,18 @@ class _Handlers:
         self, context: Context, params: types.GetPromptRequestParams
     ) -> types.GetPromptResult:
         return await self.run(context, lambda caller: _render(caller, params.name, params.arguments or {}))
+
+
+@contextmanager
+def _as_protocol_errors(context: Context) -> Iterator[None]:
+    """Outside a tool's result, the protocol's own error is the only way to refuse."""
+    try:
+        yield
+    except PostdeskError as error:
+        raise MCPError(types.INVALID_PARAMS, error.message, {"code": str(error.code)}) from None
+    except Exception:
+        logger.exception("%s stopped unexpectedly.", context.method)
+        raise MCPError(types.INTERNAL_ERROR, dispatch.OWN_FAULT) from None
 
 
 @cache

@@ -10,7 +10,7 @@ from social.contract.actors import Actor, Right
 from social.contract.errors import Code, PostdeskError, invalid
 from social.contract.states import REQUEST_MOVES, RequestState
 from social.models import ActionRequest
-from social.workflow.core import audit
+from social.workflow.core import audit, events
 from social.workflow.core.locks import locked_account
 
 
@@ -21,7 +21,9 @@ def move(request: ActionRequest, to: RequestState, reason: str = "", **changes: 
     row = ActionRequest.objects.filter(pk=request.pk, state=request.state)
     if to not in REQUEST_MOVES[request.state] or not row.update(**changes):
         raise invalid(f"{request} is {request.state}, so it cannot become {to}.")
+    left = request.state
     vars(request).update(changes)
+    events.note_move(request, left)
 
 
 @contextmanager

@@ -1,1 +1,1 @@
-"""What every verb stands on: actors, the audit log, alerts, locks, the database, pauses and links."""
+"""What every verb stands on: actors, the audit log, events, alerts, locks, the database, pauses and links."""

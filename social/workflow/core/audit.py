@@ -20,7 +20,7 @@ from social.contract.errors import Code, PostdeskError
 from social.contract.states import Approval
 from social.kernel.fingerprint import text_hash
 from social.models import Account, AuditLog, Draft, Submission
-from social.workflow.core import journal
+from social.workflow.core import events, journal
 
 _watched: ContextVar[list[AuditLog] | None] = ContextVar("watched", default=None)
 
@@ -63,6 +63,8 @@ def record(
     entry.approval_status = approval or _approval_of(subject)
     entry.note, entry.error_code, entry.tweet_id, entry.cost = storable(note), error_code, tweet_id, cost
     entry.save()
+    if subject is not None:
+        events.follow(entry, subject)
     if (watched := _watched.get()) is not None:
         watched.append(entry)
     transaction.on_commit(lambda: journal.write(entry, tweet_url), robust=True)
@@ -127,6 +129,8 @@ def record_refusal(
     subject: models.Model | None = None,
     parameters: dict[str, Any] | None = None,
 ) -> None:
+    if subject is not None:
+        events.forget_move(subject)
     denied = error.code in (Code.POLICY_ERROR, Code.PERMISSION_DENIED)
     approval = Approval.DENIED if denied else Approval.NOT_REQUIRED
     record(

@@ -9,6 +9,8 @@ from social.contract.errors import Code, PostdeskError
 from social.models import Draft
 
 _cancelled: ContextVar[Event | None] = ContextVar("cancelled", default=None)
+# Set when this process begins to shut down, which must not wait for calls that only wait.
+stopping = Event()
 
 
 @contextmanager

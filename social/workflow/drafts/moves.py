@@ -10,7 +10,7 @@ from social.contract.actors import Actor, Right
 from social.contract.errors import Code, PostdeskError, forbidden, invalid
 from social.contract.states import MOVES, STOPPED, TURNED_DOWN, WAITING_TO_GO, State
 from social.models import Draft, Part
-from social.workflow.core import audit
+from social.workflow.core import audit, events
 from social.workflow.core.authorship import may_change
 from social.workflow.core.locks import locked_account
 
@@ -48,7 +48,10 @@ def cannot(draft: Draft, done: str) -> PostdeskError:
 
 
 def move(draft: Draft, to: State, reason: str = "", **changes: Any) -> None:
-    """A conditional UPDATE. Whatever belongs to the old state is cleared unless `changes` names it."""
+    """A conditional UPDATE. Whatever belongs to the old state is cleared unless `changes` names it.
+
+    The move's event is written with the next audit row about this same `draft`.
+    """
     if to not in MOVES[draft.state] or to is State.PUBLISHED:
         raise cannot(draft, f"moved to {to}")
     _enter(draft, to, reason, changes)
@@ -69,7 +72,9 @@ def _enter(draft: Draft, state: State, reason: str, changes: dict[str, Any]) -> 
     if draft.reserved_posts and state not in (*WAITING_TO_GO, State.SENDING, State.UNCONFIRMED):
         cleared |= NOTHING_RESERVED
     cleared |= _for_repeats(draft, state)
+    left = draft.state
     amend(draft, **cleared | {"state": state, "reason": audit.storable(reason)} | changes)
+    events.note_move(draft, left)
 
 
 def _for_repeats(draft: Draft, state: State) -> dict[str, Any]:

@@ -13,11 +13,13 @@ from django_q.conf import Conf
 from django_q.tasks import async_task
 
 from social.workflow.worker import sweep, tasks
+from social.workflow.worker.couriers import Couriers
 from social.workflow.worker.upload_slots import UploadSlots
 
 log = logging.getLogger(__name__)
 
 _SCHEDULES_POLL_SECONDS = 5
+_WEBHOOKS_POLL_SECONDS = 0.5
 
 
 def preload() -> None:
@@ -45,7 +47,8 @@ class SweepingBroker(ORM):  # type: ignore[misc]
 
     def __init__(self, list_key: str | None = None) -> None:
         super().__init__(list_key)
-        self._next_beat = self._next_table_poll = 0.0
+        self._next_beat = self._next_table_poll = self._next_webhook_poll = 0.0
+        self._couriers = Couriers()
 
     def dequeue(self) -> Any:
         handover, now = _Handover(), time.monotonic()
@@ -59,6 +62,10 @@ class SweepingBroker(ORM):  # type: ignore[misc]
                 self._next_table_poll = now + _SCHEDULES_POLL_SECONDS
                 if self.queue_size():
                     handover.tasks += super().dequeue() or []
+            # Posts are handed over first, unless they would keep the webhooks waiting for long.
+            if now >= self._next_webhook_poll + (_WEBHOOKS_POLL_SECONDS if handover.tasks else 0):
+                self._next_webhook_poll = now + _WEBHOOKS_POLL_SECONDS
+                self._couriers.start_due()
         except Exception:
             # An exception that reached django-q2 would stall the queue for ten seconds.
             log.exception("The sweep failed, and will run again")

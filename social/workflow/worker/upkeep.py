@@ -23,10 +23,12 @@ HOURLY = (
     "social.workflow.gateway.billed_items.forget_old",
     "social.workflow.gateway.credits.watch",
     "social.workflow.imports.staging.clear_abandoned",
+    "social.workflow.events.numbering.catch_up",  # so that a first reader finds little left to do
 )
 DAILY = (
     "social.workflow.drafts.autosaves.remove_old",
     "social.workflow.media.upkeep.remove_unused",
+    "social.workflow.events.feed.remove_old",
     f"{__name__}.remove_old_rows",
 )
 

@@ -1,0 +1,1 @@
+"""The feed of events that agents read, and the webhooks that get the same events."""
