@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from threading import Event
 from typing import Any
 
@@ -17,7 +18,7 @@ from social.workflow.core import cancellation
 logger = logging.getLogger(__name__)
 
 MAX_WAITING = 1000
-POLL_SECONDS = 0.1
+POLL_SECONDS = 0.2
 
 
 class NothingYet(dict[str, Any]):
@@ -43,11 +44,18 @@ class _Waiter:
     data: NothingYet
     done: asyncio.Event = field(default_factory=asyncio.Event)
 
-    def look_again(self) -> None:
-        """The whole call, so that the agent's rights are read afresh."""
-        self.result = self.repeat(self.data["cursor"])
-        if (data := nothing_yet(self.result)) is not None:
-            self.data = data
+    def is_answered(self, news: Mapping[int, int]) -> bool:
+        """`news` has the position of each account's newest event."""
+        data, out_of_time = self.data, time.monotonic() >= self.deadline
+        its_own = any(at > data.position and data.actor.may_use(pk) for pk, at in news.items())
+        if not (its_own or out_of_time):
+            data.position = max([data.position, *news.values()])  # not its cursor: it may gain accounts
+            return False
+        self.result = self.repeat(data["cursor"])  # the whole call, so that its rights are read afresh
+        if (still_nothing := nothing_yet(self.result)) is None:
+            return True
+        self.data = still_nothing
+        return out_of_time
 
 
 class _Poller:
@@ -62,8 +70,7 @@ class _Poller:
                 self._release([each for each in self.waiters if _has_left(each)])
                 if not self.waiters:
                     return
-                waiters = list(self.waiters)
-                self._release(await waiters[0].threads.run(lambda: _finished(waiters)))  # noqa: B023
+                self._release(await self.waiters[0].threads.run(partial(_finished, list(self.waiters))))
         except Exception as error:
             # Their cursors still hold, and the next call says what is wrong.
             logger.warning("Waiting for events was cut short (%s).", type(error).__name__)
@@ -114,13 +121,5 @@ def _finished(waiters: list[_Waiter]) -> list[_Waiter]:
     from social.workflow.events import feed
 
     news = feed.news_after(min(waiter.data.position for waiter in waiters))
-    newest, finished = max(news.values(), default=0), []
-    for waiter in waiters:
-        data, out_of_time = waiter.data, time.monotonic() >= waiter.deadline
-        if out_of_time or any(last > data.position and data.actor.may_use(pk) for pk, last in news.items()):
-            waiter.look_again()
-            if out_of_time or nothing_yet(waiter.result) is None:
-                finished.append(waiter)
-        else:
-            data.position = max(data.position, newest)  # its cursor stays, in case its accounts change
-    return finished
+    with feed.sharing_reads():
+        return [waiter for waiter in waiters if waiter.is_answered(news)]

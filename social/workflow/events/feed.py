@@ -5,11 +5,14 @@ holds another event or none.
 """
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from django.db.models import Max, QuerySet
+from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
 from social.contract.actors import Actor, Right
@@ -31,6 +34,8 @@ _START_AGAIN = "Call get_events without a cursor to start from now, then list_dr
 
 Row = dict[str, Any]
 
+_shared: ContextVar[dict[int, list[Row]] | None] = ContextVar("shared", default=None)
+
 
 @dataclass(frozen=True)
 class Page:
@@ -48,12 +53,12 @@ def read(actor: Actor, cursor: str) -> Page:
             f"{quoted(cursor)} is not a cursor. Pass the `cursor` of the last answer as it is, "
             "or leave it out to start from now."
         )
-    numbering.catch_up()
     if not cursor:
+        numbering.catch_up()
         newest = _from(1).last()
         return Page([], _cursor_of(newest), newest["position"]) if newest else Page([], _BEGINNING, 0)
     position = int(cursor.partition("-")[0])
-    rows = list(_from(position)[:_SCAN])
+    rows = _scan(position)
     _check(cursor, position, rows[0] if rows else None)
     events: list[Row] = []
     while True:
@@ -68,11 +73,23 @@ def read(actor: Actor, cursor: str) -> Page:
             cursor, position = _cursor_of(row), row["position"]
         if len(rows) < _SCAN:
             return Page(events, cursor, position)
-        rows = list(_from(position)[:_SCAN])
+        rows = _scan(position)
+
+
+@contextmanager
+def sharing_reads() -> Iterator[None]:
+    """For answering many readers in a row. Those with the same cursor share one read."""
+    token = _shared.set({})
+    try:
+        yield
+    finally:
+        _shared.reset(token)
 
 
 def news_after(position: int) -> dict[int, int]:
     """For each account that has events after the position, the position of its newest."""
+    if not Event.objects.filter(Q(position=None) | Q(position__gt=position)).exists():
+        return {}
     numbering.catch_up()
     newest = Event.objects.filter(position__gt=position).values_list("account_id").annotate(Max("position"))
     return dict(newest)
@@ -100,8 +117,18 @@ def remove_old() -> None:
         Event.objects.filter(position__lte=old[-1]).delete()
 
 
+def _scan(position: int) -> list[Row]:
+    if (known := _shared.get()) is None:
+        known = {}
+    if position not in known:
+        numbering.catch_up()
+        known[position] = list(_from(position)[:_SCAN])
+    return known[position]
+
+
 def _from(position: int) -> QuerySet[Event, Any]:
-    return Event.objects.filter(position__gte=position).order_by("position").values(*_FIELDS)
+    rows: QuerySet[Event, Any] = Event.objects.filter(position__gte=position).values(*_FIELDS)
+    return rows.order_by("position")
 
 
 def _check(cursor: str, position: int, found: Row | None) -> None:
