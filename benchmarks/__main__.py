@@ -5,13 +5,14 @@ import os
 import platform
 import sys
 
-from benchmarks import agent_calls, counting, delivery, pages, serving
+from benchmarks import agent_calls, counting, delivery, pages, serving, waiting
 from benchmarks.table import HEADER
 
 BENCHMARKS = {
     "punctuality": delivery.punctuality,
     "throughput": delivery.throughput,
     "agent-calls": agent_calls.measure,
+    "waiting": waiting.measure,
     "counting": counting.measure,
     "pages": pages.measure,
     "idle": serving.idle,

@@ -27,6 +27,7 @@ _RECORDS = (
     ("Requests", "social_actionrequest_changelist", "social.view_actionrequest"),
     ("Audit log", "social_auditlog_changelist", "social.view_auditlog"),
 )
+_OWN_SETTINGS = (("Webhooks", "webhooks", "social.change_account"),)
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Frame:
             for app in sorted(self.apps, key=lambda app: app["app_label"] != "social")
             for model in app["models"]
             if model["admin_url"]
-        ]
+        ] + self._links(_OWN_SETTINGS)
 
     def problems(self) -> list[Problem]:
         return problems() if self.request.user.has_perm("social.view_draft") else []

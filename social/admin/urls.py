@@ -28,6 +28,7 @@ from social.admin.setup import (
     rules,
     two_step,
     users,
+    webhooks,
 )
 from social.admin.setup.ready_rules import add as add_ready_rule
 from social.admin.setup.rule_reach import reach as rule_reach
@@ -132,6 +133,12 @@ site.routes = [
         MANAGE,
     ),
     Route("social/alert/email/", alerts.save_own_address, "alert_email", MANAGE),
+    Route("social/webhook/", webhooks.webhook_list, "webhooks", MANAGE),
+    Route("social/webhook/<int:webhook_id>/change/", webhooks.webhook_page, "webhook", MANAGE),
+    Route("social/webhook/<int:webhook_id>/test/", webhooks.send_test, "webhook_test", MANAGE),
+    Route("social/webhook/<int:webhook_id>/resend/", webhooks.send_again, "webhook_resend", MANAGE),
+    Route("social/webhook/<int:webhook_id>/secret/", webhooks.renew_secret, "webhook_secret", MANAGE),
+    Route("social/webhook/<int:webhook_id>/remove/", webhooks.remove, "webhook_remove", MANAGE),
     Route("password_change/", users.change_own_password, "password_change", ANY_STAFF),
     Route(
         "axes/accessattempt/<int:attempt_id>/unlock/",

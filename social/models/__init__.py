@@ -4,6 +4,7 @@ from social.models.audit import AuditLog
 from social.models.billing import BilledItem
 from social.models.composer import Autosave, AutosavedFile, SavedForm
 from social.models.drafts import Attachment, Attempt, Draft, Part, Submission, Veto
+from social.models.events import Event, Webhook, WebhookDelivery
 from social.models.governance import Agent, PolicyRule, SensitiveTerm
 from social.models.imports import ColumnMapping
 from social.models.media import MediaFile, MediaSource, MediaUpload
@@ -40,6 +41,7 @@ __all__ = [
     "ColumnMapping",
     "Credential",
     "Draft",
+    "Event",
     "FoundPost",
     "Heartbeat",
     "KeyBinding",
@@ -62,4 +64,6 @@ __all__ = [
     "TokenScope",
     "TwoStepRequirement",
     "Veto",
+    "Webhook",
+    "WebhookDelivery",
 ]

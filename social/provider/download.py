@@ -29,7 +29,7 @@ _CHUNK_BYTES = 256 * 1024
 Progress = Callable[[int, int | None], None]
 
 
-class _Session(HTTPSession):  # type: ignore[misc]
+class GuardedSession(HTTPSession):  # type: ignore[misc]
     def __init__(self, deadline: Deadline, *, allow_private: bool) -> None:
         super().__init__(
             Config(
@@ -67,7 +67,7 @@ def from_url(
     due, until_answered = time.monotonic() + deadline_seconds, Deadline(deadline_seconds)
     deadline = Deadline(deadline_seconds + max_bytes / bytes_per_second)
     with (
-        _Session(deadline, allow_private=allow_private) as session,
+        GuardedSession(deadline, allow_private=allow_private) as session,
         deadline.closing_on_time(),
         _follow(session, url.strip(), until_answered) as response,
     ):
@@ -91,7 +91,7 @@ def _total(response: requests.Response) -> int | None:
     return response.raw.length_remaining if is_plain else None
 
 
-def _follow(session: _Session, url: str, deadline: Deadline) -> requests.Response:
+def _follow(session: GuardedSession, url: str, deadline: Deadline) -> requests.Response:
     host = _host(url)
     try:
         for _ in range(MAX_REDIRECTS + 1):

@@ -13,7 +13,7 @@ from django.urls import resolve, reverse
 
 from social.admin.urls import site
 from social.contract.content import Content
-from social.models import Agent, Alert, AuditLog, MediaUpload, PolicyRule, Price, SensitiveTerm
+from social.models import Agent, Alert, AuditLog, MediaUpload, PolicyRule, Price, SensitiveTerm, Webhook
 from social.workflow.action_requests import deleting
 from social.workflow.delivery import holds
 from social.workflow.drafts import writing
@@ -79,6 +79,7 @@ def urls(sandbox, make_agent, make_user, reviewer):
         "mediaupload": MediaUpload.objects.create(account=sandbox, file=file),
         "policyrule": PolicyRule.objects.create(name="A rule", words="word"),
         "sensitiveterm": SensitiveTerm.objects.create(term="a term"),
+        "webhook": Webhook.objects.create(host="example.com"),
         "user": make_user("Author", "other"),
         "accessattempt": AccessAttempt.objects.create(username="other", failures_since_start=5),
         **{model._meta.model_name: model.objects.first() for model in (Agent, Alert, AuditLog, Price, Group)},

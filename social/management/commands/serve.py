@@ -1,4 +1,5 @@
 import signal
+import socket
 from typing import Any
 
 import uvicorn
@@ -8,7 +9,7 @@ from django.db import connection, transaction
 
 from social.management.serving import greeting, listening
 from social.management.serving.supervisor import Supervisor
-from social.workflow.core import addresses, database
+from social.workflow.core import addresses, cancellation, database
 from social.workflow.install import examples, installation
 
 
@@ -55,6 +56,12 @@ class Command(BaseCommand):
             self.stdout.flush()
 
 
+class _Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        cancellation.stopping.set()
+        await super().shutdown(sockets)
+
+
 def _web_server() -> uvicorn.Server:
     config = uvicorn.Config(
         "config.asgi:application",
@@ -67,4 +74,4 @@ def _web_server() -> uvicorn.Server:
         timeout_graceful_shutdown=round(2 * settings.POSTDESK_X_TIMEOUT) + 5,
     )
     config.load()
-    return uvicorn.Server(config)
+    return _Server(config)

@@ -4,7 +4,7 @@ from django.db import transaction
 
 from social.contract.actors import Actor, Right
 from social.contract.errors import Code, PostdeskError
-from social.models import Account, Authenticator, Credential
+from social.models import Account, Authenticator, Credential, Webhook
 from social.workflow.core import audit, chat_channels
 from social.workflow.core.encryption import cipher
 
@@ -61,5 +61,13 @@ def rotate(actor: Actor) -> int:
             message = f"Nothing was changed. No key opens the two-step sign-in of {device.user}. Reset it."
             raise PostdeskError(Code.NOT_CONFIGURED, message) from None
         device.save(update_fields=["sealed_key"])
+    for webhook in Webhook.objects.select_for_update().order_by("pk"):
+        try:
+            webhook.sealed_url = seal(unseal(webhook.sealed_url))
+            webhook.sealed_secret = seal(unseal(webhook.sealed_secret))
+        except PostdeskError:
+            message = f"Nothing was changed. No key opens the webhook {webhook}. Remove it, and add it again."
+            raise PostdeskError(Code.NOT_CONFIGURED, message) from None
+        webhook.save(update_fields=["sealed_url", "sealed_secret"])
     audit.record(actor, "rotate_keys", parameters={"accounts": len(credentials)})
     return len(credentials)
