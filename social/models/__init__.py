@@ -5,6 +5,7 @@ from social.models.billing import BilledItem
 from social.models.comments import Comment
 from social.models.composer import Autosave, AutosavedFile, SavedForm
 from social.models.drafts import Attachment, Attempt, Draft, Part, Submission, Veto
+from social.models.events import Event, Webhook, WebhookDelivery
 from social.models.governance import Agent, PolicyRule, SensitiveTerm
 from social.models.imports import ColumnMapping
 from social.models.media import MediaFile, MediaSource, MediaUpload
@@ -42,6 +43,7 @@ __all__ = [
     "Comment",
     "Credential",
     "Draft",
+    "Event",
     "FoundPost",
     "Heartbeat",
     "KeyBinding",
@@ -64,4 +66,6 @@ __all__ = [
     "TokenScope",
     "TwoStepRequirement",
     "Veto",
+    "Webhook",
+    "WebhookDelivery",
 ]
