@@ -1,7 +1,7 @@
 """Checks a call's arguments against their declarations, forgiving only what cannot change the meaning."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from mcp_bridge import hints, wire
@@ -11,7 +11,12 @@ from social.contract.ids import quoted
 
 MAX_SAFE_INTEGER = 2**53 - 1
 MAX_ITEMS = 1000
-ITEM_KINDS = {Kind.STRINGS: Kind.STRING, Kind.IDS: Kind.ID, Kind.ID_LISTS: Kind.IDS}
+ITEM_KINDS = {
+    Kind.STRINGS: Kind.STRING,
+    Kind.IDS: Kind.ID,
+    Kind.ID_LISTS: Kind.IDS,
+    Kind.OBJECTS: Kind.OBJECT,
+}
 
 _SHAPES = {
     Kind.STRING: (str, "a string"),
@@ -22,18 +27,21 @@ _SHAPES = {
     Kind.IDS: (list, "a list of strings"),
     Kind.ID_LISTS: (list, "a list of lists of strings"),
     Kind.OBJECT: (dict, "an object"),
+    Kind.OBJECTS: (list, "a list of objects"),
 }
 _CONTAINERS: dict[type, str] = {list: "a list", dict: "an object"}
 _UNITS: dict[type, str] = {str: " characters", list: " items"}
 _ONE_LIST_A_POST = 'one list of ids for each post, such as [["123"], [], ["456"]]'
 
 
-def decode(declared: Sequence[Argument], given: Mapping[str, Any]) -> dict[str, Any]:
-    """The arguments that were given. Null counts as not given."""
+def decode(
+    declared: Sequence[Argument], given: Mapping[str, Any], outer: Collection[str] = ()
+) -> dict[str, Any]:
+    """The arguments that were given. Null counts as not given. `outer` names those around an item."""
     known = {argument.name: argument for argument in declared}
     for name in given:
         if name not in known:
-            raise _unknown(name, known)
+            raise _unknown(name, known, outer)
     decoded = {}
     for name, argument in known.items():
         if given.get(name) is not None:
@@ -41,16 +49,33 @@ def decode(declared: Sequence[Argument], given: Mapping[str, Any]) -> dict[str, 
             _check_nesting(argument, value, known)
             decoded[name] = _value(name, argument.kind, value)
             _check_bounds(argument, decoded[name])
+            if argument.kind is Kind.OBJECTS:
+                decoded[name] = _items(argument, decoded[name], known)
         elif argument.required:
             raise invalid(f"`{name}` is missing. Pass it as {_SHAPES[argument.kind][1]}.")
     return decoded
 
 
-def _unknown(name: str, known: Mapping[str, Argument]) -> PostdeskError:
+def _items(argument: Argument, items: list[dict[str, Any]], outer: Collection[str]) -> list[dict[str, Any]]:
+    decoded = []
+    for index, item in enumerate(items):
+        try:
+            decoded.append(decode(argument.fields, item, outer))
+        except PostdeskError as error:
+            raise invalid(f"{argument.name}[{index}]: {error.message}") from None
+    return decoded
+
+
+def _unknown(name: str, known: Mapping[str, Argument], outer: Collection[str]) -> PostdeskError:
     refusal = f"There is no argument {quoted(name)}, so nothing was done."
     if not known:
         return invalid(f"{refusal} This takes no arguments.")
-    if advice := hints.other_tool(name, known):
+    holder = next((each for each in known.values() if name in (field.name for field in each.fields)), None)
+    if name in outer:
+        refusal += " It holds for every item, so pass it beside the list."
+    elif holder:
+        refusal += f" Pass it in each item of `{holder.name}`."
+    elif advice := hints.other_tool(name, known):
         refusal += f" {advice}"
     elif nearest := hints.nearest_argument(name, known):
         kind = known[nearest].kind

@@ -1,5 +1,7 @@
 """What the tools for writing drafts and those for reviewing them share."""
 
+from collections.abc import Sequence
+
 from mcp_bridge.presenting import routed
 from mcp_bridge.tool import Argument, Call, Data, Kind
 from social.contract.errors import Code, PostdeskError, invalid
@@ -42,13 +44,29 @@ def named_draft(call: Call) -> Draft:
 
 
 def present_draft(draft: Draft) -> Data:
-    from social.workflow.core.heartbeat import worker_health
-    from social.workflow.drafts import describing, review
+    from social.workflow.drafts import describing
 
-    described: Data = describing.describe(draft) | {"review_token": review.review_token(draft)}
-    if draft.state in WAITING_TO_GO and not worker_health().alive:
-        described["warnings"].append(_NO_WORKER)
-    return described | (routed(draft) if draft.state == State.PENDING else {})
+    return _for_their_writer([draft], [describing.describe(draft)])[0]
+
+
+def present_drafts(drafts: Sequence[Draft]) -> list[Data]:
+    from social.workflow.drafts import describing
+
+    return _for_their_writer(drafts, describing.describe_all(drafts))
+
+
+def _for_their_writer(drafts: Sequence[Draft], found: list[Data]) -> list[Data]:
+    from social.workflow.core.heartbeat import worker_health
+    from social.workflow.drafts import review
+
+    unattended = any(draft.state in WAITING_TO_GO for draft in drafts) and not worker_health().alive
+    for draft, described in zip(drafts, found, strict=True):
+        described["review_token"] = review.review_token(draft)
+        if unattended and draft.state in WAITING_TO_GO:
+            described["warnings"].append(_NO_WORKER)
+        if draft.state == State.PENDING:
+            described.update(routed(draft))
+    return found
 
 
 def before_id(call: Call) -> int | None:

@@ -21,6 +21,11 @@ _SYNONYMS = (
     _TEXT,
     (*_TEXT, "tweets"),
     _WHEN,
+    ("drafts", "items", "posts"),
+    ("tags", "tag", "labels", "label"),
+    ("query", "q", "search"),
+    ("updated_since", "since"),
+    ("start", "from", "start_date", "date"),
     ("media_ids", "thread_media_ids", "images", "image", "media", "attachments", "photos", "video"),
     ("media_url", "url", "file_path", "data_base64"),
     ("account", "handle", "username"),
@@ -29,6 +34,7 @@ _SYNONYMS = (
     ("limit", "max_results", "count"),
     ("cursor", "pagination_token", "next_cursor", "next_token"),
 )
+_MEDIA_TOOLS = ("add_media", "x_upload_media", "twitter_upload_media")
 _ELSEWHERE = {
     _REPLY: "To reply, use x_reply_to_tweet with `in_reply_to_id`, or create_draft with `reply_to`.",
     _QUOTE: "To quote, use x_quote_tweet with `quoted_tweet_id`, or create_draft with `quote_tweet_id`.",
@@ -55,8 +61,16 @@ def other_tool(name: str, known: Collection[str]) -> str | None:
     """Where to go for what this posting tool cannot do under any name."""
     if "idempotency_key" not in known:
         return None
+    if "drafts" in known:  # its items can do all the rest
+        return "For a dry run, use create_draft with `dry_run`." if _spelled(name) == "dry_run" else None
     lacking = (names for names in _ELSEWHERE if set(names).isdisjoint(known))
     return next((_ELSEWHERE[names] for names in lacking if _spelled(name) in names), None)
+
+
+def media_tools(known: Collection[str]) -> str:
+    """To follow the news that a media id is unknown."""
+    names = [name for name in _MEDIA_TOOLS if name in known]
+    return f" That is done with {' or '.join(names)}." if names else ""
 
 
 def _spelled(name: str) -> str:

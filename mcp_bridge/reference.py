@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from mcp_bridge import registry
 from mcp_bridge.tool import ACCOUNT, Argument, Kind, Tool
 from social.contract.prices import LIST_PRICES, dollars
-from social.contract.toolsets import CORE, DEFAULT_TOOLSETS, TOOLSETS
+from social.contract.toolsets import CORE, DEFAULT_TOOLSETS, DESK, DESK_TOOLS, TOOLSETS
 
 _INTRODUCTION = """\
 # MCP tools
@@ -37,6 +37,7 @@ _TYPES = {
     Kind.IDS: "list of strings",
     Kind.ID_LISTS: "list of lists of strings",
     Kind.OBJECT: "object",
+    Kind.OBJECTS: "list of objects",
 }
 
 
@@ -46,6 +47,7 @@ def render() -> str:
 
 def _blocks() -> Iterator[str]:
     toolsets = {name: [t for t in registry.all_tools() if t.toolset == name] for name in (CORE, *TOOLSETS)}
+    toolsets[DESK] = [tool for tool in registry.all_tools() if tool.name in DESK_TOOLS]
     yield _INTRODUCTION
     yield _table(
         ("Toolset", "Listed", "Tools"),
@@ -53,6 +55,10 @@ def _blocks() -> Iterator[str]:
     )
     for name, tools in toolsets.items():
         yield f"## {name}"
+        if name == DESK:
+            links = ", ".join(f"[`{tool.name}`](#{tool.name})" for tool in tools)
+            yield f"A short selection from `drafts`, with one way to do each thing: {links}."
+            continue
         for tool in tools:
             yield from _tool(tool)
     yield "## Resources"
@@ -91,6 +97,9 @@ def _tool(tool: Tool) -> Iterator[str]:
     if arguments := [argument for argument in tool.arguments if argument != ACCOUNT]:
         rows = ((f"`{each.name}`", _type(each), each.description) for each in arguments)
         yield _table(("Argument", "Type", "Notes"), rows)
+    for argument in tool.arguments:
+        if argument.fields:
+            yield f"Each item of `{argument.name}` takes {_codes(each.name for each in argument.fields)}."
 
 
 def _type(argument: Argument) -> str:

@@ -12,7 +12,7 @@ from django.core.exceptions import ImproperlyConfigured
 from mcp_bridge import prompts, resources, tools
 from mcp_bridge.tool import Prompt, Resource, Tool
 from social.contract.actors import Profile
-from social.contract.toolsets import CORE, TOOLSETS
+from social.contract.toolsets import CORE, DESK, DESK_TOOLS, DRAFTS, TOOLSETS
 
 Offer = TypeVar("Offer", Tool, Resource, Prompt)
 
@@ -47,4 +47,10 @@ def all_prompts() -> tuple[Prompt, ...]:
 def allowed(offers: Iterable[Offer], profile: Profile, toolsets: Collection[str]) -> tuple[Offer, ...]:
     profiles = {lower for lower in Profile if lower.rights <= profile.rights}
     chosen = {CORE, *toolsets}
-    return tuple(offer for offer in offers if offer.profile in profiles and offer.toolset in chosen)
+    return tuple(offer for offer in offers if offer.profile in profiles and chosen & toolsets_of(offer))
+
+
+def toolsets_of(offer: Offer) -> set[str]:
+    """`desk` has some of the tools of `drafts`, and all its prompts and resources."""
+    on_desk = offer.name in DESK_TOOLS if isinstance(offer, Tool) else offer.toolset == DRAFTS
+    return {offer.toolset, DESK} if on_desk else {offer.toolset}

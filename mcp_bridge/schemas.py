@@ -22,13 +22,10 @@ _BOUNDS = {
 
 
 def listing(tool: Tool) -> Data:
-    schema: Data = {"type": "object", "properties": {each.name: _property(each) for each in tool.arguments}}
-    if required := [each.name for each in tool.arguments if each.required]:
-        schema["required"] = required
     return {
         "name": tool.name,
         "description": tool.description,
-        "inputSchema": schema,
+        "inputSchema": _object(tool.arguments),
         "annotations": {"readOnlyHint": not tool.mutation, "destructiveHint": tool.impact is Impact.DESTROYS},
         "_meta": _requirements(tool),
     }
@@ -56,8 +53,16 @@ def _requirements(tool: Tool) -> Data:
     }
 
 
+def _object(arguments: tuple[Argument, ...]) -> Data:
+    properties = {each.name: _property(each) for each in arguments if each.listed}
+    required = [each.name for each in arguments if each.required]
+    return {"type": "object", "properties": properties, **({"required": required} if required else {})}
+
+
 def _property(argument: Argument) -> Data:
     schema = _typed(argument.kind, argument.choices)
+    if argument.kind is Kind.OBJECTS:
+        schema["items"] = _object(argument.fields)
     lowest, highest = _BOUNDS.get(schema["type"], ("", ""))
     extras = {
         "description": argument.description or None,

@@ -15,7 +15,7 @@ whole result, with its `message`; `status` is `success` unless it says otherwise
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any
 
@@ -40,6 +40,7 @@ class Kind(Enum):
     IDS = auto()
     ID_LISTS = auto()
     OBJECT = auto()
+    OBJECTS = auto()  # a list, each item of which is decoded by the argument's `fields`
 
 
 @dataclass(frozen=True)
@@ -53,9 +54,12 @@ class Argument:
     minimum: int | None = None
     maximum: int | None = None
     choices: tuple[str, ...] = ()  # of a string, or of a list's items
+    fields: tuple["Argument", ...] = ()
+    # False keeps a field out of the schema, to save room. The description must then say where it is told of.
+    listed: bool = True
 
 
-ACCOUNT = Argument("account", description="Handle.")
+ACCOUNT = Argument("account")  # the instructions say once what it is
 
 
 class Impact(Enum):
@@ -88,6 +92,13 @@ class Call:
 
     def __contains__(self, name: str) -> bool:
         return name in self.arguments
+
+    def has_tool(self, name: str) -> bool:
+        return any(tool.name == name for tool in self.tools)
+
+    def of_item(self, arguments: Mapping[str, Any]) -> "Call":
+        """One object of a list, as a call of its own."""
+        return replace(self, arguments=arguments, defaults={})
 
     @property
     def handle(self) -> str:
@@ -128,7 +139,7 @@ class Call:
 @dataclass(frozen=True)
 class Tool:
     name: str
-    toolset: str  # one of `toolsets.TOOLSETS`, or `CORE`
+    toolset: str  # one of `toolsets.TOOLSETS`, or `CORE`; `DESK_TOOLS` names those that `desk` has too
     profile: Profile  # the lowest that lists and allows it
     description: str  # says when to use it
     handler: Callable[[Call], Data]
@@ -139,6 +150,7 @@ class Tool:
     on_error: Mapping[str, Any] = field(default_factory=dict, compare=False)  # keys of a flat error
     needs_account: bool = False  # although it calls no endpoint
     dry_run: bool = False  # every call is one; a true `dry_run` argument makes any call one
+    why_not: Callable[[Call], str] | None = None  # what keeps it from working on this connection, if anything
 
     @property
     def mutation(self) -> bool:

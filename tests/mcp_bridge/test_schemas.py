@@ -30,7 +30,11 @@ def test_every_schema_is_flat_and_singly_typed():
         assert isinstance(schema["type"], str)
         assert not {"$ref", "anyOf", "oneOf", "allOf", "properties"} & set(schema)
         if schema["type"] == "array":
-            check(schema["items"])
+            item = dict(schema["items"])
+            for field in item.pop("properties", {}).values():  # a list's objects are flat in their turn
+                assert field.get("items", field)["type"] != "object"
+                check(field)
+            check(item)
 
     for tool in registry.all_tools():
         properties = schemas.listing(tool)["inputSchema"]["properties"]
