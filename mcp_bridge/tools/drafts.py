@@ -1,7 +1,11 @@
 """The `drafts` toolset: writing, submitting and following drafts."""
 
 from dataclasses import replace
+from zoneinfo import ZoneInfo
 
+from django.conf import settings
+
+from mcp_bridge import mistaken_ids, posting
 from mcp_bridge.content import (
     IDEMPOTENCY_KEY,
     MEDIA_IDS,
@@ -21,10 +25,12 @@ from mcp_bridge.drafting import (
     named_draft,
     next_cursor,
     present_draft,
+    present_drafts,
 )
 from mcp_bridge.tool import ACCOUNT, Argument, Call, Data, Impact, Kind, Tool
 from social.contract.actors import Profile
 from social.contract.endpoints import CREATE_POST
+from social.contract.plans import MAX_BATCH
 from social.contract.states import State
 
 _WHEN = Argument("scheduled_for", description="ISO 8601 (no offset: account's zone), now or next_slot.")
@@ -39,12 +45,26 @@ _CONTENT = (
     QUOTE,
     *OPTIONS,
 )
+# Their descriptions stand once, with create_draft.
+_BARE_CONTENT = tuple(replace(each, description="") for each in _CONTENT)
+_TAGS = Argument("tags", Kind.STRINGS)
+_SUBMIT = Argument("submit", Kind.BOOLEAN, default=False)
+_DRY_RUN = Argument("dry_run", Kind.BOOLEAN, "Only check length, cost and need for review.")
+# The schema of an item shows the usual fields, and leaves the rest to that of create_draft.
+_ITEM = tuple(
+    replace(
+        each, description="", listed=each.name in ("text", "tweets", "media_ids", "scheduled_for", "tags")
+    )
+    for each in (*_CONTENT, _WHEN, _TAGS)
+)
 
 
 def _create(call: Call) -> Data:
     from social.workflow.delivery import immediate
     from social.workflow.drafts import writing
 
+    if call["dry_run"]:
+        return _dry_run(call)
     account = call.account()
     draft = writing.create(
         call.actor,
@@ -53,16 +73,66 @@ def _create(call: Call) -> Data:
         when=call["scheduled_for"],
         submit=call["submit"],
         idempotency_key=call["idempotency_key"] or "",
+        tags=call["tags"] or (),
     )
     return present_draft(immediate.catch_up(call.actor, draft.pk) if "idempotency_key" in call else draft)
 
 
+def _dry_run(call: Call) -> Data:
+    from social.workflow.drafts import describing, forecasts, slots, tagging
+
+    account = call.account_for_dry_run()
+    reader = ContentReader(call, account, dry_run=True)
+    content = reader.read()
+    when, in_slot = slots.time_for(account, call["scheduled_for"])
+    preview = forecasts.dry_run(
+        call.actor, account, content, when=when, in_slot=in_slot, unknown_media_ids=reader.unknown_media_ids
+    )
+    parts = [
+        {"index": index, "text": part.text, "text_length": length, "media_count": len(part.media)}
+        for index, (part, length) in enumerate(zip(preview.content.parts, preview.lengths, strict=True))
+    ]
+    return {
+        "dry_run": True,
+        "valid": True,
+        "account": account.handle or None,
+        **describing.times("scheduled_for", when, account),
+        "tags": list(tagging.cleaned(call["tags"] or ())),
+        "parts": parts,
+        **posting.forecast(preview),
+    }
+
+
+def _create_all(call: Call) -> Data:
+    from social.workflow.drafts import batches
+
+    account, items = call.account(), []
+    for index, arguments in enumerate(call["drafts"]):
+        item = call.of_item(arguments)
+        with batches.naming_item(index):
+            mistaken_ids.refuse_draft_ids(item)
+            content = ContentReader(item, account).read()
+        tags = (*(call["tags"] or ()), *(item["tags"] or ()))
+        items.append(batches.Item(content, item["scheduled_for"], tags))
+    drafts = batches.create_all(
+        call.actor, account, items, submit=call["submit"], idempotency_key=call["idempotency_key"] or ""
+    )
+    presented = present_drafts(drafts)
+    for described, warnings in zip(presented, batches.repeat_warnings(drafts), strict=True):
+        described["warnings"] += warnings
+    return {"drafts": presented}
+
+
 def _update(call: Call) -> Data:
-    from social.workflow.drafts import storage, writing
+    from social.workflow.drafts import storage, tagging, writing
 
     seen = named_draft(call)
+    tags = tagging.cleaned(call["tags"] or ())
+    if "tags" in call and not any(each.name in call for each in _CONTENT):
+        return present_draft(tagging.retag(call.actor, seen.pk, tags))
     content = ContentReader(call, seen.account).read(storage.load(seen))
-    return present_draft(writing.edit(call.actor, seen.pk, content, based_on=seen.content_hash, reopen=True))
+    draft = writing.edit(call.actor, seen.pk, content, based_on=seen.content_hash, reopen=True)
+    return present_draft(tagging.retag(call.actor, seen.pk, tags, step=True) if "tags" in call else draft)
 
 
 def _submit(call: Call) -> Data:
@@ -97,12 +167,18 @@ def _resume(call: Call) -> Data:
 
 
 def _list(call: Call) -> Data:
-    from social.workflow.drafts import describing
+    from social.workflow.drafts import calendar, describing, finding, summaries
 
     state = State(call["state"]) if "state" in call else None
     account = listed_account(call)
-    drafts, last_id = describing.list_drafts(call.actor, account, state, call["limit"], before_id(call))
-    return {"drafts": describing.describe_all(drafts), "next_cursor": next_cursor(last_id)}
+    zone = account.zone if account else ZoneInfo(settings.POSTDESK_TIME_ZONE)
+    since = calendar.moment_of(call["updated_since"], zone) if call["updated_since"] else None
+    among = finding.narrowed(call["query"] or "", call["tag"] or "", since)
+    drafts, last_id = describing.list_drafts(
+        call.actor, account, state, call["limit"], before_id(call), among
+    )
+    rows = summaries.summarise(drafts) if call["brief"] else describing.describe_all(drafts)
+    return {"drafts": rows, "next_cursor": next_cursor(last_id)}
 
 
 def _split(call: Call) -> Data:
@@ -116,10 +192,25 @@ TOOLS = [
         "create_draft",
         "drafts",
         Profile.WRITE,
-        "Save a post (text) or thread (tweets) for later or for review. "
-        "Nothing goes out until it is submitted, here or with submit_draft.",
+        "Save a post (text) or thread (tweets). Nothing goes out until it is submitted.",
         _create,
-        (*_CONTENT, _WHEN, Argument("submit", Kind.BOOLEAN, default=False), IDEMPOTENCY_KEY, ACCOUNT),
+        (*_CONTENT, _WHEN, _TAGS, _SUBMIT, _DRY_RUN, IDEMPOTENCY_KEY, ACCOUNT),
+        impact=Impact.POSTS,
+        needs_account=True,
+    ),
+    Tool(
+        "create_drafts",
+        "drafts",
+        Profile.WRITE,
+        "Save several drafts, all or none. Each takes any content argument of create_draft.",
+        _create_all,
+        (
+            Argument("drafts", Kind.OBJECTS, required=True, minimum=1, maximum=MAX_BATCH, fields=_ITEM),
+            _TAGS,
+            _SUBMIT,
+            IDEMPOTENCY_KEY,
+            ACCOUNT,
+        ),
         impact=Impact.POSTS,
         needs_account=True,
     ),
@@ -127,9 +218,9 @@ TOOLS = [
         "update_draft",
         "drafts",
         Profile.WRITE,
-        'Change only the arguments given; [] or "" clears one. This withdraws approval, so submit it again.',
+        'Change only what is given; [] or "" clears. Except for tags, this withdraws approval: submit again.',
         _update,
-        (DRAFT_ID, *_CONTENT, ACCOUNT),
+        (DRAFT_ID, *_BARE_CONTENT, _TAGS, ACCOUNT),
         impact=Impact.DESTROYS,
     ),
     Tool(
@@ -172,9 +263,17 @@ TOOLS = [
         "list_drafts",
         "drafts",
         Profile.API_READONLY,
-        "List drafts, newest first, to see what is waiting, scheduled or stopped.",
+        "Find drafts, newest first. brief gives one short row each.",
         _list,
-        (Argument("state", choices=tuple(state.value for state in State)), *PAGING, ACCOUNT),
+        (
+            Argument("state", choices=tuple(state.value for state in State)),
+            Argument("query", maximum=200),
+            Argument("tag", maximum=200),
+            Argument("updated_since", description="ISO 8601."),
+            Argument("brief", Kind.BOOLEAN),
+            *PAGING,
+            ACCOUNT,
+        ),
     ),
     Tool(
         "resume_draft",

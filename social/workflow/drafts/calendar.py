@@ -1,5 +1,6 @@
 """Drafts and free slots by day, and moving a draft to another day or hour."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
@@ -22,6 +23,7 @@ from social.workflow.drafts.moves import changing
 SHOWN_STATES = tuple(state for state in State if state not in TURNED_DOWN)
 YEARS = range(times.FIRST_YEAR, times.LAST_YEAR + 1)
 _EXCERPT = 120
+_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _INSTANT = timedelta(microseconds=1)
 
 
@@ -38,6 +40,41 @@ class Day:
     total: int  # of drafts; `entries` holds only some on a busy day
     entries: list[Entry] = field(default_factory=list)
     free_slots: list[slots.FreeSlot] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Span:
+    start: datetime
+    end: datetime  # the first moment after it
+    total: int  # of drafts; `drafts` holds only the first of very many
+    drafts: list[Draft]
+    free_slots: list[slots.FreeSlot]
+
+
+def span(actor: Actor, account: Account, start: str, day_count: int, limit: int) -> Span:
+    """Every draft with a time, whatever its state. With no `start`, from the start of the account's day."""
+    zone = account.zone
+    first = moment_of(start, zone) if start.strip() else _midnight(timezone.localdate(timezone=zone), zone)
+    # By the zone's clocks, so that a week across a clock change still ends at midnight.
+    end = (first.astimezone(zone) + timedelta(days=day_count)).astimezone(UTC)
+    found = _drafts_of(actor, [account], tuple(State)).filter(due_at__gte=first, due_at__lt=end)
+    drafts = list(found.defer("approved_content").select_related("account").order_by("due_at", "pk")[:limit])
+    total = len(drafts) if len(drafts) < limit else found.count()
+    return Span(first, end, total, drafts, slots.free_between([account], first, end - _INSTANT))
+
+
+def moment_of(typed: str, zone: ZoneInfo) -> datetime:
+    """An ISO 8601 time, or a date for the start of that day."""
+    text = typed.strip()
+    if not _DATE.fullmatch(text):
+        return times.parse_time(text, zone)
+    try:
+        day = date.fromisoformat(text)
+    except ValueError:
+        day = date.min
+    if day.year not in YEARS:
+        raise invalid(f"{text} is not a date from {YEARS[0]} to {YEARS[-1]}. Write one as 2030-01-31.")
+    return _midnight(day, zone)
 
 
 def days(

@@ -1,6 +1,7 @@
-"""Lets an agent repeat a call safely: a key names one draft of one agent on one account."""
+"""Lets an agent repeat a call safely: a key names one draft, or one batch, of one agent on one account."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from social.contract.actors import Actor
@@ -13,6 +14,11 @@ from social.models import Draft
 MAX_KEY = 200
 
 
+def check(value: str) -> None:
+    if len(value) > MAX_KEY or not value.isprintable():
+        raise invalid(f"idempotency_key must be at most {MAX_KEY} printable characters. A UUID will do.")
+
+
 @dataclass(frozen=True)
 class Key:
     value: str = ""
@@ -22,8 +28,7 @@ class Key:
     def of(cls, value: str, account_id: int, content: Content, *arguments: object) -> "Key":
         if not value:
             return cls()
-        if len(value) > MAX_KEY or not value.isprintable():
-            raise invalid(f"idempotency_key must be at most {MAX_KEY} printable characters. A UUID will do.")
+        check(value)
         digest = hashlib.sha256(repr((approval_hash(account_id, content), arguments)).encode())
         return cls(value, digest.hexdigest())
 
@@ -53,3 +58,27 @@ class Key:
             keyed.update(idempotency_key="")
             return None
         return draft
+
+
+def of_batch(keys: Sequence[Key]) -> list[Key]:
+    """From the key that each would have alone. The first keeps its value, and all hash the whole batch."""
+    value = keys[0].value
+    if not value:
+        return list(keys)
+    whole = hashlib.sha256(repr([key.arguments_hash for key in keys]).encode()).hexdigest()
+    stem = hashlib.sha256(value.encode()).hexdigest()
+    # No caller's own key has a line break.
+    return [Key(f"{stem}\n{index}" if index else value, whole) for index in range(len(keys))]
+
+
+def earlier_batch(actor: Actor, account_id: int, keys: Sequence[Key]) -> list[Draft]:
+    """The first call's drafts, in their order. Hold the account's lock."""
+    if keys[0].earlier_draft(actor, account_id) is None:
+        return []
+    keyed = Draft.objects.filter(
+        account_id=account_id,
+        author_agent=actor.agent_id,
+        idempotency_key__in=[key.value for key in keys],
+        idempotency_key__gt="",
+    )
+    return list(keyed.select_related("account").order_by("pk"))

@@ -14,7 +14,7 @@ from social.contract.times import in_words
 from social.kernel.memo import remembering
 from social.kernel.times import slots_between
 from social.models import Account, Draft
-from social.workflow.drafts import review, scheduling
+from social.workflow.drafts import review, scheduling, timing
 from social.workflow.drafts.moves import amend, changing
 
 
@@ -40,6 +40,16 @@ def free_between(accounts: Sequence[Account], start: datetime, end: datetime) ->
     return sorted(
         (slot for slot in slots if (slot.account.pk, slot.at) not in taken), key=lambda slot: slot.at
     )
+
+
+def time_for(account: Account, when: timing.When | None) -> tuple[datetime | None, bool]:
+    """The time that a new draft would get, and whether it is a slot. The account may be unsaved."""
+    if not when:
+        return None, False
+    if not account.pk and str(when).strip().lower() == timing.NEXT_SLOT:
+        raise invalid("No account is set up, so there are no weekly slots. Give a time.")
+    fields = timing.resolve(account, when)
+    return fields["scheduled_for"], fields["in_slot"]
 
 
 @remembering()

@@ -1,0 +1,50 @@
+"""Narrows drafts by their words, a tag or their last change, for staff and agents alike."""
+
+from contextlib import suppress
+from datetime import datetime
+
+from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Left
+
+from social.contract.content import STANDARD_LENGTH
+from social.contract.errors import PostdeskError
+from social.contract.ids import parse_post_id
+from social.models import Draft, Part
+from social.models.search import fold
+
+# A word is common if this many of the newest parts have it.
+_COMMON, _SAMPLE = 25, 1000
+
+
+def narrowed(query: str, tag: str, updated_since: datetime | None) -> QuerySet[Draft]:
+    found = Draft.objects.filter(updated_at__gte=updated_since) if updated_since else Draft.objects.all()
+    found = tagged(found, tag) if tag.strip() else found
+    return search(found, query.strip()) if query.strip() else found
+
+
+def tagged(drafts: QuerySet[Draft], tag: str) -> QuerySet[Draft]:
+    """Whatever its accents and case."""
+    stored = Draft.objects.exclude(tag_lines="").order_by().values_list("tag_lines", flat=True).distinct()
+    in_use = {each for lines in stored for each in lines.split("\n") if each}
+    wanted, spellings = fold(tag), Q(pk__in=[])
+    for each in in_use:
+        if fold(each) == wanted:
+            spellings |= Q(tag_lines__contains=Draft.lines_of([each]))
+    return drafts.filter(spellings)
+
+
+def search(drafts: QuerySet[Draft], text: str) -> QuerySet[Draft]:
+    """By words of any part, the draft's number, or the id or link of one of its posts."""
+    words, number = fold(text), text.removeprefix("#")
+    wanted = Q(folded_text__contains=words)
+    if number.isascii() and number.isdecimal() and len(number) < 19:
+        wanted |= Q(draft_id=int(number))
+    with suppress(PostdeskError):
+        wanted |= Q(tweet_id=parse_post_id(text))
+    parts = Part.objects.filter(wanted).order_by()
+    newest = Part.objects.order_by("-pk").values_list(Left("folded_text", STANDARD_LENGTH), flat=True)
+    # No planner knows how common a word is. A common one fills a page long before all parts are read.
+    if sum(words in each for each in newest[:_SAMPLE]) >= _COMMON:
+        first_match = Subquery(parts.filter(draft=OuterRef("pk")).values("pk")[:1])
+        return drafts.alias(match=first_match).filter(match__isnull=False)
+    return drafts.filter(pk__in=parts.values("draft_id"))
