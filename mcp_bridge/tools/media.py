@@ -2,50 +2,21 @@
 
 from typing import TYPE_CHECKING
 
+from mcp_bridge.media_sources import ALT_TEXT, FILE, progress_of, source_of
 from mcp_bridge.tool import ACCOUNT, Argument, Call, Data, Impact, Kind, Tool
 from social.contract.actors import Profile
-from social.contract.content import MAX_ALT_TEXT
 from social.contract.endpoints import UPLOAD_IMAGE, UPLOAD_STATUS
-from social.contract.errors import forbidden, invalid
+from social.contract.errors import invalid
 
 if TYPE_CHECKING:
     from social.workflow.media.direct import Checked, Done
-    from social.workflow.media.intake import Source
-    from social.workflow.media.progress import Progress
-
-_SOURCES = ("file_path", "media_url", "data_base64")
-_ALT_TEXT = Argument(
-    "alt_text", description="Describes it for people who cannot see it.", maximum=MAX_ALT_TEXT
-)
-
-
-def _progress(call: Call) -> "Progress":
-    from social.workflow.media.progress import Progress
-
-    return Progress(lambda percent, words: call.progress(percent, 100, words))
-
-
-def _source(call: Call, progress: "Progress") -> "Source":
-    from social.workflow.media import intake
-
-    given = [name for name in _SOURCES if call[name]]
-    if len(given) != 1:
-        found = f"You gave {' and '.join(given)}." if given else "All are missing or empty."
-        raise invalid(f"Give exactly one of file_path, media_url and data_base64. {found}")
-    if call["media_url"]:
-        return intake.from_url(call["media_url"], progress)
-    if call["data_base64"]:
-        return intake.from_base64(call["data_base64"])
-    if not call.local:
-        raise forbidden("Over HTTP, file_path cannot name the server's files. Use media_url or data_base64.")
-    return intake.from_path(call["file_path"])
 
 
 def _upload(call: Call) -> "Done":
     from social.workflow.media import direct
 
-    progress = _progress(call)
-    source = _source(call, progress)
+    progress = progress_of(call)
+    source = source_of(call, progress)
     return direct.upload(call.actor, call.account(), source, call["alt_text"] or "", progress)
 
 
@@ -69,8 +40,8 @@ def _x_upload_media(call: Call) -> Data:
     from social.workflow.media import direct, ledger
 
     if call["dry_run"]:
-        progress = _progress(call)
-        source, alt_text = _source(call, progress), call["alt_text"] or ""
+        progress = progress_of(call)
+        source, alt_text = source_of(call, progress), call["alt_text"] or ""
         checked = direct.check(call.actor, call.account_for_dry_run(), source, alt_text, progress)
         cost = {"estimated_cost_usd": float(checked.cost)}
         return {"dry_run": True, "valid": True} | _described(checked) | cost
@@ -102,8 +73,12 @@ def _twitter_upload_media(call: Call) -> Data:
 
 
 def _x_get_media_status(call: Call) -> Data:
-    from social.workflow.media import direct, ledger
+    from social.workflow.media import direct, ledger, library_ids
 
+    if library_ids.is_library_id(call["media_id"]):
+        raise invalid(
+            "That id names a file of the library, so there is no upload to follow. Use it in a post."
+        )
     upload = direct.look_up(call.actor, call.account(), call["media_id"])
     status = ledger.detailed_status(upload)
     return {
@@ -125,7 +100,7 @@ TOOLS = [
         (
             Argument("media_url", required=True),
             Argument("media_type", required=True, choices=("image", "video", "gif")),
-            _ALT_TEXT,
+            ALT_TEXT,
             ACCOUNT,
         ),
         endpoints=(UPLOAD_IMAGE,),
@@ -140,10 +115,7 @@ TOOLS = [
         "media_id for media_ids; it stays usable after it expires.",
         _x_upload_media,
         (
-            Argument("file_path", description="Not over HTTP."),
-            Argument("media_url"),
-            Argument("data_base64"),
-            _ALT_TEXT,
+            *FILE,
             Argument("dry_run", Kind.BOOLEAN, "Only check the file.", default=False),
             ACCOUNT,
         ),

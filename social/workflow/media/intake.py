@@ -61,11 +61,16 @@ def from_url(url: str, progress: Progress) -> Source:
     return Source(_name_in(url), fetch)
 
 
+def most_bytes(limits: VideoLimits) -> int:
+    """Of a file whose kind is not known yet."""
+    return max(limits.max_bytes, MAX_PHOTO_SOURCE_BYTES)
+
+
 @contextmanager
 def inspected(source: Source, limits: VideoLimits, progress: Progress) -> Iterator[Inspected]:
     """Its path is good until the block ends."""
     with scratch_folder() as folder:
-        path = source.fetch(folder, max_bytes=max(limits.max_bytes, MAX_PHOTO_SOURCE_BYTES))
+        path = source.fetch(folder, max_bytes=most_bytes(limits))
         convert = partial(conversions.convert, scratch=folder, limits=limits, progress=progress)
         found = inspect_media(path, folder, video_limits=limits, convert=convert)
         quota.admit(found)

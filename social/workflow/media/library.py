@@ -15,7 +15,7 @@ from social.contract.errors import invalid
 from social.contract.media import Inspected
 from social.contract.scratch import write_scratch_file
 from social.kernel.media import make_thumbnail
-from social.models import Account, MediaFile, MediaSource
+from social.models import Account, AltText, MediaFile, MediaSource
 from social.models.search import matching
 from social.workflow.core import audit
 from social.workflow.media import intake, quota, removal, store
@@ -53,8 +53,8 @@ def other_names(file: MediaFile) -> list[str]:
 
 
 def last_alt_text(file: MediaFile) -> str:
-    """The one last saved in a draft, or else the one last uploaded."""
-    for uses in (file.attachments, file.uploads):
+    """The one last saved in a draft, or else the one last uploaded or added."""
+    for uses in (file.attachments, file.uploads, AltText.objects.filter(file=file)):
         if text := uses.exclude(alt_text="").order_by("-pk").values_list("alt_text", flat=True).first():
             return text
     return ""

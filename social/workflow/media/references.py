@@ -8,7 +8,7 @@ from social.contract.errors import Code, PostdeskError
 from social.contract.ids import quoted
 from social.models import Account, Attachment, MediaFile, MediaUpload
 from social.provider.checks import is_id
-from social.workflow.media import library
+from social.workflow.media import library, library_ids
 
 
 def resolve(
@@ -22,6 +22,7 @@ def resolve(
         return (), []
     actor.require(Right.READ_PRIVATE, account.pk)
     known = _known(account, set(filter(is_id, media_ids))) if account.pk else {}
+    known |= {each: (item.file, item.alt_text) for each, item in library_ids.find(actor, media_ids).items()}
     unknown = [media_id for media_id in media_ids if media_id not in known]
     if not dry_run and (unknown or not library.hold(file for file, _ in known.values())):
         raise unknown_id(account, (unknown or media_ids)[0])
@@ -36,8 +37,8 @@ def resolve(
 def unknown_id(account: Account, media_id: str) -> PostdeskError:
     return PostdeskError(
         Code.INVALID_MEDIA_ID,
-        f"Postdesk has no upload with the media id {quoted(media_id)} for {account}. "
-        "Upload the file with x_upload_media or twitter_upload_media, and use the media_id that it returns.",
+        f"Postdesk has no file with the media id {quoted(media_id)} for {account}. "
+        "Give Postdesk the file, and use the media_id that you get back.",
     )
 
 
