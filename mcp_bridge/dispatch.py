@@ -97,6 +97,8 @@ class _Run:
         except PostdeskError as error:
             if error.code is Code.NOT_FOUND:
                 error.message += mistaken_ids.hint(call)
+            elif error.code is Code.INVALID_MEDIA_ID and error.data is None:
+                error.message += hints.media_tools([tool.name for tool in call.tools])
             raise
 
     def _is_dry_run(self) -> bool:

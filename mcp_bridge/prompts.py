@@ -20,19 +20,20 @@ def _draft_thread(call: Call) -> str:
         f"Read {RULES} for the length limit and the house rules.",
         "Write a first post that stands alone, then one idea a post. A post with a link costs far more, "
         "so use a link only where it earns that. Mention nobody who did not ask for it.",
-        "Check the thread with x_post_thread_dry_run, and mend what it warns of.",
+        "Check the thread with create_draft and `dry_run`, and mend what it warns of.",
         "Save it with create_draft, passing `tweets`.",
     )
 
 
 def _plan_week(call: Call) -> str:
     themes = f" The themes: {call['themes']}" if call["themes"] else ""
+    reader = "x_get_user_tweets" if call.has_tool("x_get_user_tweets") else "list_drafts (state published)"
     return _task(
         call,
         f"Plan the next seven days of posts on X.{themes}",
         f"Read {QUEUE} for what is planned already, and {RULES} for the time zone, slots and limits.",
         "Call get_capabilities, and stay within its recommended_max_actions and budget.",
-        "Read the account's last 10 posts with x_get_user_tweets, to match its voice and repeat nothing.",
+        f"Read the account's last 10 posts with {reader}, to match its voice and repeat nothing.",
         "Save each post with create_draft. Set `scheduled_for` to `next_slot` if the account has weekly "
         "slots, else to a local time.",
     )

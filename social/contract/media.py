@@ -22,6 +22,7 @@ MAX_PHOTO_SOURCE_BYTES = 50 * MB
 
 SUPPORTED = "Supported: JPEG, PNG, WebP, GIF and HEIC images, and MP4, MOV, WebM and MKV video."
 SNIFF_BYTES = 64
+UPLOAD_PATH = "/upload"  # where an agent sends a file with the URL from request_upload
 MATROSKA = "video/webm"  # WebM is a kind of Matroska (MKV), and starts with the same bytes
 
 _SIGNATURES = {

@@ -6,6 +6,7 @@ from social.models.composer import Autosave, AutosavedFile, SavedForm
 from social.models.drafts import Attachment, Attempt, Draft, Part, Submission, Veto
 from social.models.governance import Agent, PolicyRule, SensitiveTerm
 from social.models.imports import ColumnMapping
+from social.models.library import AltText, UploadLink
 from social.models.media import MediaFile, MediaSource, MediaUpload
 from social.models.money import Charge, Price
 from social.models.observations import Result, SeenPost
@@ -28,6 +29,7 @@ __all__ = [
     "Agent",
     "Alert",
     "AlertChannel",
+    "AltText",
     "Attachment",
     "Attempt",
     "AuditLog",
@@ -61,5 +63,6 @@ __all__ = [
     "Submission",
     "TokenScope",
     "TwoStepRequirement",
+    "UploadLink",
     "Veto",
 ]

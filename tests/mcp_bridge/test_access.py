@@ -12,6 +12,7 @@ from tests.support.mcp import McpAgent, failed
 PRIVATE_READS = {
     *("twitter_get_user_tweets", "twitter_get_user_info", "x_post_tweet_dry_run", "x_post_thread_dry_run"),
     *("get_draft", "list_drafts", "split_thread", "get_spend", "get_request"),
+    *("get_calendar", "list_media"),
 }
 ADMIN_ONLY = {
     *("approve_draft", "reject_draft", "resolve_draft", "approve_request", "reject_request"),
@@ -25,6 +26,7 @@ SAMPLES = {
     Kind.STRINGS: ["word"],
     Kind.IDS: ["1"],
     Kind.OBJECT: {},
+    Kind.OBJECTS: [{}],
 }
 
 

@@ -1,32 +1,23 @@
 """The list of drafts."""
 
-from contextlib import suppress
-
 from django import forms
 from django.contrib.auth.models import User
-from django.db.models import OuterRef, Q, QuerySet, Subquery
-from django.db.models.functions import Left
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from social.admin.acting import actor_of
 from social.admin.editorial.bulk import choices_for
 from social.admin.editorial.listing import DatedFilters, choice, page_of
-from social.admin.planning import whole_number
 from social.admin.site import site
-from social.contract.content import STANDARD_LENGTH
-from social.contract.errors import PostdeskError
-from social.contract.ids import parse_post_id
 from social.contract.states import State
-from social.models import Agent, Draft, Part
+from social.models import Agent, Draft
 from social.models.fields import choices
-from social.models.search import fold
+from social.workflow.drafts import finding
 
 # Queued and sending pass in a moment, so they have no tab.
 _TABS = choices(state for state in State if state not in (State.QUEUED, State.SENDING))
 _ORDERS: dict[str, tuple[str, ...]] = {State.SCHEDULED: ("due_at", "pk"), State.PUBLISHED: ("-due_at", "-pk")}
 _DATES = {"": "created_at", "due": "due_at", "published": "published_at"}
-# A word is common if this many of the newest parts have it.
-_COMMON, _SAMPLE = 25, 1000
 
 
 class DraftFilters(DatedFilters):
@@ -54,9 +45,9 @@ class DraftFilters(DatedFilters):
             kind, pk = author.split("-")
             found = found.filter(**{f"author_{kind}": pk})
         if tag := self.cleaned_data.get("tag"):
-            found = _tagged(found, tag)
+            found = finding.tagged(found, tag)
         if text := self.cleaned_data.get("q"):
-            found = _search(found, text)
+            found = finding.search(found, text)
         date, (start, end) = _DATES[self.cleaned_data.get("dated", "")], self.days()
         found = found.filter(**{f"{date}__gte": start} if start else {})
         found = found.filter(**{f"{date}__lte": end} if end else {})
@@ -74,30 +65,3 @@ def draft_list(request: HttpRequest) -> HttpResponse:
         page=page_of(request, filters.drafts(), "account", "parts__attachments"),
         bulk_choices=choices_for(actor_of(request)),
     )
-
-
-def _tagged(drafts: QuerySet[Draft], tag: str) -> QuerySet[Draft]:
-    """Whatever its accents and case."""
-    stored = Draft.objects.exclude(tag_lines="").order_by().values_list("tag_lines", flat=True).distinct()
-    in_use = {each for lines in stored for each in lines.split("\n") if each}
-    wanted, spellings = fold(tag), Q(pk__in=[])
-    for each in in_use:
-        if fold(each) == wanted:
-            spellings |= Q(tag_lines__contains=Draft.lines_of([each]))
-    return drafts.filter(spellings)
-
-
-def _search(drafts: QuerySet[Draft], text: str) -> QuerySet[Draft]:
-    words = fold(text)
-    wanted = Q(folded_text__contains=words) | Q(draft_id=whole_number(text.removeprefix("#")))
-    with suppress(PostdeskError):
-        wanted |= Q(tweet_id=parse_post_id(text))
-    parts = Part.objects.filter(wanted).order_by()
-    sample = Part.objects.order_by("-pk").values_list(Left("folded_text", STANDARD_LENGTH), flat=True)[
-        :_SAMPLE
-    ]
-    # No planner knows how common a word is. A common one fills a page long before all parts are read.
-    if sum(words in each for each in sample) >= _COMMON:
-        first_match = Subquery(parts.filter(draft=OuterRef("pk")).values("pk")[:1])
-        return drafts.alias(match=first_match).filter(match__isnull=False)
-    return drafts.filter(pk__in=parts.values("draft_id"))

@@ -12,7 +12,7 @@ from django.utils import timezone
 from social.contract.actors import Actor, Profile, Right, system
 from social.contract.errors import forbidden, invalid
 from social.contract.ids import quoted
-from social.contract.toolsets import ALL, DEFAULT_TOOLSETS, TOOLSETS
+from social.contract.toolsets import ALL, DEFAULT_TOOLSETS, TOOLSETS, in_both
 from social.models import Agent
 from social.models.governance import AGENT_NAME
 from social.workflow.core import audit
@@ -75,7 +75,7 @@ def effective_toolsets(agent: Agent, asked: tuple[str, ...]) -> tuple[str, ...]:
     """What staff set on an agent caps what it asks for, and is what it gets if it asks for nothing."""
     granted = TOOLSETS if ALL in agent.toolsets else tuple(agent.toolsets)
     if asked and granted:
-        return tuple(name for name in asked if name in granted)
+        return in_both(asked, granted)
     return asked or granted or DEFAULT_TOOLSETS
 
 

@@ -18,6 +18,7 @@ from social.kernel.backoff import SCHEDULED_FACTOR, backoff
 from social.models import Alert
 from social.workflow.core import audit, chat_channels
 from social.workflow.core.addresses import public_url
+from social.workflow.core.alerts import REVIEW_PAGE
 from social.workflow.core.locks import after
 
 log = logging.getLogger(__name__)
@@ -110,6 +111,8 @@ def _digest(alerts: list[Alert]) -> Alert:
         lines.append(f"And {more:,} more.")
     what = "drafts" if all("/draft/" in alert.path for alert in alerts) else "drafts and requests"
     title = f"{len(alerts):,} {what} are waiting for review"
+    if any(alert.path == REVIEW_PAGE for alert in alerts):  # one that stands for a batch
+        title = "Several drafts are waiting for review"
     return Alert(title=title, body="\n".join(lines), path="/admin/review/")
 
 

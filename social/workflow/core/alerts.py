@@ -1,6 +1,9 @@
 """Puts alerts in the outbox. The worker delivers them, so none can hold up or repeat a post."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import datetime, timedelta
 
 from django.db import transaction
@@ -10,7 +13,7 @@ from django.utils import timezone
 from social.contract.actors import Actor, ActorKind, system
 from social.contract.errors import Code
 from social.contract.times import times_in_words
-from social.models import Account, ActionRequest, Alert, AuditLog, Draft
+from social.models import Account, ActionRequest, Alert, AuditLog, Draft, Part
 from social.workflow.core.addresses import admin_path
 
 log = logging.getLogger(__name__)
@@ -19,7 +22,10 @@ Kind = Alert.Kind
 
 EXAMPLES = system("examples")
 HELD_DRAFTS = "/admin/social/draft/?state__exact=held"
+REVIEW_PAGE = "/admin/review/"
 
+_batch: ContextVar[list[Draft] | None] = ContextVar("batch", default=None)
+_MOST_QUOTED = 5
 _QUIET = timedelta(hours=1)
 _GATHERING = timedelta(minutes=1)
 _WHY_HELD: dict[str, str] = {
@@ -136,8 +142,35 @@ def about_failure(work: Draft | ActionRequest) -> None:
         about(Kind.FAILED, work, "failed", body=body, cause=f"{series}{work.updated_at.timestamp()}")
 
 
+@contextmanager
+def about_reviews_together(actor: Actor, account: Account) -> Iterator[None]:
+    """One alert for all the drafts that come to wait inside it."""
+    waiting: list[Draft] = []
+    token = _batch.set(waiting)
+    try:
+        yield
+    finally:
+        _batch.reset(token)
+    if len(waiting) == 1:
+        about_review(actor, waiting[0])
+    elif waiting:
+        firsts = Part.objects.filter(draft__in=waiting[:_MOST_QUOTED], index=0).order_by("draft")
+        quotes = [f"“{part.text[:100]}{'…' if part.text[100:] else ''}”" for part in firsts]
+        more = [f"And {len(waiting) - len(quotes)} more."] if waiting[_MOST_QUOTED:] else []
+        alert(
+            Kind.REVIEW,
+            cause=f"waiting:batch:{waiting[0].pk}",
+            title=f"{len(waiting)} drafts for {account} are waiting for review",
+            body="\n\n".join([f"{actor.name} submitted them together.", *quotes, *more]),
+            path=REVIEW_PAGE,
+        )
+
+
 def about_review(actor: Actor, work: Draft | ActionRequest) -> None:
     """Says nothing of work that is resubmitted while its last alert is recent and unanswered."""
+    if isinstance(work, Draft) and (batch := _batch.get()) is not None:
+        batch.append(work)
+        return
     if isinstance(work, Draft):
         series, ids = f"waiting:draft:{work.pk}:", [work.pk]
     else:  # asking again makes a new request for the same call

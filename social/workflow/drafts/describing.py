@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from django.db.models import prefetch_related_objects
+from django.db.models import QuerySet, prefetch_related_objects
 from django.utils import timezone
 
 from social.contract.actors import Actor, Right
@@ -45,12 +45,18 @@ def describe_all(drafts: Sequence[Draft]) -> list[dict[str, Any]]:
 
 
 def list_drafts(
-    actor: Actor, account: Account | None, state: State | None, limit: int, before_id: int | None
+    actor: Actor,
+    account: Account | None,
+    state: State | None,
+    limit: int,
+    before_id: int | None,
+    among: QuerySet[Draft] | None = None,
 ) -> tuple[list[Draft], int | None]:
     """Newest first, and the id to go on from if there are more."""
     actor.require(Right.READ_PRIVATE, account.pk if account else None)
     filters = {"account": account, "account__in": actor.account_ids, "state": state, "pk__lt": before_id}
-    found = Draft.objects.filter(**{name: value for name, value in filters.items() if value is not None})
+    found = Draft.objects.all() if among is None else among
+    found = found.filter(**{name: value for name, value in filters.items() if value is not None})
     page = list(found.select_related("account").order_by("-pk")[: limit + 1])
     return page[:limit], page[limit - 1].pk if len(page) > limit else None
 

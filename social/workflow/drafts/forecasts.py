@@ -54,11 +54,12 @@ def dry_run(
     content: Content,
     *,
     when: datetime | None = None,
+    in_slot: bool = False,
     unknown_media_ids: Sequence[str] = (),
 ) -> DryRun:
     """Invalid content is an error. Whatever else would stop the real call is a warning."""
     actor.require(Right.READ_PRIVATE, account.pk)
-    found = preflight.check(actor, account, content, when=when)
+    found = preflight.check(actor, account, content, when=when, in_slot=in_slot)
     verdict, unreachable = found.verdict or found.require(), found.unreachable
     stops = [
         f"Media {media_id} was not uploaded through Postdesk, so it cannot be reviewed or posted."

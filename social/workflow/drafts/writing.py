@@ -1,7 +1,8 @@
 """Creating and editing drafts."""
 
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.db.models import OuterRef, Subquery
@@ -17,7 +18,7 @@ from social.models import Account, Draft, Part
 from social.workflow.core import audit
 from social.workflow.core.authorship import authored_by, may_change, with_editor
 from social.workflow.core.locks import locked_account
-from social.workflow.drafts import preflight, review, storage, timing
+from social.workflow.drafts import preflight, review, storage, tagging, timing
 from social.workflow.drafts.idempotency import Key
 from social.workflow.drafts.moves import (
     NOT_APPROVED,
@@ -38,6 +39,17 @@ class EditConflict(PostdeskError):
         super().__init__(Code.INVALID_INPUT, message)
 
 
+@dataclass(frozen=True)
+class Prepared:
+    """A new draft whose slow work is done."""
+
+    content: Content
+    when: timing.When | None
+    tags: tuple[str, ...]
+    key: Key
+    found: preflight.Findings | None  # if it is to be submitted
+
+
 @remembering()
 def create(
     actor: Actor,
@@ -48,25 +60,54 @@ def create(
     submit: bool = False,
     idempotency_key: str = "",
     finished: bool = True,
+    tags: Sequence[str] = (),
 ) -> Draft:
     """If submitting is refused, no draft is left behind. Unless `finished`, it need not be fit to post."""
     with audit.recording_refusals(actor, "create", account, content):
-        actor.require(Right.WRITE, account.pk)
-        content = checked(account, content, finished=finished)
-        key = Key.of(idempotency_key, account.pk, content, "draft", when, submit)
-        found = preflight.check(actor, account, content) if submit else None
-        read_ahead(account, content, finished=finished)
+        new = prepare(
+            actor,
+            account,
+            content,
+            when=when,
+            submit=submit,
+            idempotency_key=idempotency_key,
+            finished=finished,
+            tags=tags,
+        )
         with locked_account(account.pk) as account:
-            if earlier := key.earlier_draft(actor, account.pk):
-                return earlier
-            times = timing.resolve(account, when) if when else {}
-            draft, _ = insert(
-                actor, account, content, due_at=times.get("scheduled_for"), **times, **key.fields()
-            )
-            audit.record(actor, "create", draft, parameters=audit.post_parameters(content), step=submit)
-            if submit:
-                review.route(actor, draft, review.check(actor, draft, found), "submit")
-            return draft
+            return new.key.earlier_draft(actor, account.pk) or store(actor, account, new)
+
+
+def prepare(
+    actor: Actor,
+    account: Account,
+    content: Content,
+    *,
+    when: timing.When | None,
+    submit: bool,
+    idempotency_key: str,
+    finished: bool = True,
+    tags: Sequence[str] = (),
+) -> Prepared:
+    """The first half of `create`, for a verb that is `remembering` and holds no lock yet."""
+    actor.require(Right.WRITE, account.pk)
+    content, tags = checked(account, content, finished=finished), tagging.cleaned(tags)
+    key = Key.of(idempotency_key, account.pk, content, "draft", when, submit, *tags)
+    found = preflight.check(actor, account, content) if submit else None
+    read_ahead(account, content, finished=finished)
+    return Prepared(content, when, tags, key, found)
+
+
+def store(actor: Actor, account: Account, new: Prepared) -> Draft:
+    """The second half, under the account's lock."""
+    content, submit = new.content, new.found is not None
+    times = timing.resolve(account, new.when) if new.when else {}
+    fields = times | new.key.fields() | {"tag_lines": Draft.lines_of(new.tags)}
+    draft, _ = insert(actor, account, content, due_at=times.get("scheduled_for"), **fields)
+    audit.record(actor, "create", draft, parameters=audit.post_parameters(content), step=submit)
+    if submit:
+        review.route(actor, draft, review.check(actor, draft, new.found), "submit")
+    return draft
 
 
 def checked(

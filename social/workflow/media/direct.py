@@ -46,7 +46,7 @@ def check(
 ) -> Checked:
     """The dry run: no call to X, and nothing is kept. The account may be unsaved."""
     actor.require(Right.READ_PRIVATE, account.pk)
-    alt_text = _checked_alt_text(alt_text)
+    alt_text = checked_alt_text(alt_text)
     with intake.inspected(source, video_limits(account), progress or Progress()) as inspected:
         return Checked(inspected, alt_text)
 
@@ -55,7 +55,7 @@ def upload(actor: Actor, account: Account, source: intake.Source, alt_text: str,
     """Returns once X's processing has ended."""
     with audit.recording_refusals(actor, "upload", account):
         actor.require(Right.WRITE, account.pk)
-        alt_text = _checked_alt_text(alt_text)
+        alt_text = checked_alt_text(alt_text)
         refuse_if_paused(account)
         access.require(account, UPLOAD_IMAGE)
         limits = video_limits(account, assume_premium=not (account.x_user_id or account.is_sandbox))
@@ -97,7 +97,7 @@ def _check_subscription(actor: Actor, account: Account, file: Inspected) -> None
             raise MediaTooLarge(excess)
 
 
-def _checked_alt_text(alt_text: str) -> str:
+def checked_alt_text(alt_text: str) -> str:
     """By the rules of the post that it will be part of, so that a paid upload is never unusable."""
     post = normalise(Content((PartContent("", (Media("", MediaKind.IMAGE, alt_text),)),)))
     validate(post, STANDARD_LENGTH)

@@ -34,6 +34,7 @@ class Rehearsal:
         makers = {
             "text": lambda: text,
             "tweets": lambda: [text, "And more"],
+            "drafts": lambda: [{"text": text}],
             "in_reply_to_id": lambda: own_post,
             "quoted_tweet_id": lambda: own_post,
             "scheduled_for": lambda: "2099-01-01T09:00",
@@ -51,6 +52,7 @@ class Rehearsal:
             "twitter_create_tweet": {"dry_run": False},
             "create_draft": {"text": text},
             "update_draft": {"text": f"Better {text}"},
+            "add_media": {"data_base64": base64.b64encode(media_files.png(3)).decode()},
             "x_upload_media": {"data_base64": base64.b64encode(media_files.png(1)).decode()},
         }.get(tool.name, {})
         if self.account is None and any(each.name == "user_id" for each in tool.arguments):

@@ -8,6 +8,7 @@ from mcp_bridge import registry
 from social.contract.states import RequestState
 from social.models import Account, ActionRequest
 from social.workflow.action_requests import requesting
+from social.workflow.core import serving
 from tests.mcp_bridge.catalogue.rehearsal import NEEDS_A_RECORD, Rehearsal
 from tests.support.fake_x import DEFAULT_SCOPES
 from tests.support.mcp import failed
@@ -23,6 +24,7 @@ READ_SCOPES = ["tweet.read", "users.read", "offline.access"]
 def rehearse(x, scene, bot, reviewer, settings):
     """Calls every tool, approves what waits, and returns the names of the tools that were unavailable."""
     settings.POSTDESK_ALLOW_PRIVATE_URLS = True
+    serving.announce()  # for request_upload
 
     def run(account):
         entries = bot.data("get_capabilities")["direct_tools"]["tools"]
