@@ -8,6 +8,7 @@ from social.models.drafts import Attachment, Attempt, Draft, Part, Submission, V
 from social.models.events import Event, Webhook, WebhookDelivery
 from social.models.governance import Agent, PolicyRule, SensitiveTerm
 from social.models.imports import ColumnMapping
+from social.models.library import AltText, UploadLink
 from social.models.media import MediaFile, MediaSource, MediaUpload
 from social.models.money import Charge, Price
 from social.models.observations import Result, SeenPost
@@ -30,6 +31,7 @@ __all__ = [
     "Agent",
     "Alert",
     "AlertChannel",
+    "AltText",
     "Attachment",
     "Attempt",
     "AuditLog",
@@ -65,6 +67,7 @@ __all__ = [
     "Submission",
     "TokenScope",
     "TwoStepRequirement",
+    "UploadLink",
     "Veto",
     "Webhook",
     "WebhookDelivery",

@@ -1,7 +1,8 @@
 """Creating and editing drafts."""
 
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from django.db.models import OuterRef, Subquery
@@ -18,7 +19,7 @@ from social.models import Account, Draft, Part
 from social.workflow.core import audit
 from social.workflow.core.authorship import authored_by, is_author, may_change, with_editor
 from social.workflow.core.locks import locked_account
-from social.workflow.drafts import preflight, storage, timing, vetoes
+from social.workflow.drafts import preflight, storage, tagging, timing, vetoes
 from social.workflow.drafts import review as reviewing
 from social.workflow.drafts.idempotency import Key
 from social.workflow.drafts.moves import (
@@ -40,6 +41,19 @@ class EditConflict(PostdeskError):
         super().__init__(Code.INVALID_INPUT, message)
 
 
+@dataclass(frozen=True)
+class Prepared:
+    """A new draft whose slow work is done."""
+
+    content: Content
+    when: timing.When | None
+    tags: tuple[str, ...]
+    review: bool
+    note: str
+    key: Key
+    found: preflight.Findings | None  # if it is to be submitted
+
+
 @remembering()
 def create(
     actor: Actor,
@@ -50,6 +64,7 @@ def create(
     submit: bool = False,
     idempotency_key: str = "",
     finished: bool = True,
+    tags: Sequence[str] = (),
     review: bool = False,
     note: str = "",
 ) -> Draft:
@@ -58,25 +73,57 @@ def create(
     With `review` it waits for staff whenever it is submitted. The `note` becomes a comment.
     """
     with audit.recording_refusals(actor, "create", account, content):
-        actor.require(Right.WRITE, account.pk)
-        content = checked(account, content, finished=finished)
-        asked = (review, note) if review or note else ()  # left out, so that the hashes of 0.1.0 match
-        key = Key.of(idempotency_key, account.pk, content, "draft", when, submit, *asked)
-        found = preflight.check(actor, account, content, review=review) if submit else None
-        read_ahead(account, content, finished=finished)
+        new = prepare(
+            actor,
+            account,
+            content,
+            when=when,
+            submit=submit,
+            idempotency_key=idempotency_key,
+            finished=finished,
+            tags=tags,
+            review=review,
+            note=note,
+        )
         with locked_account(account.pk) as account:
-            if earlier := key.earlier_draft(actor, account.pk):
-                return earlier
-            times = timing.resolve(account, when) if when else {}
-            draft, _ = insert(
-                actor, account, content, due_at=times.get("scheduled_for"), **times, **key.fields()
-            )
-            why, parameters = "For review by staff." if review else "", audit.post_parameters(content)
-            audit.record(actor, "create", draft, note=why, parameters=parameters, step=submit)
-            reviewing.hand_in(actor, draft, content, review=review, note=note)
-            if submit:
-                reviewing.route(actor, draft, reviewing.check(actor, draft, found), "submit")
-            return draft
+            return new.key.earlier_draft(actor, account.pk) or store(actor, account, new)
+
+
+def prepare(
+    actor: Actor,
+    account: Account,
+    content: Content,
+    *,
+    when: timing.When | None,
+    submit: bool,
+    idempotency_key: str,
+    finished: bool = True,
+    tags: Sequence[str] = (),
+    review: bool = False,
+    note: str = "",
+) -> Prepared:
+    """The first half of `create`, for a verb that is `remembering` and holds no lock yet."""
+    actor.require(Right.WRITE, account.pk)
+    content, tags = checked(account, content, finished=finished), tagging.cleaned(tags)
+    asked = (review, note) if review or note else ()  # left out, so that the hashes of 0.1.0 match
+    key = Key.of(idempotency_key, account.pk, content, "draft", when, submit, *asked, *tags)
+    found = preflight.check(actor, account, content, review=review) if submit else None
+    read_ahead(account, content, finished=finished)
+    return Prepared(content, when, tags, review, note, key, found)
+
+
+def store(actor: Actor, account: Account, new: Prepared) -> Draft:
+    """The second half, under the account's lock."""
+    content, submit = new.content, new.found is not None
+    times = timing.resolve(account, new.when) if new.when else {}
+    fields = times | new.key.fields() | {"tag_lines": Draft.lines_of(new.tags)}
+    draft, _ = insert(actor, account, content, due_at=times.get("scheduled_for"), **fields)
+    why, parameters = "For review by staff." if new.review else "", audit.post_parameters(content)
+    audit.record(actor, "create", draft, note=why, parameters=parameters, step=submit)
+    reviewing.hand_in(actor, draft, content, review=new.review, note=new.note)
+    if submit:
+        reviewing.route(actor, draft, reviewing.check(actor, draft, new.found), "submit")
+    return draft
 
 
 def checked(
