@@ -1,4 +1,4 @@
-"""The admin, /healthz and /mcp as one ASGI application."""
+"""The admin, /healthz, /mcp and /api as one ASGI application."""
 
 import os
 
@@ -13,16 +13,22 @@ from config.body_limit import limit_bodies  # noqa: E402
 from config.hosts import known_hosts_only  # noqa: E402
 from config.streaming import StreamingHandler  # noqa: E402
 from mcp_bridge.http import mcp_app  # noqa: E402
+from mcp_bridge.rest.app import Api  # noqa: E402
 
 # Each request has a thread of its own, whose connection nobody would use or close again.
 connections.settings["default"]["CONN_MAX_AGE"] = 0
 
 _pages = known_hosts_only(limit_bodies(StreamingHandler()), 400)
-_mcp = known_hosts_only(
-    mcp_app(), 421
-)  # it checks the token before it reads a body, and has a limit of its own
+# These two check the token before they read a body, and have a limit of their own.
+_bridge = mcp_app()
+_mcp = known_hosts_only(_bridge, 421)
+_api = known_hosts_only(Api(_bridge), 421)
 
 
 async def application(scope: Scope, receive: Receive, send: Send) -> None:
-    for_mcp = scope["type"] != "http" or scope["path"] in ("/mcp", "/mcp/")
-    await (_mcp if for_mcp else _pages)(scope, receive, send)
+    if scope["type"] != "http" or scope["path"] in ("/mcp", "/mcp/"):
+        await _mcp(scope, receive, send)
+    elif scope["path"].startswith("/api/"):
+        await _api(scope, receive, send)
+    else:
+        await _pages(scope, receive, send)

@@ -1,5 +1,6 @@
 """The two shapes of a tool's result: the envelope, and the flat one of the `twitter` toolset."""
 
+import json
 from dataclasses import dataclass
 
 from mcp_bridge.tool import Data, Tool
@@ -9,7 +10,15 @@ from social.contract.errors import PostdeskError
 @dataclass(frozen=True)
 class Result:
     body: Data
-    is_error: bool
+    error: PostdeskError | None = None
+
+    @property
+    def is_error(self) -> bool:
+        return self.error is not None
+
+    def as_json(self, indent: int | None = None) -> bytes:
+        """Half a surrogate pair, which a network's answer can hold, becomes a question mark."""
+        return json.dumps(self.body, ensure_ascii=False, indent=indent, default=str).encode(errors="replace")
 
 
 def present(outcome: Data | PostdeskError, tool: Tool, *, elapsed_ms: int, sandbox: bool) -> Result:
@@ -18,7 +27,12 @@ def present(outcome: Data | PostdeskError, tool: Tool, *, elapsed_ms: int, sandb
         body = _flat(outcome, tool) | marks
     else:
         body = _envelope(outcome) | {"meta": {"elapsed_ms": elapsed_ms, **marks}}
-    return Result(body, isinstance(outcome, PostdeskError))
+    return Result(body, outcome if isinstance(outcome, PostdeskError) else None)
+
+
+def refused(error: PostdeskError) -> Result:
+    """For a script's call that reached no tool. It is an envelope, whichever tool was meant."""
+    return Result(_envelope(error) | {"meta": {"elapsed_ms": 0}}, error)
 
 
 def _flat(outcome: Data | PostdeskError, tool: Tool) -> Data:

@@ -3,7 +3,9 @@
 import gc
 import json
 import re
+from collections.abc import AsyncIterable
 from itertools import accumulate
+from typing import IO
 
 from mcp_bridge.tool import Data
 from social.contract.errors import PostdeskError, invalid
@@ -31,8 +33,16 @@ _LEADING_ID = re.compile(rb"\A\s*\{(?:%b,)*%b," % (_MEMBER, _ID))
 _TRAILING_ID = re.compile(rb",%b(?:,%b)*\}\s*\Z" % (_ID, _MEMBER))
 
 
+async def spool(chunks: AsyncIterable[bytes], body: IO[bytes]) -> None:
+    """Writes all of a message, or as much as shows that it is over the limit."""
+    async for chunk in chunks:
+        body.write(chunk)
+        if body.tell() > MAX_BYTES:
+            break
+
+
 def admit(message: bytes) -> bytes:
-    """The message as the SDK should get it, unless it is over a limit."""
+    """The message as a parser should get it, unless it is over a limit."""
     check(message)
     if len(message) > LARGE_BYTES:
         gc.collect()  # the collector counts objects, not bytes, so earlier large messages would pile up

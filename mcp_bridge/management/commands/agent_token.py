@@ -10,7 +10,7 @@ from social.workflow.install import installation
 
 
 class Command(BaseCommand):
-    help = "Creates or rotates an agent's token for MCP over HTTP, and prints it once."
+    help = "Creates or rotates an agent's token for /mcp and /api/v1, and prints it once."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:

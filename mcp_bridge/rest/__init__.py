@@ -1,0 +1,1 @@
+"""The tools over plain HTTP, for scripts."""
