@@ -121,7 +121,7 @@ function card(draft, host, { headed = true } = {}) {
   const cost = draft.estimated_cost_usd > 0 && !draft.sandbox && `About $${draft.estimated_cost_usd}`;
   const action = draft.state === "pending" ? "Review in Postdesk" : "Open in Postdesk";
   return element(
-    "section", "draft",
+    "section", "card",
     headed && element("div", "line", badge(draft), quiet(timeOf(draft))),
     reason && notice(draft.state ?? "", reason),
     preview(draft, host),
