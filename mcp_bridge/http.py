@@ -17,7 +17,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from mcp_bridge import wire
+from mcp_bridge import origins, wire
 from mcp_bridge.large_requests import Room
 from mcp_bridge.open_requests import Envelope, OpenRequests
 from mcp_bridge.threads import DatabaseThreads
@@ -27,14 +27,13 @@ from social.workflow.accounts import agents
 if TYPE_CHECKING:
     from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
-_LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 _ANY_PORT = ("", ":*")
 _AGENT_ID = "postdesk.agent_id"
 _CANCELLED = "postdesk.cancelled"
 _STREAMS = "postdesk.streams"
 
 
-def mcp_app() -> ASGIApp:
+def mcp_app() -> "_App":
     return _App()
 
 
@@ -58,7 +57,7 @@ class _App:
             await _unauthorized()(scope, receive, send)
         else:
             with suppress(ClientDisconnect), SpooledTemporaryFile(wire.LARGE_BYTES) as body:
-                await _receive_into(body, Request(scope, receive))
+                await wire.spool(Request(scope, receive).stream(), body)
                 await self._answer(agent_id, body, scope, receive, send)
 
     async def _answer(
@@ -130,25 +129,16 @@ def _session_manager(threads: DatabaseThreads, streams: bool) -> "StreamableHTTP
     def cancellation_of(context: Context) -> Event:
         return cast(Event, cast(Request, context.request).scope[_CANCELLED])
 
-    origins = [f"http://{host}{port}" for host in _LOOPBACK for port in _ANY_PORT]
     return StreamableHTTPSessionManager(
         build_server(caller_of, threads, cancellation_of),
         json_response=not streams,
         stateless=True,
         security_settings=TransportSecuritySettings(
             allowed_hosts=[host + port for host in settings.ALLOWED_HOSTS for port in _ANY_PORT],
-            allowed_origins=[*origins, *filter(None, [settings.POSTDESK_PUBLIC_URL])],
+            allowed_origins=origins.allowed(),
         ),
         max_request_body_size=wire.MAX_BYTES,
     )
-
-
-async def _receive_into(body: IO[bytes], request: Request) -> None:
-    """All of it, or as much as shows that it is over the limit."""
-    async for chunk in request.stream():
-        body.write(chunk)
-        if body.tell() > wire.MAX_BYTES:
-            break
 
 
 def _whole(body: IO[bytes]) -> bytes:

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from django.core.exceptions import ImproperlyConfigured
 
-from mcp_bridge import prompts, resources, tools
+from mcp_bridge import draft_view, prompts, resources, tools
 from mcp_bridge.tool import Prompt, Resource, Tool
 from social.contract.actors import Profile
 from social.contract.toolsets import CORE, TOOLSETS
@@ -37,7 +37,7 @@ def tools_by_name() -> dict[str, Tool]:
 
 
 def all_resources() -> tuple[Resource, ...]:
-    return tuple(resources.RESOURCES)
+    return (*resources.RESOURCES, *draft_view.RESOURCES)
 
 
 def all_prompts() -> tuple[Prompt, ...]:

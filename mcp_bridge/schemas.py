@@ -1,6 +1,6 @@
 """Tools as clients and the manifest are told of them. Every byte of the list costs the agent context."""
 
-from mcp_bridge import registry
+from mcp_bridge import draft_view, registry
 from mcp_bridge.decoding import ITEM_KINDS
 from mcp_bridge.tool import Argument, Data, Impact, Kind, Tool
 
@@ -30,7 +30,7 @@ def listing(tool: Tool) -> Data:
         "description": tool.description,
         "inputSchema": schema,
         "annotations": {"readOnlyHint": not tool.mutation, "destructiveHint": tool.impact is Impact.DESTROYS},
-        "_meta": _requirements(tool),
+        "_meta": _requirements(tool) | draft_view.meta_of(tool),
     }
 
 

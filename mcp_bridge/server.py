@@ -15,7 +15,7 @@ import mcp_types as types
 from mcp import MCPError, UriTemplate
 from mcp.server import Server, ServerRequestContext
 
-from mcp_bridge import dispatch, registry, schemas
+from mcp_bridge import dispatch, draft_view, registry, schemas
 from mcp_bridge.callers import Caller
 from mcp_bridge.instructions import INSTRUCTIONS
 from mcp_bridge.threads import DatabaseThreads
@@ -38,7 +38,7 @@ def build_server(
 ) -> Server[Any]:
     """`cancellation_of` is for a transport on which the SDK does not cancel a call by itself."""
     handlers = _Handlers(caller_of, threads, cancellation_of)
-    return Server(
+    server = Server(
         "postdesk",
         version=_version(),
         title="Postdesk",
@@ -53,6 +53,8 @@ def build_server(
         on_list_prompts=handlers.list_prompts,
         on_get_prompt=handlers.get_prompt,
     )
+    server.extensions[draft_view.EXTENSION] = {}
+    return server
 
 
 @dataclass(frozen=True)

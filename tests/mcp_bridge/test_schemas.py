@@ -54,7 +54,8 @@ def test_the_manifest_and_the_list_tell_of_the_same_needs():
         "requires_elevated_access": False,
     }
     for tool in registry.all_tools():
-        assert schemas.listing(tool)["_meta"].items() <= entries[tool.name].items()
+        needs = {key: value for key, value in schemas.listing(tool)["_meta"].items() if key != "ui"}
+        assert needs.items() <= entries[tool.name].items()
 
 
 def test_what_can_overwrite_or_remove_says_so():
