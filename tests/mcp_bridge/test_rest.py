@@ -186,7 +186,6 @@ def test_the_description_has_every_tool_and_fits_what_is_answered(script, sandbo
 def test_the_manuals_recipe_makes_one_draft_of_a_release_and_it_waits(script, sandbox, reviewer, tmp_path):
     if not (shutil.which("curl") and shutil.which("jq")):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("curl and jq are not both on PATH")
-    Agent.objects.update(always_review=True)
     (recipe,) = re.findall(r"```bash\n(.*?)```", MANUAL, re.DOTALL)
     (workflow,) = re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)
     step = yaml.safe_load(workflow)["jobs"]["announce"]["steps"][-1]
