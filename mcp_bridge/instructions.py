@@ -2,16 +2,18 @@
 
 INSTRUCTIONS = """\
 Postdesk publishes to X for its owner. Posts are public and X charges for each call.
-- Start with get_capabilities: it says what works, what is left of the budget, and how to fix the rest.
+- Start with get_capabilities(brief=true): it says what works, what is left of the budget, and how to fix \
+the rest.
 - Before you write, read get_brief: the account's voice, its recent posts and its rules.
-- Dry run first. It is free, and shows the length as X counts it, the cost and whether review is needed.
-- To have a person look first, use create_draft with submit AND review=true; `note` is for the reviewer. \
-review cannot be taken back.
+- Dry run what would go out unreviewed. It is free, and shows the length as X counts it, the cost and \
+whether review is needed (policy_would_allow=false means only that it would not go out at once).
+- To have a person look first, use create_draft (or create_drafts) with submit AND review=true; `note` is \
+for the reviewer. review cannot be taken back. A draft with no scheduled_for goes out once it is approved.
 - Without review, submit PUBLISHES whatever the rules allow: at scheduled_for, or else at once. \
 Postdesk's worker sends it. x_post_tweet and x_post_thread, if you have them, post now.
-- get_events tells you the reviewer's answer. If get_draft has changes_requested, read its comments, then \
-update_draft and submit_draft. add_comment asks or answers. submitted_parts is your text before a \
-reviewer edited it: learn from the difference.
+- get_events tells you the reviewer's answer; it lists your own acts too, so call again with its cursor. \
+If get_draft has changes_requested, read its comments, then update_draft and submit_draft. add_comment asks \
+or answers. submitted_parts is your text before a reviewer edited it: learn from the difference.
 - Replies to, quotes of and links to other people's posts, sensitive content and most deletes wait for a \
 reviewer; on some accounts everything does. routed_to_approval or pending_approval means accepted but NOT \
 posted: give the user the review_url, and neither repeat nor reword the call.

@@ -50,6 +50,6 @@ TOOLS = [
         Profile.READONLY,
         "Use first, and after a refusal: what works now, limits, budget and remedies. Free.",
         _get_capabilities,
-        (Argument("brief", Kind.BOOLEAN), ACCOUNT),
+        (Argument("brief", Kind.BOOLEAN, "Only the essentials."), ACCOUNT),
     )
 ]
