@@ -8,6 +8,7 @@ class AuthMode(StrEnum):
     OAUTH2 = "oauth2_user_context"
     OAUTH1 = "oauth1_user_context"
     APP_ONLY = "app_only"
+    TOKEN = "token"  # a stored token of a network other than X
     SANDBOX = "sandbox"
     NONE = "none"
 
@@ -31,6 +32,9 @@ class BearerToken:
 class OAuthApp:
     client_id: str
     client_secret: str = field(default="", repr=False)  # empty for a public client
+
+
+NEVER_EXPIRES = 100 * 365 * 86_400  # as a grant's `expires_in`
 
 
 @dataclass(frozen=True)

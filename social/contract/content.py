@@ -16,6 +16,13 @@ REPLY_SETTING_LABELS = {
     "verified": "Verified accounts",
 }
 REPLY_SETTINGS = tuple(REPLY_SETTING_LABELS)
+PUBLIC = "public"  # stored as no visibility at all
+VISIBILITY_LABELS = {
+    PUBLIC: "Public",
+    "unlisted": "Quiet public",
+    "private": "Followers",
+    "direct": "Accounts you mention",
+}
 
 
 class MediaKind(StrEnum):
@@ -42,10 +49,29 @@ class Poll:
 
 
 @dataclass(frozen=True)
+class Card:
+    """The preview of a link, where the sender supplies it."""
+
+    url: str
+    title: str = ""
+    description: str = ""
+    image: str = ""  # the SHA-256 of a stored file
+
+
+@dataclass(frozen=True)
+class Mention:
+    handle: str  # in lower case, without the @
+    user_id: str
+
+
+@dataclass(frozen=True)
 class PartContent:
     text: str
     media: tuple[Media, ...] = ()
     poll: Poll | None = None
+    # Looked up while it is written, so that approval covers them.
+    card: Card | None = None
+    mentions: tuple[Mention, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -62,6 +88,10 @@ class Content:
     reply_settings: str = ""
     made_with_ai: bool = False
     paid_partnership: bool = False
+    # These three hold for every part.
+    content_warning: str = ""
+    visibility: str = ""
+    language: str = ""
 
     @classmethod
     def of(cls, *texts: str) -> "Content":

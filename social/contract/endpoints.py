@@ -24,6 +24,7 @@ class Endpoint:
     price: Item | None = None  # for each item read or change made; None is free
     repeatable: bool = False  # a write that does no harm when made twice
     in_sandbox: bool = False
+    everywhere: bool = False  # every network has its like
     enterprise_only: bool = False  # X has taken it off its self-serve plans
 
     @property
@@ -41,15 +42,36 @@ class Endpoint:
 
 
 def _media(name: str, method: str, path: str, price: Item | None = None) -> Endpoint:
-    return Endpoint(name, "media", method, path, MEDIA_SCOPES, price=price, repeatable=True, in_sandbox=True)
+    return Endpoint(
+        name,
+        "media",
+        method,
+        path,
+        MEDIA_SCOPES,
+        price=price,
+        repeatable=True,
+        in_sandbox=True,
+        everywhere=True,
+    )
 
 
-def _read(name: str, path: str, auth: frozenset[AuthMode], price: Item) -> Endpoint:
-    return Endpoint(name, "read", "GET", path, READ_SCOPES, auth, price, in_sandbox=True)
+def _read(
+    name: str, path: str, auth: frozenset[AuthMode], price: Item, *, everywhere: bool = True
+) -> Endpoint:
+    return Endpoint(
+        name, "read", "GET", path, READ_SCOPES, auth, price, in_sandbox=True, everywhere=everywhere
+    )
 
 
 CREATE_POST = Endpoint(
-    "create_post", "publish", "POST", "/2/tweets", POST_SCOPES, price=Item.POST, in_sandbox=True
+    "create_post",
+    "publish",
+    "POST",
+    "/2/tweets",
+    POST_SCOPES,
+    price=Item.POST,
+    in_sandbox=True,
+    everywhere=True,
 )
 DELETE_POST = Endpoint(
     "delete_post",
@@ -60,13 +82,17 @@ DELETE_POST = Endpoint(
     price=Item.POST_DELETE,
     repeatable=True,
     in_sandbox=True,
+    everywhere=True,
 )
 
 ME = _read("me", "/2/users/me", USER_AUTH, Item.USER_READ)
 TIMELINE = _read("timeline", "/2/users/{id}/tweets", ANY_AUTH, Item.POST_READ)
 POST_LOOKUP = _read("post_lookup", "/2/tweets/{id}", ANY_AUTH, Item.POST_READ)
 POSTS_LOOKUP = _read("posts_lookup", "/2/tweets", ANY_AUTH, Item.POST_READ)
-SEARCH = _read("search", "/2/tweets/search/recent", ANY_AUTH, Item.POST_READ)
+SEARCH = _read("search", "/2/tweets/search/recent", ANY_AUTH, Item.POST_READ, everywhere=False)
+MENTIONS = _read("mentions", "/2/users/{id}/mentions", ANY_AUTH, Item.POST_READ)
+# Looking up a handle, or a post by our own key.
+LOOKUP = _read("lookup", "/2/users/by/username/{username}", ANY_AUTH, Item.USER_READ)
 CREDITS = Endpoint(
     "credits", "read", "GET", "/2/usage/credits", (), frozenset({AuthMode.OAUTH2, AuthMode.APP_ONLY})
 )

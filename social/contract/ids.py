@@ -4,6 +4,9 @@ import re
 
 from social.contract.errors import invalid
 
+MAX_ID = 400  # characters in the id of a post, a user or an upload, on any network
+MAX_HANDLE = 280
+
 _ID = re.compile(r"[0-9]{1,19}")
 _HANDLE = re.compile(r"[A-Za-z0-9_]{1,15}")
 X_DOMAINS = r"(?:x|twitter|fxtwitter|vxtwitter|fixupx|fixvx|twittpr)\.com"  # X and its mirrors
@@ -12,6 +15,10 @@ _POST_URL = re.compile(
     r"(?:#!/)?(?:i/web/+|\w+/+)?status(?:es)?/+(?P<id>[0-9]{1,19})(?![0-9])(?P<rest>\S*)",
     re.ASCII | re.IGNORECASE,
 )
+
+
+def is_number(value: str) -> bool:
+    return _ID.fullmatch(value) is not None
 
 
 def post_id_in_url(url: str) -> str | None:

@@ -51,6 +51,8 @@ LIST_PRICES: dict[Item, tuple[str, Decimal]] = {
     Item.OTHER: ("A raw call that the table does not know, for each item", Decimal("0.015")),
 }
 
+FREE: Prices = dict.fromkeys(Item, Decimal(0))
+
 
 def dollars(amount: Decimal) -> str:
     """$0.20, or $0.015 where cents would hide the amount."""

@@ -7,9 +7,22 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any, Generic, TypeVar
 
-from social.contract.content import Poll
+from social.contract.content import Card, MediaKind, Mention, Poll
 
 T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Attached:
+    """An uploaded file, for a network that wants it described in the post itself."""
+
+    media_id: str
+    kind: MediaKind
+    mime: str
+    size: int
+    width: int = 0
+    height: int = 0
+    alt_text: str = ""
 
 
 @dataclass(frozen=True)
@@ -22,6 +35,22 @@ class NewPost:
     reply_settings: str = ""
     made_with_ai: bool = False
     paid_partnership: bool = False
+    content_warning: str = ""
+    visibility: str = ""  # empty is public
+    language: str = ""
+    sensitive: bool = False
+    media: tuple[Attached, ...] = ()  # one for each of `media_ids`
+    mentions: tuple[Mention, ...] = ()
+    card: Card | None = None
+    card_image: Attached | None = None
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A post in the very form in which it is sent, under a key of our own. An attempt stores both."""
+
+    key: str
+    payload: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -45,6 +74,8 @@ class Post:
     poll_minutes: int | None = None
     # Those of `media_keys` that belong to another post, which the text links to.
     linked_media_keys: tuple[str, ...] = ()
+    content_warning: str = ""
+    visibility: str = ""  # empty is public
 
     @property
     def own_media_keys(self) -> tuple[str, ...]:

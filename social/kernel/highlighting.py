@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from itertools import groupby
 
-from social.kernel.length import overflow_index
-from social.kernel.links import link_spans, tag_spans
+from social.contract.networks import DEFAULT, Network
+from social.kernel.networks import rules
 from social.kernel.warnings import unseen_places
 
 
@@ -16,13 +16,13 @@ class Run:
     over: bool = False  # past the length limit
 
 
-def runs(text: str, limit: int | None) -> list[Run]:
-    """With no `limit` it is plain text, such as a poll option, in which X links nothing."""
+def runs(text: str, limit: int | None, net: Network = DEFAULT) -> list[Run]:
+    """With no `limit` it is plain text, such as a poll option, in which nothing is linked."""
     linked = bytearray(len(text))
     over = None
     if limit is not None:
-        over = overflow_index(text, limit)
-        for start, end in (*link_spans(text), *tag_spans(text)):
+        over = rules(net).overflow_index(text, limit)
+        for start, end in rules(net).linked_spans(text):
             linked[start:end] = b"\x01" * (end - start)
     unseen = set(unseen_places(text))
 

@@ -3,7 +3,7 @@
 import posixpath
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
@@ -13,6 +13,7 @@ from social.kernel.hosts import ascii_host, labels_fit, top_level_end
 from social.kernel.memo import remembered
 
 MAX_URL = 4096
+_MOST_LISTED = 5
 _MAX_SHORT_LINK_SLUG = 40
 
 _ACCENTED = (
@@ -194,3 +195,9 @@ def find_cashtags(text: str) -> list[str]:
 
 def _without_links(text: str) -> str:
     return replace_spans(text, link_spans(text), " ")
+
+
+def listed(names: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(names))
+    more = len(distinct) - _MOST_LISTED
+    return ", ".join(distinct[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")

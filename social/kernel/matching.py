@@ -31,6 +31,8 @@ class Sent:
     # The ids that its files are known to have on X, and whether they can have had no others.
     media_ids: frozenset[str] = frozenset()
     no_other_media_ids: bool = False
+    content_warning: str = ""
+    visibility: str = ""
 
 
 def find_matches(sent: Sent, timeline: Iterable[Post]) -> list[Post]:

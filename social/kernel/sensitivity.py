@@ -19,6 +19,7 @@ _UNSPACED = re.compile(
 def sensitive_reason(content: Content, terms: Sequence[str]) -> str | None:
     """A sentence saying why the content is sensitive, or None if it is not."""
     texts = [text for part in content.parts for _, text in named_texts(part) if text]
+    texts += other_texts(content)
     # A leaked secret comes first: it is the reason that a reviewer must not miss.
     for text in texts:
         if kind := _credential_in(text):
@@ -26,6 +27,12 @@ def sensitive_reason(content: Content, terms: Sequence[str]) -> str | None:
     if term := first_term(texts, terms):
         return f'It holds the sensitive term "{term}".'
     return "Its author marked it as sensitive." if content.sensitive else None
+
+
+def other_texts(content: Content) -> list[str]:
+    """What readers see besides the parts' own texts."""
+    cards = (text for part in content.parts if part.card for text in (part.card.title, part.card.description))
+    return list(filter(None, (content.content_warning, *cards)))
 
 
 def first_term(texts: Iterable[str], terms: Iterable[str]) -> str | None:

@@ -4,10 +4,11 @@ import re
 
 from social.contract.content import MAX_PARTS, STANDARD_LENGTH
 from social.contract.errors import invalid
+from social.contract.networks import DEFAULT, Network
 from social.kernel.abbreviations import after_abbreviations
 from social.kernel.characters import is_blank
-from social.kernel.length import cut_test, overflow_index, weighted_length
 from social.kernel.links import MAX_URL
+from social.kernel.networks import Rules, rules
 from social.kernel.validation import MAX_TEXT_SIZE, unify_line_ends
 
 _DIVIDER = re.compile(r"^[^\S\n]*+-{3,}+[^\S\n]*+$", re.MULTILINE)
@@ -25,7 +26,9 @@ _BREAKS = (
 )
 
 
-def split_thread(text: str, limit: int = STANDARD_LENGTH, numbered: bool = False) -> list[str]:
+def split_thread(
+    text: str, limit: int = STANDARD_LENGTH, numbered: bool = False, net: Network = DEFAULT
+) -> list[str]:
     """Split at `---` lines, then where needed at paragraphs, sentences and words.
 
     With `numbered`, each post of a thread ends in " 1/3" and so on. A single post gets no number.
@@ -37,24 +40,24 @@ def split_thread(text: str, limit: int = STANDARD_LENGTH, numbered: bool = False
     sections = [section.strip() for section in _DIVIDER.split(unify_line_ends(text)) if not is_blank(section)]
     if not sections:
         raise invalid("The text is blank. Write something to split.")
-    pieces = _split_sections(sections, limit)
+    pieces = _split_sections(sections, limit, rules(net))
     if not numbered or len(pieces) == 1:
         return pieces
     # Making room for the numbers can add posts, and so lengthen the numbers.
     room = 0
     while room < (needed := len(f" {len(pieces)}/{len(pieces)}")):
         room = needed
-        pieces = _split_sections(sections, limit - room)
+        pieces = _split_sections(sections, limit - room, rules(net))
     return [f"{piece} {number}/{len(pieces)}" for number, piece in enumerate(pieces, 1)]
 
 
-def _split_sections(sections: list[str], limit: int) -> list[str]:
+def _split_sections(sections: list[str], limit: int, counter: Rules) -> list[str]:
     pieces: list[str] = []
     for rest in sections:
         while not is_blank(rest):
             if len(pieces) == MAX_PARTS:
                 raise invalid(f"The text needs more than {MAX_PARTS} posts. Shorten it or make two threads.")
-            end = _first_post_end(rest, limit)
+            end = _first_post_end(rest, limit, counter)
             if is_blank(rest[:end]):
                 raise invalid(
                     "Invisible characters would make a post of their own. Remove them from the text."
@@ -64,34 +67,34 @@ def _split_sections(sections: list[str], limit: int) -> list[str]:
     return pieces
 
 
-def _opening(text: str, limit: int) -> tuple[str, int | None]:
+def _opening(text: str, limit: int, counter: Rules) -> tuple[str, int | None]:
     """Enough of the text to find where its first post overflows, and that place."""
     size = 2 * max(limit, 1)
     while True:
         # Read on to the end of the word, so that a link there is seen whole.
         gap = _GAP.search(text, size, size + MAX_URL)
         head = text[: gap.end() if gap else size + MAX_URL]
-        overflow = overflow_index(head, limit)
+        overflow = counter.overflow_index(head, limit)
         if head == text or (overflow is not None and overflow <= size):
             return head, overflow
         size *= 2
 
 
-def _first_post_end(text: str, limit: int) -> int:
-    head, overflow = _opening(text, limit)
+def _first_post_end(text: str, limit: int, counter: Rules) -> int:
+    head, overflow = _opening(text, limit, counter)
     while overflow is not None:
         if overflow == 0:
             raise invalid(
                 "The text holds a link or a combined character that is too long for one post. Remove it."
             )
-        head = head[: _best_break(head, overflow, limit)].rstrip()
+        head = head[: _best_break(head, overflow, limit, counter)].rstrip()
         # A cut can make a link of what was none ("a.comma" to "a.com"), so the piece is measured again.
-        overflow = overflow_index(head, limit)
+        overflow = counter.overflow_index(head, limit)
     return len(head)
 
 
-def _best_break(text: str, overflow: int, limit: int) -> int:
-    can_cut = cut_test(text)
+def _best_break(text: str, overflow: int, limit: int, counter: Rules) -> int:
+    can_cut = counter.cut_test(text)
     avoided = after_abbreviations(text)
     # A cut after an abbreviation is still better than one inside a word.
     for pattern, skipped in (*((each, avoided) for each in _BREAKS), (_BREAKS[-1], set())):
@@ -106,6 +109,6 @@ def _best_break(text: str, overflow: int, limit: int) -> int:
         if is_blank(text[:last]):
             continue
         # A very short post is worth it only if that keeps what follows in one piece.
-        if last * 4 >= overflow or weighted_length(text[last:following].strip()) <= limit:
+        if last * 4 >= overflow or counter.fits(text[last:following].strip(), limit):
             return last
     return overflow

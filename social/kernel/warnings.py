@@ -1,17 +1,18 @@
-"""Things that can be posted but are probably not meant, or that X may refuse."""
+"""Things that can be posted but are probably not meant, or that a network may refuse."""
 
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
 from social.contract.content import Content, MediaKind, PartContent
+from social.contract.networks import DEFAULT, Can, Network
 from social.kernel.characters import HIDDEN, compose
 from social.kernel.emojis import emoji_spans
 from social.kernel.leftovers import leftovers
-from social.kernel.links import find_cashtags, find_mentions
-from social.kernel.validation import about_part, named_texts
+from social.kernel.links import listed
+from social.kernel.networks import rules
+from social.kernel.validation import about_part, named_options, named_texts
 
-_MOST_LISTED = 5
 _DIRECTION_CONTROL = re.compile(r"[\u202a-\u202e\u2066-\u2069]")
 _RIGHT_TO_LEFT = re.compile(r"[\u0590-\u061b\u061d-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _DIRECTION_MARK = re.compile(r"[\u061c\u200e\u200f]")
@@ -26,26 +27,26 @@ _NEEDED = re.compile(
 )
 
 
-def content_warnings(content: Content) -> list[str]:
+def content_warnings(content: Content, net: Network = DEFAULT) -> list[str]:
     """Sentences for a dry run and for the reviewer."""
     warnings = []
     first_use: dict[str, int] = {}
     for index, part in enumerate(content.parts):
-        found = list(_part_warnings(part))
-        if index == 0 and content.quote_of and part.media:
-            found.append("X may refuse a post that has both media and a quote.")
+        texts = [*named_texts(part), *([] if index else named_options(content))]
+        found = [*_about_texts(texts), *_about_media(part), *rules(net).warnings(content, index)]
         text = compose(part.text).strip()
         if text and first_use.setdefault(text, index) != index:
+            risk = f" {net.label} may refuse it as a duplicate and leave the thread half posted."
             found.append(
-                f"The text is the same as in part {first_use[text] + 1}. "
-                "X may refuse it as a duplicate and leave the thread half posted."
+                f"The text is the same as in part {first_use[text] + 1}."
+                + (risk if net.can(Can.REFUSES_DUPLICATES) else "")
             )
         warnings += [about_part(index, sentence) for sentence in found] if len(content.parts) > 1 else found
     return warnings
 
 
-def _part_warnings(part: PartContent) -> Iterator[str]:
-    for name, text in named_texts(part):
+def _about_texts(texts: Iterable[tuple[str, str]]) -> Iterator[str]:
+    for name, text in texts:
         if "\\n" in text:
             yield f"{name} holds a backslash and an n (\\n), which is posted as typed, not as a line break."
         yield from (f"{name} {sentence}" for sentence in leftovers(text))
@@ -56,16 +57,9 @@ def _part_warnings(part: PartContent) -> Iterator[str]:
             )
         if hidden := _needless_hidden(text):
             yield f"{name} holds hidden characters ({_code_points(hidden)}). Remove them if not meant."
-    if handles := find_mentions(part.text):
-        yield (
-            f"The text mentions {listed('@' + handle for handle in handles)}. "
-            "X notifies them, and may refuse mentions sent through its API."
-        )
-    if len(cashtags := find_cashtags(part.text)) > 1:
-        yield (
-            f"The text has {len(cashtags)} cashtags ({listed('$' + tag for tag in cashtags)}). "
-            "X's self-serve plans allow one in a post."
-        )
+
+
+def _about_media(part: PartContent) -> Iterator[str]:
     for number, item in enumerate(part.media, 1):
         if item.kind != MediaKind.VIDEO and not item.alt_text.strip():
             kind = "GIF" if item.kind == MediaKind.GIF else "Image"
@@ -94,9 +88,3 @@ def _code_points(characters: list[str]) -> str:
         f"U+{ord(character):04X} {unicodedata.name(character, '').lower()}".rstrip()
         for character in dict.fromkeys(characters)
     )
-
-
-def listed(names: Iterable[str]) -> str:
-    distinct = list(dict.fromkeys(names))
-    more = len(distinct) - _MOST_LISTED
-    return ", ".join(distinct[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")

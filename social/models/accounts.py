@@ -1,17 +1,27 @@
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from django.db import models
 from django.db.models import Q
 
+from social.contract import networks
 from social.contract.auth import AuthMode
 from social.contract.content import PREMIUM_LENGTH, STANDARD_LENGTH
+from social.contract.ids import MAX_HANDLE, MAX_ID
 from social.models.fields import choices, money
 
 TIERS = ("unknown", "Free", "Basic", "Pro", "Pay-per-use", "Enterprise")
 
 
+class Realm(NamedTuple):
+    """Where an id means one post or one user. All sandboxes share one."""
+
+    sandbox: bool
+    site: str  # empty for X and the sandbox
+
+
 class Account(models.Model):
-    """An X user, the sandbox, or the app-only token (which only reads)."""
+    """A user of a network, a sandbox that stands for one, or X's app-only token (which only reads)."""
 
     class ReviewMode(models.TextChoices):
         STANDARD = "standard", "Standard: original posts go out unreviewed"
@@ -24,9 +34,17 @@ class Account(models.Model):
         CREDENTIALS = "credentials"
         RESTORED = "restored"
 
-    handle = models.CharField(max_length=50, blank=True)  # empty until X has told us
+    network = models.CharField(
+        max_length=16,
+        default=networks.DEFAULT.name,
+        choices=[(each.name, each.label) for each in networks.NETWORKS.values()],
+    )
+    server = models.CharField(max_length=300, blank=True)  # such as https://mastodon.social
+    # Where the server differs from its network: see `Network.at`. Its length limit is `max_length`.
+    limits = models.JSONField(default=dict, editable=False)
+    handle = models.CharField(max_length=MAX_HANDLE, blank=True)  # empty until X has told us
     name = models.CharField(max_length=100, blank=True)
-    x_user_id = models.CharField("X user id", max_length=20, blank=True)
+    x_user_id = models.CharField("user id", max_length=MAX_ID, blank=True)  # on any network
     auth_mode = models.CharField(max_length=24, choices=choices(AuthMode))
     access_level = models.CharField(max_length=40, blank=True)  # of OAuth 1.0a keys
     subscription_type = models.CharField(max_length=20, blank=True)
@@ -99,7 +117,9 @@ class Account(models.Model):
         ordering = ["id"]
         constraints = [
             models.UniqueConstraint(
-                fields=["x_user_id"], condition=~Q(x_user_id=""), name="one_account_a_user"
+                fields=["network", "server", "x_user_id"],
+                condition=~Q(x_user_id=""),
+                name="one_account_a_user",
             )
         ]
 
@@ -125,7 +145,27 @@ class Account(models.Model):
 
     @property
     def backend(self) -> str:
-        return "sandbox" if self.is_sandbox else "x"
+        return "sandbox" if self.is_sandbox else self.network
+
+    @property
+    def net(self) -> networks.Network:
+        """Its network as this account meets it: with its server and its own limits."""
+        own = self.limits | {"length": self.max_length}
+        return networks.NETWORKS[self.network].at(self.server, own, sandbox=self.is_sandbox)
+
+    @property
+    def realm(self) -> Realm:
+        if self.is_sandbox or self.network == networks.DEFAULT.name:
+            return Realm(self.is_sandbox, "")
+        return Realm(False, f"{self.network} {self.server}" if self.net.ids_by_server else self.network)
+
+    def neighbours(self, path: str = "") -> Q:
+        """Selects the accounts of its realm. `path` leads to an account, as in "draft__account__"."""
+        sandbox = Q(**{f"{path}auth_mode": AuthMode.SANDBOX})
+        if self.is_sandbox:
+            return sandbox
+        same = {"network": self.network} | ({"server": self.server} if self.net.ids_by_server else {})
+        return ~sandbox & Q(**{path + name: value for name, value in same.items()})
 
     @property
     def zone(self) -> ZoneInfo:
@@ -146,11 +186,12 @@ class KeyBinding(models.Model):
 
 
 class Credential(models.Model):
-    """An OAuth 2.0 grant. Both tokens are stored encrypted."""
+    """An OAuth 2.0 grant, or a session. The tokens and the secret are stored encrypted."""
 
     account = models.OneToOneField(Account, models.CASCADE, related_name="credential")
     access_token = models.TextField()
     refresh_token = models.TextField(blank=True)
+    secret = models.TextField(blank=True)  # what else renewing or revoking takes, such as an app password
     expires_at = models.DateTimeField()
     # Goes up with each new pair, so that a process can tell that another has refreshed.
     generation = models.PositiveIntegerField(default=0)

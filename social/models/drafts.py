@@ -6,7 +6,8 @@ from django.db.models import Q
 from django.utils import timezone
 
 from social.contract.actors import ActorKind, ids_among
-from social.contract.content import MAX_TARGET, Content, Media, MediaKind, PartContent, Poll
+from social.contract.content import MAX_TARGET, Card, Content, Media, MediaKind, Mention, PartContent, Poll
+from social.contract.ids import MAX_ID
 from social.contract.states import State
 from social.models.accounts import Account
 from social.models.fields import choices, money
@@ -76,6 +77,9 @@ class Draft(Submission):
     reply_settings = models.CharField(max_length=16, blank=True)
     made_with_ai = models.BooleanField(default=False)
     paid_partnership = models.BooleanField(default=False)
+    content_warning = models.TextField(blank=True)
+    visibility = models.CharField(max_length=16, blank=True)
+    language = models.CharField(max_length=16, blank=True)
     content_hash = models.CharField(max_length=64)
     repeat_hash = models.CharField(max_length=64, db_index=True)
     words_hash = models.CharField(max_length=64, db_index=True, default="")
@@ -167,6 +171,9 @@ class Draft(Submission):
             reply_settings=self.reply_settings,
             made_with_ai=self.made_with_ai,
             paid_partnership=self.paid_partnership,
+            content_warning=self.content_warning,
+            visibility=self.visibility,
+            language=self.language,
         )
 
 
@@ -187,8 +194,11 @@ class Part(models.Model):
     folded_text = FoldedField("text")
     poll_options = models.JSONField(default=list)
     poll_minutes = models.PositiveIntegerField(null=True)
+    card = models.JSONField(null=True)  # its url, title and description
+    card_image = models.ForeignKey(MediaFile, models.PROTECT, null=True, related_name="cards")
+    mentions = models.JSONField(default=list)  # pairs of handle and user id
     words_hash = models.CharField(max_length=64, default="")
-    tweet_id = models.CharField(max_length=20, blank=True, db_index=True)
+    tweet_id = models.CharField(max_length=MAX_ID, blank=True, db_index=True)
     published_at = models.DateTimeField(null=True, db_index=True)
     deleted_at = models.DateTimeField(null=True)
 
@@ -204,7 +214,8 @@ class Part(models.Model):
         media = tuple(
             Media(each.file_id, MediaKind(each.kind), each.alt_text, each.media_id) for each in attachments
         )
-        return PartContent(self.text, media, poll)
+        card = Card(**self.card, image=self.card_image_id or "") if self.card else None
+        return PartContent(self.text, media, poll, card, tuple(Mention(*pair) for pair in self.mentions))
 
 
 class Attachment(models.Model):
@@ -213,7 +224,7 @@ class Attachment(models.Model):
     file = models.ForeignKey(MediaFile, models.PROTECT, related_name="attachments")
     kind = models.CharField(max_length=8, choices=choices(MediaKind))
     alt_text = models.TextField(blank=True)
-    media_id = models.CharField(max_length=20, blank=True)
+    media_id = models.CharField(max_length=MAX_ID, blank=True)
 
     class Meta:
         ordering = ["position"]
@@ -237,10 +248,12 @@ class Attempt(models.Model):
     part = models.ForeignKey(Part, models.SET_NULL, null=True, related_name="attempts")
     words_hash = models.CharField(max_length=64, blank=True, default="")  # the replaced part's
     outcome = models.CharField(max_length=12, choices=Outcome.choices, default=Outcome.OPEN)
-    tweet_id = models.CharField(max_length=20, blank=True)
+    tweet_id = models.CharField(max_length=MAX_ID, blank=True)
     detail = models.TextField(blank=True)
     transaction_id = models.CharField(max_length=100, blank=True)
     media_ids = models.JSONField(default=list)  # as sent
+    key = models.CharField(max_length=64, blank=True)  # our own, where the network takes one
+    payload = models.JSONField(null=True)  # as sent under that key, where it may be sent again
     inconclusive = models.BooleanField(default=False)  # a look was partial, or saw something like it
     started_at = models.DateTimeField(default=timezone.now)
 

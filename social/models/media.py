@@ -3,6 +3,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from social.contract.content import MediaKind
+from social.contract.ids import MAX_ID
 from social.models.accounts import Account
 from social.models.fields import choices
 
@@ -60,7 +61,7 @@ class MediaUpload(models.Model):
     alt_hash = models.CharField(max_length=64)
     sensitive = models.BooleanField(default=False)
     status = models.CharField(max_length=10, choices=Status.choices, default=Status.PENDING)
-    media_id = models.CharField(max_length=20, blank=True, db_index=True)
+    media_id = models.CharField(max_length=MAX_ID, blank=True, db_index=True)
     strategy = models.CharField(max_length=8)
     segments = models.PositiveIntegerField(default=1)
     segments_sent = models.PositiveIntegerField(default=0)

@@ -1,6 +1,7 @@
 from django.db import models
 from django.db.models import Q
 
+from social.contract.ids import MAX_ID
 from social.contract.policy import Action
 from social.contract.records import Call
 from social.contract.states import RequestState
@@ -17,7 +18,7 @@ class ActionRequest(Submission):
     action = models.CharField(max_length=16, choices=choices(Action))
     endpoint = models.CharField(max_length=64)
     summary = models.TextField()
-    target_post_id = models.CharField(max_length=20, blank=True)
+    target_post_id = models.CharField(max_length=MAX_ID, blank=True)
     method = models.CharField(max_length=8)
     path = models.TextField()
     query = models.JSONField(default=dict)

@@ -1,10 +1,10 @@
 """What a backend must offer. Every method fails with `ProviderError` and nothing else."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Protocol, runtime_checkable
 
 from social.contract.content import MediaKind
-from social.contract.records import Call, NewPost, Page, Paging, Post, Uploaded, User
+from social.contract.records import Call, NewPost, Page, Paging, Post, Prepared, Uploaded, User
 
 
 class Reader(Protocol):
@@ -40,6 +40,47 @@ class Writer(Protocol):
 
     def delete_post(self, post_id: str) -> None:
         """An id that the backend does not know, or does not delete, is the fault NOT_FOUND."""
+
+
+@runtime_checkable
+class KeyedWriter(Protocol):
+    """Optional. The network stores a post under our own key, so a lost answer needs no person."""
+
+    def prepare_post(self, post: NewPost) -> Prepared:
+        """Chooses a key and fixes every byte. It may read, but changes nothing."""
+
+    def send_prepared(self, prepared: Prepared) -> str:
+        """The post's id. Asked again, it makes no second post and revives no deleted one."""
+
+    def find_prepared(self, prepared: Prepared) -> str | None:
+        """The post's id, or None if the network says that it has none under that key."""
+
+
+@runtime_checkable
+class IdempotentWriter(Protocol):
+    """Optional. The network may know a request again by its key. That is a second guard, and no proof."""
+
+    def create_post_once(self, post: NewPost, key: str) -> str:
+        """As `create_post`."""
+
+
+@runtime_checkable
+class Reposter(Protocol):
+    """Optional. Both calls do no harm when made twice."""
+
+    def repost(self, post_id: str) -> None: ...
+
+    def undo_repost(self, post_id: str) -> None: ...
+
+
+@runtime_checkable
+class FileUploader(Protocol):
+    """Optional. Takes the place of every other way to upload, and of `set_alt_text`."""
+
+    def upload_file(
+        self, chunks: Iterable[bytes], mime: str, kind: MediaKind, size: int, alt_text: str
+    ) -> Uploaded:
+        """While the answer is pending, `upload_status` is asked. Its id may change until it has succeeded."""
 
 
 class Uploader(Protocol):

@@ -5,15 +5,15 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 
+from social.contract import networks
 from social.contract.actors import Actor, Right, system
 from social.contract.auth import AuthMode
 from social.contract.errors import invalid
-from social.contract.ids import parse_handle
 from social.models import Account, KeyBinding
 from social.workflow.core import audit
 from social.workflow.gateway import environment
 
-SANDBOX_HANDLE = "sandbox"
+SANDBOX_HANDLE = networks.DEFAULT.sandbox_handle
 
 
 def new_account(auth_mode: AuthMode, **fields: Any) -> Account:
@@ -23,6 +23,10 @@ def new_account(auth_mode: AuthMode, **fields: Any) -> Account:
         "daily_limit": settings.POSTDESK_DAILY_POST_LIMIT,
         "monthly_budget": settings.POSTDESK_MONTHLY_BUDGET_USD,
     }
+    net = networks.named(fields.get("network", networks.DEFAULT.name))
+    defaults["max_length"] = net.limits.length
+    if not net.priced:
+        defaults["monthly_budget"] = 0
     return Account(auth_mode=auth_mode, **defaults | fields)
 
 
@@ -35,18 +39,19 @@ def create_account(actor: Actor, auth_mode: AuthMode, **fields: Any) -> Account:
     return account
 
 
-def create_sandbox(actor: Actor, handle: str = SANDBOX_HANDLE) -> Account:
-    handle = parse_handle(handle)
+def create_sandbox(actor: Actor, handle: str | None = None, network: str = networks.DEFAULT.name) -> Account:
+    net = networks.named(network)
+    handle = net.parse_handle(net.sandbox_handle if handle is None else handle)
     if Account.objects.filter(handle__iexact=handle).exists():
         raise invalid(f"There already is an account called @{handle}. Choose another handle.")
-    return create_account(actor, AuthMode.SANDBOX, handle=handle, name="Sandbox")
+    return create_account(actor, AuthMode.SANDBOX, network=network, handle=handle, name="Sandbox")
 
 
 @transaction.atomic
 def create_accounts_for_environment() -> None:
     """Makes no call to X. Where there already is a real account, only X can say whose the keys are."""
     actor = system("set-up")
-    modes = set(Account.objects.values_list("auth_mode", flat=True))
+    modes = set(Account.objects.filter(network=networks.X.name).values_list("auth_mode", flat=True))
     if environment.keys() and modes <= {AuthMode.SANDBOX, AuthMode.APP_ONLY}:
         binding, created = KeyBinding.objects.get_or_create(
             fingerprint=environment.fingerprint(), defaults={"user_hint": environment.user_hint()}

@@ -8,6 +8,8 @@ from social.contract.auth import AuthMode
 from social.contract.endpoints import ME
 from social.contract.errors import Code, PostdeskError
 from social.contract.faults import ProviderError
+from social.contract.ids import MAX_HANDLE
+from social.contract.networks import X
 from social.contract.records import AnswerHeaders, User
 from social.kernel.backoff import MAX_TRIES
 from social.models import Account, Charge, KeyBinding
@@ -38,22 +40,24 @@ def read_user(actor: Actor, account: Account) -> User:
 def remember_user(account: Account, user: User) -> None:
     learned = {
         "x_user_id": user.id,
-        "handle": user.username[:50],
+        "handle": user.username[:MAX_HANDLE],
         "name": user.name[:100],
         "subscription_type": user.subscription_type[:20],
     }
     if all(getattr(account, name) == value for name, value in learned.items()):
         return
     with locked_account(account.pk) as current:
-        twin = Account.objects.filter(x_user_id=user.id).exclude(pk=account.pk).exists()
+        twin = Account.objects.filter(account.neighbours(), x_user_id=user.id).exclude(pk=account.pk).exists()
         if twin or current.x_user_id not in ("", user.id):
             raise PostdeskError(
                 Code.NOT_CONFIGURED,
-                f"X says that these credentials are @{user.username}'s, which is not this account. "
-                "Use that account, and archive or reconnect this one.",
+                f"{account.net.label} says that these credentials are @{user.username}'s, "
+                "which is not this account. Use that account, and archive or reconnect this one.",
             )
         Account.objects.filter(pk=account.pk).update(**learned)
-        audit.record(system("x"), "identify", account, note=f"@{user.username}, user id {user.id}")
+        audit.record(
+            system(account.network), "identify", account, note=f"@{user.username}, user id {user.id}"
+        )
     for name, value in learned.items():
         setattr(account, name, value)
 
@@ -93,7 +97,7 @@ def _bind(binding_id: int, user: User, access_level: str) -> None:
         return
     never_asked = Account.objects.filter(x_user_id="", key_bindings__user_hint__in=["", user.id])
     account = (
-        Account.objects.filter(x_user_id=user.id).first()
+        Account.objects.filter(network=X.name, x_user_id=user.id).first()
         or never_asked.first()
         or create_account(actor, AuthMode.OAUTH1)
     )

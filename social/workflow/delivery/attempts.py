@@ -34,7 +34,13 @@ class Opened:
     charge: Charge
 
 
-def open_attempt(claim: Claim, part: Part, media_ids: tuple[str, ...] = ()) -> Opened | None:
+def open_attempt(
+    claim: Claim,
+    part: Part,
+    media_ids: tuple[str, ...] = (),
+    key: str = "",
+    payload: dict[str, Any] | None = None,
+) -> Opened | None:
     """Commits an attempt if the claim is still ours. None: an earlier attempt's id has come in after all."""
     with claim.held() as draft:
         refuse_if_paused(draft.account)
@@ -48,7 +54,9 @@ def open_attempt(claim: Claim, part: Part, media_ids: tuple[str, ...] = ()) -> O
         prices = claim.room.prices
         amend(draft, wake_at=lease_end(), **claim.room.reservation(part.index + 1))
         # The database refuses a second open attempt for a part.
-        attempt = Attempt.objects.create(account=draft.account, draft=draft, part=part, media_ids=media_ids)
+        attempt = Attempt.objects.create(
+            account=draft.account, draft=draft, part=part, media_ids=media_ids, key=key, payload=payload
+        )
         transaction.on_commit(lambda: database_identity.note_attempt(attempt.pk))
         charge = Charge.objects.create(
             account=draft.account,

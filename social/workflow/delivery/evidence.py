@@ -7,7 +7,8 @@ from datetime import datetime
 from social.contract.content import PartContent
 from social.contract.records import Post
 from social.contract.states import State
-from social.kernel.matching import Sent, find_lookalikes, find_matches, is_proven, lacks_fields
+from social.kernel.matching import Sent
+from social.kernel.networks import rules
 from social.models import Attempt, Draft, MediaUpload, Part
 from social.workflow.delivery.timeline import CLOCK_SLACK
 from social.workflow.drafts import storage
@@ -24,13 +25,14 @@ class Finding:
 
 def weigh(attempt: Attempt, sent: Sent, timeline: list[Post]) -> Finding:
     """Hold the account's lock."""
-    lookalikes = unowned(find_lookalikes(sent, timeline))
-    matches = unowned(find_matches(sent, timeline))
+    judge = rules(attempt.account.net)
+    lookalikes = unowned(judge.find_lookalikes(sent, timeline))
+    matches = unowned(judge.find_matches(sent, timeline))
     rivals = _rivals(attempt, matches)
-    partial = any(lacks_fields(sent, post) for post in lookalikes)
+    partial = any(judge.lacks_fields(sent, post) for post in lookalikes)
     # An attempt that names a post is a restore's question about it, which only staff can answer.
     alone = len(matches) == 1 and not (rivals or partial or attempt.tweet_id)
-    proven = matches[0] if alone and is_proven(sent, matches[0]) else None
+    proven = matches[0] if alone and judge.is_proven(sent, matches[0]) else None
     return Finding(lookalikes, matches, rivals, partial, proven)
 
 
@@ -68,6 +70,7 @@ def sent_by(attempt: Attempt) -> Sent:
         quote_of="" if index else content.quote_of,
         not_before=tried[0].started_at - CLOCK_SLACK,
     )
+    sent = replace(sent, content_warning=content.content_warning, visibility=content.visibility)
     if not all(each.media_ids for each in tried):
         return sent
     ids = frozenset(media_id for each in tried for media_id in each.media_ids)
@@ -82,4 +85,6 @@ def _rivals(attempt: Attempt, matches: list[Post]) -> set[str]:
         draft__state__in=(State.SENDING, State.UNCONFIRMED),
         outcome__in=Attempt.UNSETTLED,
     ).exclude(draft=attempt.draft_id)
-    return {other.outcome for other in others if find_matches(sent_by(other), matches)}
+    return {
+        other.outcome for other in others if rules(attempt.account.net).find_matches(sent_by(other), matches)
+    }

@@ -20,7 +20,7 @@ from social.models import Account, Attempt, Draft
 from social.workflow.core import audit, cancellation, database, heartbeat
 from social.workflow.core.locks import locked_account
 from social.workflow.delivery import claims, holds, lanes, sending, settling
-from social.workflow.drafts import preflight, review, writing
+from social.workflow.drafts import preflight, resolving, review, writing
 from social.workflow.drafts.idempotency import Key
 from social.workflow.drafts.moves import visible_draft
 from social.workflow.gateway import access
@@ -60,6 +60,8 @@ def _start_in_turn(
         if found.verdict is None:  # any other refusal waits until the key has been looked up
             found.require()
         key = Key.of(idempotency_key, account.pk, found.content, "now")
+        if (content := resolving.resolved(actor, account, found.content)) != found.content:
+            found = preflight.check(actor, account, content)
         patience = time.monotonic() + 3 * settings.POSTDESK_X_TIMEOUT
         asked_at: datetime | None = timezone.now()
         while (started := _start(actor, found, key, asked_at)) is None:

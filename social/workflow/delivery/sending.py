@@ -2,16 +2,19 @@
 
 import logging
 import time
+import uuid
 from contextlib import suppress
 
 from django.conf import settings
 
 from social.contract.actors import Actor
+from social.contract.content import Media, MediaKind
 from social.contract.endpoints import CREATE_POST
 from social.contract.errors import Code, PostdeskError
 from social.contract.faults import Fault, ProviderError, fault_of
-from social.contract.records import NewPost
-from social.models import Attempt, Part
+from social.contract.records import Attached, NewPost
+from social.models import Attempt, MediaFile, Part
+from social.provider.protocols import IdempotentWriter
 from social.workflow.accounts import identity
 from social.workflow.core import audit, locks
 from social.workflow.delivery import attempts, claims, outages, stopping
@@ -129,13 +132,17 @@ class _Sender:
     def _attempt(self, guard: GuardedCall, part: Part) -> None:
         claim, post = self.claim, self._new_post(part)
         with guard.open() as provider:
-            opened = attempts.open_attempt(claim, part, post.media_ids)
+            key = _idempotency_key(part) if isinstance(provider, IdempotentWriter) else ""
+            opened = attempts.open_attempt(claim, part, post.media_ids, key)
             if opened is None:
                 return
             try:
                 attempts.refuse_if_stale(opened)
                 claim.attempted = True
-                tweet_id = provider.create_post(post)
+                if isinstance(provider, IdempotentWriter):
+                    tweet_id = provider.create_post_once(post, key)
+                else:
+                    tweet_id = provider.create_post(post)
             except PostdeskError as error:
                 if fault_of(error) is not Fault.NO_ANSWER:
                     refusal = error
@@ -172,4 +179,24 @@ class _Sender:
             reply_settings="" if index else content.reply_settings,
             made_with_ai=content.made_with_ai,
             paid_partnership=content.paid_partnership,
+            content_warning=content.content_warning,
+            visibility=content.visibility,
+            language=content.language,
+            sensitive=content.sensitive,
+            media=tuple(map(_attached, content.parts[index].media, self.media_ids[index])),
+            mentions=content.parts[index].mentions,
+            card=content.parts[index].card,
         )
+
+
+def _attached(media: Media, media_id: str) -> Attached:
+    file = MediaFile.objects.get(pk=media.sha256)
+    return Attached(
+        media_id, MediaKind(file.kind), file.mime, file.size, file.width, file.height, media.alt_text
+    )
+
+
+def _idempotency_key(part: Part) -> str:
+    """“Send again” repeats the key of the attempt that may have landed."""
+    earlier = part.attempts.exclude(outcome=Attempt.Outcome.NOT_POSTED).exclude(key="")
+    return earlier.values_list("key", flat=True).first() or str(uuid.uuid4())

@@ -1,4 +1,4 @@
-"""Everything that is checked before a post goes on its way. It makes no call to X and writes nothing.
+"""Everything that is checked before a post goes on its way. It makes no call to a network and writes nothing.
 
 A forecast shows the findings and a verb acts on them, so the two cannot disagree. A verb checks before it
 takes the account's lock, because reading a long thread is slow, and passes those findings as `earlier` to
@@ -16,7 +16,7 @@ from social.contract.actors import Actor
 from social.contract.content import Content
 from social.contract.endpoints import CREATE_POST, UPLOAD_IMAGE
 from social.contract.errors import PostdeskError, invalid, noting
-from social.contract.ids import parse_post_id
+from social.contract.networks import Network
 from social.contract.policy import Verdict
 from social.kernel.fingerprint import approval_hash, part_hash, words_hash
 from social.kernel.policy import posts_named_by
@@ -94,7 +94,7 @@ class Findings:
 
     @cached_property
     def _context(self) -> Context:
-        return Context.of([self.content], spend.prices())
+        return Context.of([self.content], spend.prices(self.account))
 
 
 def check(
@@ -111,18 +111,16 @@ def check(
     earlier: Findings | None = None,
 ) -> Findings:
     """What submitting or approving this content would meet, as `draft` or as a new one, to go out `when`."""
-    if (
-        earlier
-        and earlier.verdict
-        and (earlier.content, earlier.account.max_length) == (content, account.max_length)
-    ):
+    if earlier and earlier.verdict and (earlier.content, earlier.account.net) == (content, account.net):
         found = Findings(actor, account, draft, content, earlier.named_posts, earlier.facts, earlier.verdict)
     else:
         try:
             content = checked(account, content, draft)
         except PostdeskError as error:
-            return Findings(actor, account, draft, _presentable(content), obstacles=[error], when=when)
-        found = Findings(actor, account, draft, content, posts_named_by(content))
+            return Findings(
+                actor, account, draft, _presentable(content, account.net), obstacles=[error], when=when
+            )
+        found = Findings(actor, account, draft, content, posts_named_by(content, account.net))
     found.when = when
     facts = verdicts.facts_of_post(actor, account, content, found.named_posts, draft, when)
     if facts != found.facts:
@@ -140,13 +138,13 @@ def check(
 
 def checked(account: Account, content: Content, draft: Draft | None = None) -> Content:
     """The content as it is stored, hashed and sent."""
-    content = normalise(content)
+    content = normalise(content, account.net)
     try:
         check_size(content)
     except PostdeskError:
         if not (draft and _is_stored(draft, content)):  # 0.1.0 had no limit, and its drafts go on
             raise
-    validate(content, account.max_length)
+    validate(content, account.max_length, account.net)
     return content
 
 
@@ -200,7 +198,7 @@ def _find_repeats(found: Findings, when: datetime | None, *, in_slot: bool, allo
             found.obstacles += found_posts.refusals(found.account, content, draft)
 
 
-def _presentable(content: Content) -> Content:
+def _presentable(content: Content, net: Network) -> Content:
     """Normalised, without a half-typed target or more text than is ever examined."""
     parts, left = [], MAX_DRAFT_SIZE
     for part in content.parts:
@@ -208,12 +206,16 @@ def _presentable(content: Content) -> Content:
         left -= len(parts[-1].text)
     return normalise(
         replace(
-            content, parts=tuple(parts), reply_to=_id_in(content.reply_to), quote_of=_id_in(content.quote_of)
-        )
+            content,
+            parts=tuple(parts),
+            reply_to=_id_in(content.reply_to, net),
+            quote_of=_id_in(content.quote_of, net),
+        ),
+        net,
     )
 
 
-def _id_in(target: str) -> str:
+def _id_in(target: str, net: Network) -> str:
     with suppress(PostdeskError):
-        return parse_post_id(target)
+        return net.parse_post_id(target)
     return ""

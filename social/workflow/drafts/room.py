@@ -63,7 +63,7 @@ class Room:
 
 def room_for(account: Account, agent_id: int | None, content: Content, first_unsent: int = 0) -> Room:
     """To rely on it, hold the account's lock and make the reservation in the same transaction."""
-    prices, unsent = spend.prices(), list(enumerate(content.parts))[first_unsent:]
+    prices, unsent = spend.prices(account), list(enumerate(content.parts))[first_unsent:]
     room = Room({index: post_price(part, prices) for index, part in unsent})
     with noting(room.shortages):
         refuse_if_paused(account)

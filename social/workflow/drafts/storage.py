@@ -44,6 +44,9 @@ def add_parts(parts: Iterable[tuple[Draft, int, PartContent]]) -> list[Part]:
             text=part.text,
             poll_options=list(part.poll.options) if part.poll else [],
             poll_minutes=part.poll.minutes if part.poll else None,
+            card=part.card and {name: text for name, text in vars(part.card).items() if name != "image"},
+            card_image_id=(part.card and part.card.image) or None,
+            mentions=[[each.handle, each.user_id] for each in part.mentions],
             words_hash=part_hash(part),
         )
         for draft, index, part in parts

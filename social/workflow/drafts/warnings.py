@@ -13,8 +13,8 @@ from social.contract.ids import post_url, quoted
 from social.contract.prices import Item, Prices, dollars
 from social.contract.states import UNDER_WAY, State
 from social.kernel.fingerprint import texts_hash
-from social.kernel.links import find_links, find_mentions
-from social.kernel.warnings import content_warnings, listed
+from social.kernel.links import find_links, find_mentions, listed
+from social.kernel.warnings import content_warnings
 from social.models import Account, Draft, Part, SeenPost
 
 _SAME_TEXT_WINDOW = timedelta(days=30)

@@ -1,10 +1,11 @@
-"""Whether an account can make a call at all, as far as we know without asking X."""
+"""Whether an account can make a call at all, as far as we know without asking its network."""
 
 from django.conf import settings
 
 from social.contract.auth import AuthMode
 from social.contract.endpoints import Endpoint
 from social.contract.errors import Code, PostdeskError, forbidden
+from social.contract.networks import Can
 from social.models import Account
 from social.workflow.gateway import environment
 
@@ -32,6 +33,10 @@ def obstacle(account: Account, endpoint: Endpoint) -> PostdeskError | None:
     mode = mode_for(account, endpoint)
     if account.archived:
         return PostdeskError(Code.NOT_CONFIGURED, f"{account} is archived. Restore it in the admin first.")
+    if not (endpoint.everywhere or account.net.can(Can.X_API)):
+        return forbidden(
+            f"This call is X's alone, and {account} is on {account.net.label}. Use an X account."
+        )
     if mode is AuthMode.SANDBOX:
         return None if endpoint.in_sandbox else forbidden("The sandbox lacks this call. Use a real account.")
     if account.is_disconnected:
@@ -41,6 +46,8 @@ def obstacle(account: Account, endpoint: Endpoint) -> PostdeskError | None:
         return PostdeskError(
             Code.NOT_CONFIGURED, "No X account is connected. Use “Connect account” in the admin."
         )
+    if mode is AuthMode.TOKEN:
+        return None
     if mode not in endpoint.auth:
         fix = (
             "Use “Connect account” in the admin"

@@ -20,6 +20,7 @@ class Switch:
     """The breaker that one call goes through."""
 
     def __init__(self, account: Account, endpoint: Endpoint, *, essential: bool) -> None:
+        self._label = account.net.label
         self._key: dict[str, Any] = {"account_id": account.pk}
         self._rows: QuerySet[Breaker] | QuerySet[SideBreaker]
         if endpoint.route == CREATE_POST.route:
@@ -40,7 +41,10 @@ class Switch:
                 return True
         retry_at = max(breaker.open_until, now + timedelta(seconds=1))
         wait = round((retry_at - now).total_seconds())
-        message = f"X has been failing, so such calls for this account are stopped. Try again in {wait} s."
+        message = (
+            f"{self._label} has been failing, so such calls for this account are stopped. "
+            f"Try again in {wait} s."
+        )
         raise ProviderError(Fault.BREAKER_OPEN, message, retry_at=retry_at)
 
     def close(self) -> None:

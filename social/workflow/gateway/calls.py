@@ -1,4 +1,4 @@
-"""Every call to X except creating a post: charged, retried if safe, and put on record."""
+"""Every call to a network except creating a post: charged, retried if safe, and put on record."""
 
 import time
 from collections.abc import Callable
@@ -50,7 +50,7 @@ def call(
     guard = GuardedCall(account, endpoint, essential=essential)
     outages: list[ProviderError] = []
     item = price or endpoint.price
-    if item is None:
+    if item is None or not account.net.priced:
         return _with_retries(guard, request, tries, outages)
     prices = spend.prices()
     each = prices[item]

@@ -1,4 +1,4 @@
-"""One request to X: what is checked before it, and what is learned from its answer."""
+"""One request to a network: what is checked before it, and what is learned from its answer."""
 
 import logging
 from collections.abc import Iterator
@@ -17,9 +17,11 @@ from social.provider.protocols import Provider
 from social.workflow.core import pauses
 from social.workflow.core.locks import after
 from social.workflow.gateway import access, breaker, clock, environment, providers, rate_windows, tokens
+from social.workflow.gateway.networks import Observer, connector
 
 log = logging.getLogger(__name__)
 
+_STORED = (AuthMode.OAUTH2, AuthMode.TOKEN)
 _PAUSES = {
     Fault.NO_CREDITS: pauses.Cause.BILLING,
     Fault.SPEND_CAP: pauses.Cause.BILLING,
@@ -38,7 +40,7 @@ class GuardedCall:
         self.account = account
         self.endpoint = endpoint
         self.mode = access.mode_for(account, endpoint)
-        # True after the first 401 with OAuth 2.0: the next `open` refreshes the token.
+        # True after the first 401 with a stored token: the next `open` refreshes the token.
         self.worth_repeating = False
         self._breaker = breaker.Switch(account, endpoint, essential=essential)
         self._token = ""
@@ -54,7 +56,7 @@ class GuardedCall:
             return
         rate_windows.check(self.account, self.endpoint.route)
         answers: list[AnswerHeaders] = []
-        provider = providers.x_provider(self._credentials(), answers.append, self._newer_names)
+        provider = self._provider(answers.append)
         self._asked_at = timezone.now()
         trial = self._breaker.admit()
         try:
@@ -64,6 +66,12 @@ class GuardedCall:
             self._learn(answers, error, trial)
             raise error from None
         self._learn(answers, None, trial)
+
+    def _provider(self, observe: Observer) -> Provider:
+        if self.mode is AuthMode.TOKEN:
+            self._token = tokens.access_token(self.account, refused=self._refused_token)
+            return connector(self.account).provider(self.account, self._token, observe)
+        return providers.x_provider(self._credentials(), observe, self._newer_names)
 
     def _credentials(self) -> OAuth1Keys | BearerToken:
         if self.mode is AuthMode.OAUTH1 and (keys := environment.keys()):
@@ -105,14 +113,16 @@ class GuardedCall:
             clock.learn(self.account, answers, self._asked_at)
             self._note_access_and_tier(answers[-1].access_level[:40] if answers else "", fault)
         except Exception:
-            log.exception("What X said about %s could not be stored", self.endpoint.route)
+            log.exception(
+                "What %s said about %s could not be stored", self.account.net.label, self.endpoint.route
+            )
 
     def _pause_if_needed(self, error: ProviderError) -> None:
         if error.fault is Fault.UNAUTHORIZED:
-            if self.mode is AuthMode.OAUTH2 and not self._refused_token:
+            if self.mode in _STORED and not self._refused_token:
                 self._refused_token, self.worth_repeating = self._token, True
                 return
-            if self.mode is not AuthMode.OAUTH2 and not self.endpoint.mutation:
+            if self.mode not in _STORED and not self.endpoint.mutation:
                 return  # X's outages also answer 401, and a refused read puts no post at risk
         if error.fault in _PAUSES and self.mode is not AuthMode.APP_ONLY:
             pause_for(self.account, error)
@@ -134,4 +144,4 @@ class GuardedCall:
 def pause_for(account: Account, error: ProviderError) -> None:
     """Pauses the account if this is a fault that only its owner can mend."""
     if cause := _PAUSES.get(error.fault):
-        pauses.set_flag(system("x"), account.pk, cause, error.message)
+        pauses.set_flag(system(account.network), account.pk, cause, error.message)

@@ -1,4 +1,4 @@
-"""X's rate limits as last seen, so that we wait for a reset instead of spending a call."""
+"""A network's rate limits as last seen, so that we wait for a reset instead of spending a call."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -17,7 +17,9 @@ REFUSED = "refused"
 def check(account: Account, route: str) -> None:
     spent = account.rate_windows.filter(route=route, remaining__lte=0, resets_at__gt=timezone.now())
     if resets := list(spent.values_list("resets_at", flat=True)):
-        raise limited_until(account, max(resets), "X's rate limit for this call is used up.")
+        raise limited_until(
+            account, max(resets), f"{account.net.label}'s rate limit for this call is used up."
+        )
 
 
 def limited_until(

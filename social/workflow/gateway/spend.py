@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from social.contract.auth import AuthMode
 from social.contract.errors import Code, PostdeskError
-from social.contract.prices import LIST_PRICES, Prices, dollars
+from social.contract.prices import FREE, LIST_PRICES, Prices, dollars
 from social.models import Account, Agent, Charge, Draft, Price
 from social.workflow.core import alerts
 from social.workflow.core.addresses import admin_path
@@ -39,7 +39,10 @@ class Budget:
         return bool(self.limit) and self.spent + extra >= self.limit * NEARLY_SPENT
 
 
-def prices() -> Prices:
+def prices(account: Account | None = None) -> Prices:
+    """X's, or what this account pays."""
+    if account and not account.net.priced:
+        return FREE
     listed: dict[str, Decimal] = {item: usd for item, (_, usd) in LIST_PRICES.items()}
     return listed | dict(Price.objects.order_by().values_list("item", "usd"))
 
@@ -64,6 +67,8 @@ def agent_budget(agent: Agent, *, sandbox: bool) -> Budget:
 
 def budgets(account: Account, agent_id: int | None) -> list[Budget]:
     """The budgets that bind a call."""
+    if not account.net.priced:
+        return []
     found = [account_budget(account)] if account.monthly_budget else []
     if agent_id:
         agents = Agent.objects.filter(pk=agent_id, monthly_budget__gt=0)

@@ -9,7 +9,7 @@ from social.workflow.core import audit, chat_channels
 from social.workflow.core.encryption import cipher
 
 WRONG_KEY = (
-    "The stored X tokens cannot be decrypted with this process's keys. Put the key that encrypted them back "
+    "The stored tokens cannot be decrypted with this process's keys. Put the key that encrypted them back "
     "in POSTDESK_ENCRYPTION_KEYS (or in the data folder's encryption_keys file) and restart. "
     "If that key is lost, reconnect the account."
 )
@@ -49,10 +49,11 @@ def rotate(actor: Actor) -> int:
         try:
             credential.access_token = seal(unseal(credential.access_token))
             credential.refresh_token = seal(unseal(credential.refresh_token))
+            credential.secret = seal(unseal(credential.secret))
         except PostdeskError as error:
             message = f"Nothing was changed. {credential.account}: {error.message}"
             raise PostdeskError(error.code, message) from None
-        credential.save(update_fields=["access_token", "refresh_token"])
+        credential.save(update_fields=["access_token", "refresh_token", "secret"])
     chat_channels.reseal()
     for device in Authenticator.objects.select_for_update().order_by("pk"):
         try:

@@ -61,7 +61,7 @@ def take(
                 return upload, False
             renew(upload)
             return upload, True
-        fields = asdict(Plan.of(file.kind, file.size)) | {
+        fields = asdict(Plan.of(file.kind, file.size, account.net)) | {
             "alt_text": alt_text,
             "alt_hash": alt_hash,
             "sensitive": sensitive,
@@ -87,7 +87,7 @@ def finish(actor: Actor, upload: MediaUpload, *, step: bool = False) -> None:
 @transaction.atomic
 def fail(actor: Actor, upload: MediaUpload, error: PostdeskError, *, step: bool = False) -> None:
     _change(upload, status=Status.FAILED, lease_until=None, error=audit.storable(error.message))
-    cost = spend.prices()[Item.MEDIA_UPLOAD] if upload.media_id else Decimal(0)
+    cost = spend.prices(upload.account)[Item.MEDIA_UPLOAD] if upload.media_id else Decimal(0)
     record(actor, "upload", upload, cost=cost, note=error.message, error_code=error.code, step=step)
 
 
@@ -98,7 +98,7 @@ def record(actor: Actor, verb: str, upload: MediaUpload, **details: Any) -> None
 
 def price(upload: MediaUpload) -> Decimal:
     media = Media("", MediaKind.IMAGE, upload.alt_text)  # every kind costs the same
-    return upload_price(media, spend.prices(), sensitive=upload.sensitive)
+    return upload_price(media, spend.prices(upload.account), sensitive=upload.sensitive)
 
 
 def is_abandoned(upload: MediaUpload) -> bool:

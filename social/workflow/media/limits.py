@@ -13,6 +13,7 @@ from social.contract.media import (
     SEGMENT_BYTES,
     VideoLimits,
 )
+from social.contract.networks import DEFAULT, Can, Network
 from social.models import Account, MediaFile
 
 SIMPLE, CHUNKED = "simple", "chunked"
@@ -43,7 +44,7 @@ class Plan:
     processing_required: bool
 
     @classmethod
-    def of(cls, kind: str, size: int) -> "Plan":
-        if kind == MediaKind.IMAGE:
+    def of(cls, kind: str, size: int, net: Network = DEFAULT) -> "Plan":
+        if kind == MediaKind.IMAGE or not net.can(Can.SEGMENTED_UPLOADS):
             return cls(SIMPLE, 1, processing_required=False)
         return cls(CHUNKED, math.ceil(size / SEGMENT_BYTES), processing_required=True)

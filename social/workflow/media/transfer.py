@@ -15,9 +15,10 @@ from social.contract.content import MediaKind
 from social.contract.errors import Code, PostdeskError
 from social.contract.faults import Fault, ProviderError
 from social.contract.media import SEGMENT_BYTES
+from social.contract.networks import Can
 from social.contract.records import Processing, Uploaded
 from social.models import Account, MediaFile, MediaUpload
-from social.provider.protocols import Marker, Provider
+from social.provider.protocols import FileUploader, Marker, Provider
 from social.workflow.core.locks import after
 from social.workflow.gateway import calls, spend
 from social.workflow.media import ledger, limits, store
@@ -89,6 +90,8 @@ class _Turn:
         self.job = job
         self.file = job.file
         self.upload = upload
+        # A file that goes in one request takes its alt text along, and the post bears the warning.
+        self.described = not job.account.net.can(Can.SEGMENTED_UPLOADS)
         # Until X answers, it may have dropped the segments of an earlier turn.
         self.resuming = bool(upload.media_id) and upload.check_at is None
 
@@ -109,7 +112,7 @@ class _Turn:
         else:
             processed = True
         if processed:
-            if upload.alt_text or upload.sensitive:
+            if (upload.alt_text or upload.sensitive) and not self.described:
                 self._call(endpoints.SET_ALT_TEXT, self._describe)
             ledger.finish(self.job.actor, upload, step=self.job.step)
 
@@ -120,7 +123,17 @@ class _Turn:
         elif upload.alt_text:
             provider.set_alt_text(upload.media_id, upload.alt_text)
 
+    def _upload_file(self, provider: Provider) -> Uploaded:
+        assert isinstance(provider, FileUploader)  # as its network's description promises
+        file = self.file
+        with closing(store.read_verified(file)) as chunks:
+            return provider.upload_file(
+                chunks, file.mime, MediaKind(file.kind), file.size, self.upload.alt_text
+            )
+
     def _send_whole(self) -> Uploaded:
+        if self.described:
+            return self._call(endpoints.UPLOAD_IMAGE, self._upload_file)
         data = b"".join(store.read_verified(self.file))
         return self._call(endpoints.UPLOAD_IMAGE, lambda x: x.upload_image(data, self.file.mime))
 

@@ -1,0 +1,8 @@
+from social.kernel.networks.base import Rules
+
+
+class BlueskyRules(Rules):
+    pass
+
+
+RULES = BlueskyRules

@@ -1,0 +1,8 @@
+from social.kernel.networks.base import Rules
+
+
+class MastodonRules(Rules):
+    pass
+
+
+RULES = MastodonRules
