@@ -10,6 +10,7 @@ from social.contract.content import (
     DEFAULT_POLL_MINUTES,
     MAX_PARTS,
     REPLY_SETTINGS,
+    VISIBILITY_LABELS,
     Content,
     Media,
     MediaKind,
@@ -31,6 +32,9 @@ OPTIONS = (
     Argument("reply_settings", description=" or ".join(REPLY_SETTINGS)),
     Argument("made_with_ai", Kind.BOOLEAN),
     Argument("paid_partnership", Kind.BOOLEAN),
+    Argument("content_warning"),
+    Argument("visibility", description=" or ".join(VISIBILITY_LABELS)),
+    Argument("language", description="Such as en."),
 )
 
 _FIELDS = {option.name: option.name for option in OPTIONS} | {

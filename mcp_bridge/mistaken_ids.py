@@ -17,7 +17,7 @@ def refuse_draft_ids(call: Call) -> None:
         if _is_draft(call, number):
             raise invalid(
                 f"`{name}` is {number}, which is the id of a draft, so nothing was done. {_FIX} "
-                f"To stop the draft, use cancel_draft. If you do mean X's post {number}, pass its URL."
+                f"To stop the draft, use cancel_draft. If you do mean post {number}, pass its URL."
             )
 
 

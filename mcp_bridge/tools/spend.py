@@ -35,7 +35,7 @@ def _get_spend(call: Call) -> Data:
         "by_day": _rows("day", report.by_day),
         "by_agent": _rows("agent", report.by_agent),
         "by_action": _rows("action", report.by_action),
-        "note": _NOTE,
+        "note": _NOTE if account.net.priced else f"{account.net.label} charges nothing.",
     }
 
 

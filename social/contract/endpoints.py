@@ -1,6 +1,6 @@
 """The description of an X endpoint, and the endpoints that publishing itself needs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from social.contract.auth import AuthMode
 from social.contract.prices import Item
@@ -84,13 +84,16 @@ DELETE_POST = Endpoint(
     in_sandbox=True,
     everywhere=True,
 )
+# X's own are rows of the catalogue. These go to a provider that is a `Reposter`.
+REPOST = replace(DELETE_POST, name="repost", method="POST", path="repost", price=Item.INTERACTION)
+UNDO_REPOST = replace(DELETE_POST, name="undo_repost", path="repost", price=Item.INTERACTION_DELETE)
 
 ME = _read("me", "/2/users/me", USER_AUTH, Item.USER_READ)
 TIMELINE = _read("timeline", "/2/users/{id}/tweets", ANY_AUTH, Item.POST_READ)
 POST_LOOKUP = _read("post_lookup", "/2/tweets/{id}", ANY_AUTH, Item.POST_READ)
 POSTS_LOOKUP = _read("posts_lookup", "/2/tweets", ANY_AUTH, Item.POST_READ)
 SEARCH = _read("search", "/2/tweets/search/recent", ANY_AUTH, Item.POST_READ, everywhere=False)
-MENTIONS = _read("mentions", "/2/users/{id}/mentions", ANY_AUTH, Item.POST_READ)
+MENTIONS = _read("user_mentions", "/2/users/{id}/mentions", ANY_AUTH, Item.POST_READ)
 # Looking up a handle, or a post by our own key.
 LOOKUP = _read("lookup", "/2/users/by/username/{username}", ANY_AUTH, Item.USER_READ)
 CREDITS = Endpoint(

@@ -54,7 +54,7 @@ class VideoLimits:
             return (
                 f"This video lasts {math.ceil(seconds * 10) / 10:g} seconds; "
                 f"the limit is {self.max_seconds}. "
-                "Trim it, or raise the account's video limit if X allows it longer videos."
+                "Trim it, or raise the account's video limit if its network allows it longer videos."
             )
         return ""
 

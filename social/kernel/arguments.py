@@ -6,7 +6,8 @@ from typing import Any
 
 from social.contract.catalogue.rows import MAX_PAGE, Kind, Operation, Parameter, Write
 from social.contract.errors import invalid
-from social.contract.ids import parse_handle, parse_post_id, parse_user_id, quoted
+from social.contract.ids import parse_handle, parse_user_id, quoted
+from social.contract.networks import DEFAULT, Network
 from social.contract.records import Call
 from social.kernel.characters import is_blank
 from social.kernel.visible import visible
@@ -17,7 +18,7 @@ _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 
-def checked(operation: Operation, arguments: Values) -> dict[str, Any]:
+def checked(operation: Operation, arguments: Values, net: Network = DEFAULT) -> dict[str, Any]:
     """The values under X's names for them, with defaults filled in and without those that are not set."""
     values = {}
     for parameter in operation.parameters:
@@ -26,7 +27,7 @@ def checked(operation: Operation, arguments: Values) -> dict[str, Any]:
             given = parameter.default
         if given is not None:
             values[parameter.wire_name] = (
-                _several(parameter, given) if parameter.many else _one(parameter, given)
+                _several(parameter, given, net) if parameter.many else _one(parameter, given, net)
             )
         elif parameter.required:
             raise invalid(f"Pass `{parameter.name}`.")
@@ -86,14 +87,16 @@ def _check_change(write: Write, values: Values) -> None:
         raise invalid(f"That would change nothing. Pass at least one of: {names}.")
 
 
-def _several(parameter: Parameter, given: list[str]) -> list[object]:
+def _several(parameter: Parameter, given: list[str], net: Network) -> list[object]:
     if not 1 <= len(given) <= MAX_PAGE:
         raise invalid(f"`{parameter.name}` has {len(given)} items. Give 1 to {MAX_PAGE}.")
-    return list(dict.fromkeys(_one(parameter, item) for item in given))
+    return list(dict.fromkeys(_one(parameter, item, net) for item in given))
 
 
-def _one(parameter: Parameter, given: Any) -> object:
+def _one(parameter: Parameter, given: Any, net: Network) -> object:
     name, least, most = parameter.name, parameter.least, parameter.most
+    if parameter.kind is Kind.POST_ID:
+        return net.parse_post_id(given)
     if parse := _PARSERS.get(parameter.kind):
         return parse(given)
     if parameter.kind is Kind.NUMBER and not least <= given <= most:
@@ -122,7 +125,6 @@ def _id_or_link(kind: Kind, folder: str, pattern: str) -> Callable[[str], str]:
 
 
 _PARSERS: dict[Kind, Callable[[str], str]] = {
-    Kind.POST_ID: parse_post_id,
     Kind.USER_ID: parse_user_id,
     Kind.HANDLE: parse_handle,
     Kind.LIST_ID: _id_or_link(Kind.LIST_ID, "lists", "[0-9]{1,19}"),

@@ -9,7 +9,7 @@ from typing import Any
 from social.contract.catalogue.rows import DEFAULT_PAGE, Read, Shape
 from social.contract.endpoints import POSTS_LOOKUP, TIMELINE
 from social.contract.faults import Fault, ProviderError
-from social.contract.ids import post_url
+from social.contract.networks import Network
 from social.contract.records import Miss, Page, Paging, Post, User
 from social.contract.times import iso_local, iso_utc
 from social.kernel.arguments import Values, build_call
@@ -73,7 +73,7 @@ class Reading:
         through_reader = _READER_CALLS.get(self.row.endpoint.path)
         page = through_reader(provider, self) if through_reader else self._call(provider)
         if not page.items and (page.misses or self.row.single):
-            details = " ".join(miss.detail for miss in page.misses[:3]) or "X returned nothing."
+            details = " ".join(miss.detail for miss in page.misses[:3]) or "Nothing came back."
             raise ProviderError(Fault.NOT_FOUND, f"{details} Check the ids.")
         return page
 
@@ -106,7 +106,7 @@ _READER_CALLS: dict[str, Callable[[Reader, Reading], Page[Any]]] = {
 class Presenter:
     time_zone: str
     handles: dict[str, str]  # by user id
-    on_x: bool  # a sandbox post has no address
+    net: Network
 
     def result(self, row: Read, page: Page[Any]) -> Json:
         items = [self._item(item) for item in page.items]
@@ -140,7 +140,7 @@ class Presenter:
             "author_username": handle,
             "created_at": at and iso_utc(at),
             "created_at_local": at and iso_local(at, self.time_zone),
-            "url": self.on_x and post_url(handle, post.id),
+            "url": self.net.link_to(post.id, handle),
             "conversation_id": post.conversation_id,
             "in_reply_to_id": post.reply_to,
             "quoted_tweet_id": post.quote_of,

@@ -44,11 +44,11 @@ def leftovers(text: str) -> Iterator[str]:
     if _JSON.search(text):
         yield "looks like JSON, which is posted as typed. Give only the words of the post."
     if _FENCE.search(text):
-        yield "is fenced as code, and X shows the fence as typed. Remove it."
+        yield "is fenced as code, and the fence is shown as typed. Remove it."
     if found := _emphasis(text):
-        yield f"holds Markdown emphasis ({quoted(found)}), which X shows as typed. Remove the marks."
+        yield f"holds Markdown emphasis ({quoted(found)}), which is shown as typed. Remove the marks."
     if link := _MARKDOWN_LINK.search(text):
-        yield f"holds a Markdown link ({quoted(link[0])}), which X shows as typed. Give the bare address."
+        yield f"holds a Markdown link ({quoted(link[0])}), which is shown as typed. Give the bare address."
     if found := _entity(text):
         yield f"holds an HTML entity ({found}), which is posted as typed. Write the character itself."
     if escape := _ESCAPE.search(text):

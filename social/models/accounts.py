@@ -133,7 +133,7 @@ class Account(models.Model):
         """Its name alone, for a sentence that itself says what state it is in."""
         if self.auth_mode == AuthMode.APP_ONLY:
             return "App-only token"
-        return f"@{self.handle}" if self.handle else self.name or "Your X account"
+        return f"@{self.handle}" if self.handle else self.name or f"Your {self.net.label} account"
 
     @property
     def is_disconnected(self) -> bool:
@@ -152,6 +152,11 @@ class Account(models.Model):
         """Its network as this account meets it: with its server and its own limits."""
         own = self.limits | {"length": self.max_length}
         return networks.NETWORKS[self.network].at(self.server, own, sandbox=self.is_sandbox)
+
+    @property
+    def uses_x_api(self) -> bool:
+        """Whether X's plans, credits and rules for developers bear on it. None do on a sandbox."""
+        return not self.is_sandbox and self.net.can(networks.Can.X_API)
 
     @property
     def realm(self) -> Realm:

@@ -3,6 +3,7 @@
 from django.db import models
 
 from social.contract.ids import MAX_HANDLE, MAX_ID
+from social.models.accounts import Realm
 from social.models.drafts import Part
 
 
@@ -22,6 +23,10 @@ class SeenPost(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["post_id", "sandbox", "site"], name="one_row_a_post")]
+
+    @property
+    def realm(self) -> Realm:
+        return Realm(self.sandbox, self.site)
 
 
 class Result(models.Model):

@@ -17,6 +17,7 @@ from social.contract.catalogue.rows import Kind, Parameter, Read, Shape
 from social.contract.endpoints import (
     ANY_AUTH,
     ME,
+    MENTIONS,
     POST_LOOKUP,
     POSTS_LOOKUP,
     READ_SCOPES,
@@ -70,7 +71,7 @@ READS = (
     _row("x_search_tweets", "read", SEARCH, Shape.POST,
          "Use to find posts of the last 7 days.",
          QUERY, SINCE, *paging(10)),
-    _row("x_get_user_mentions", "read", "/2/users/{id}/mentions", Shape.POST,
+    _row("x_get_user_mentions", "read", MENTIONS, Shape.POST,
          "Use to see what awaits an answer: posts that mention the account, newest first.",
          USER_OR_SELF, SINCE, *paging(5), owned=True),
     _row("x_get_user_tweets", "read", TIMELINE, Shape.POST,

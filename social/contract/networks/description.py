@@ -6,11 +6,12 @@ from enum import StrEnum
 from typing import Any
 from urllib.parse import urlsplit
 
+from social.contract.errors import PostdeskError
 from social.contract.ids import is_number
 
 
 class Can(StrEnum):
-    """What a network offers. The first group is what a post may have."""
+    """What a network offers."""
 
     POLL = "poll"
     QUOTE = "quote"
@@ -27,6 +28,18 @@ class Can(StrEnum):
     SEGMENTED_UPLOADS = "segmented_uploads"  # without it, the provider is a `FileUploader`
     REUSABLE_UPLOADS = "reusable_uploads"  # without it, a media id serves one post
     REFUSES_DUPLICATES = "refuses_duplicates"
+
+
+# What a writer can ask for in a post.
+POST_FEATURES = (
+    Can.POLL,
+    Can.QUOTE,
+    Can.CONTENT_WARNING,
+    Can.VISIBILITY,
+    Can.LANGUAGE,
+    Can.MADE_WITH_AI,
+    Can.PAID_PARTNERSHIP,
+)
 
 
 @dataclass(frozen=True)
@@ -85,6 +98,17 @@ class Network:
     def parse_post_id(self, value: str) -> str:
         """The id in a link or an id as people give it. Every sandbox numbers its posts."""
         return value.strip() if self.sandbox and is_number(value.strip()) else self._post_id(value.strip())
+
+    def is_post_id(self, value: str) -> bool:
+        """False for what an unfinished draft may hold in place of one."""
+        try:
+            return self.parse_post_id(value) == value
+        except PostdeskError:
+            return False
+
+    def link_to(self, post_id: str, handle: str = "") -> str:
+        """Empty for a sandbox's post, which has no address."""
+        return "" if self.sandbox else self.post_url(handle, post_id)
 
     def _post_id(self, value: str) -> str:
         raise NotImplementedError

@@ -3,6 +3,11 @@ from social.contract.content import MAX_ALT_TEXT, REPLY_SETTINGS, STANDARD_LENGT
 from social.contract.networks.description import Can, Limits, Network
 
 
+def is_x_tool(name: str) -> bool:
+    """These were named before there was another network, and stay X's."""
+    return name.startswith(("x_", "twitter_"))
+
+
 class _X(Network):
     def _post_id(self, value: str) -> str:
         return ids.parse_post_id(value)

@@ -17,8 +17,10 @@ Filter = Callable[[sqlite3.Row], bool]
 _MAX_MEDIA = 4
 _SELECT = """SELECT *,
     (SELECT count(*) FROM posts AS other WHERE other.reply_to = CAST(posts.id AS TEXT)) AS replies,
-    (SELECT count(*) FROM posts AS other WHERE other.quote_of = CAST(posts.id AS TEXT)) AS quotes
-    FROM posts LEFT JOIN figures ON figures.post_id = posts.id"""
+    (SELECT count(*) FROM posts AS other WHERE other.quote_of = CAST(posts.id AS TEXT)) AS quotes,
+    (SELECT count(*) FROM reposted WHERE reposted.post_id = posts.id) AS reposters
+    FROM posts LEFT JOIN figures ON figures.post_id = posts.id
+    LEFT JOIN options ON options.post_id = posts.id"""
 
 
 def create(db: sqlite3.Connection, author_id: str, post: NewPost) -> str:
@@ -47,7 +49,16 @@ def create(db: sqlite3.Connection, author_id: str, post: NewPost) -> str:
             post.poll is not None,
         ),
     )
+    db.execute("INSERT INTO options VALUES (?, ?, ?)", (post_id, post.content_warning, post.visibility))
     return str(post_id)
+
+
+def set_reposted(db: sqlite3.Connection, user_id: str, post_id: str, *, reposted: bool) -> None:
+    _target(db, post_id)
+    if reposted:
+        db.execute("REPLACE INTO reposted VALUES (?, ?)", (post_id, user_id))
+    else:
+        db.execute("DELETE FROM reposted WHERE post_id = ? AND user_id = ?", (post_id, user_id))
 
 
 def backdate(
@@ -89,11 +100,11 @@ def page(db: sqlite3.Connection, paging: Paging, wanted: Filter) -> Page[Post]:
 def _target(db: sqlite3.Connection, post_id: str) -> Post | None:
     if not post_id:
         return None
-    target = find(db, post_id)
+    target = find(db, post_id) if is_id(post_id) else None
     if target is None:
         raise ProviderError(
             Fault.TARGET_NOT_VISIBLE,
-            f"The sandbox has no post {post_id}, and cannot see X's. Reply to or quote a sandbox post.",
+            f"The sandbox has no post {post_id}, and cannot see real ones. Use a sandbox post.",
         )
     return target
 
@@ -109,8 +120,10 @@ def _record(row: sqlite3.Row) -> Post:
         quote_of=row["quote_of"],
         media_keys=tuple(row["media_keys"].split()),
         has_poll=bool(row["has_poll"]),
+        content_warning=row["content_warning"] or "",
+        visibility=row["visibility"] or "",
         metrics={
-            "retweet_count": row["reposts"] or 0,
+            "retweet_count": (row["reposts"] or 0) + row["reposters"],
             "reply_count": row["replies"],
             "like_count": row["likes"] or 0,
             "quote_count": row["quotes"],

@@ -1,7 +1,7 @@
 """Each method of `Provider` as one transaction on the sandbox's file."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
@@ -15,7 +15,7 @@ from social.provider import checks
 from social.provider.sandbox import media, posts, search, store, users
 
 EXAMPLE_USERNAME = "sandbox_example"
-_EXAMPLE_TEXT = "@{handle} This is an example post in the sandbox, not on X. Try replying to it."
+_EXAMPLE_TEXT = "@{handle} This is an example post in the sandbox, and nowhere else. Try replying to it."
 
 
 class SandboxProvider:
@@ -88,6 +88,23 @@ class SandboxProvider:
         with self._open() as db:
             posts.delete(db, self._user_id, post_id)
 
+    def repost(self, post_id: str) -> None:
+        with self._open() as db:
+            posts.set_reposted(db, self._user_id, post_id, reposted=True)
+
+    def undo_repost(self, post_id: str) -> None:
+        with self._open() as db:
+            posts.set_reposted(db, self._user_id, post_id, reposted=False)
+
+    def upload_file(
+        self, chunks: Iterable[bytes], mime: str, kind: MediaKind, size: int, alt_text: str
+    ) -> Uploaded:
+        received = sum(map(len, chunks))
+        with self._open() as db:
+            media_id = media.begin(db, self._user_id, kind, size).media_id
+            media.append(db, self._user_id, media_id, 0, received)
+            return media.finish(db, self._user_id, media_id)
+
     def upload_image(self, data: bytes, mime: str) -> Uploaded:
         with self._open() as db:
             media_id = media.begin(db, self._user_id, MediaKind.IMAGE, len(data)).media_id
@@ -136,7 +153,8 @@ def _user(db: sqlite3.Connection, user_id: str) -> User:
     user = users.find(db, checks.checked_id(user_id))
     if user is None:
         raise ProviderError(
-            Fault.NOT_FOUND, f"The sandbox has no such user, and cannot see X's. Try @{EXAMPLE_USERNAME}."
+            Fault.NOT_FOUND,
+            f"The sandbox has no such user, and cannot see real ones. Try @{EXAMPLE_USERNAME}.",
         )
     return user
 

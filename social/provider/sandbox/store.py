@@ -27,6 +27,9 @@ _SCHEMA = (
         media_id INTEGER, position INTEGER, size INTEGER NOT NULL, PRIMARY KEY (media_id, position))""",
     """CREATE TABLE IF NOT EXISTS figures (
         post_id INTEGER PRIMARY KEY, views INTEGER, likes INTEGER, reposts INTEGER)""",
+    """CREATE TABLE IF NOT EXISTS options (
+        post_id INTEGER PRIMARY KEY, content_warning TEXT NOT NULL, visibility TEXT NOT NULL)""",
+    "CREATE TABLE IF NOT EXISTS reposted (post_id INTEGER, user_id TEXT, PRIMARY KEY (post_id, user_id))",
     "CREATE TABLE IF NOT EXISTS last_id (only_row INTEGER PRIMARY KEY, id INTEGER NOT NULL)",
 )
 

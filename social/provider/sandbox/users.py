@@ -28,6 +28,6 @@ def find(db: sqlite3.Connection, user_id: str) -> User | None:
         id=user_id,
         username=username,
         name="Sandbox",
-        description="A sandbox user. Nothing here reaches X.",
+        description="A sandbox user. Nothing here reaches a network.",
         metrics={"followers_count": 0, "following_count": 0, "tweet_count": post_count, "listed_count": 0},
     )

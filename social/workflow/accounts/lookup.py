@@ -1,11 +1,13 @@
 """Which account a call means."""
 
+from contextlib import suppress
+
 from django.conf import settings
 
 from social.contract.actors import Actor
 from social.contract.auth import AuthMode
 from social.contract.errors import Code, PostdeskError, forbidden, invalid
-from social.contract.ids import parse_handle
+from social.contract.networks import Can, X, parse_any_handle
 from social.models import Account
 from social.workflow.accounts import identity
 from social.workflow.accounts.creation import new_account
@@ -16,6 +18,9 @@ _NO_ACCOUNT = (
     "instead set TWITTER_API_KEY, TWITTER_API_SECRET, TWITTER_ACCESS_TOKEN and TWITTER_ACCESS_SECRET. "
     "To try Postdesk without keys, run `serve` once: it creates a sandbox account."
 )
+_ELSEWHERE = (
+    "For other networks use the draft tools (create_draft), and delete_post, repost and get_mentions."
+)
 
 
 def usable_by(actor: Actor) -> list[Account]:
@@ -23,16 +28,24 @@ def usable_by(actor: Actor) -> list[Account]:
     return [account for account in _posting_accounts() if actor.may_use(account.pk)]
 
 
-def find(actor: Actor, handle: str = "") -> Account:
-    """The named account, else the only real one, else the only sandbox. Makes no call and no write."""
+def find(actor: Actor, handle: str = "", *, x_only: bool = False) -> Account:
+    """The named account, else the only one of `defaults_among`. Makes no call and no write.
+
+    `x_only` is for the tools that only X has.
+    """
     everyone = _posting_accounts()
     allowed = [account for account in everyone if actor.may_use(account.pk)]
     if handle:
-        return _named(actor, handle, allowed, everyone)
-    real = [account for account in allowed if not account.is_sandbox]
-    if not real and (problem := environment.partial_keys_problem()):
-        raise PostdeskError(Code.NOT_CONFIGURED, problem)  # the sandbox is never a fallback
-    candidates = real or allowed
+        return _checked_network(_named(actor, handle, allowed, everyone), x_only)
+    if not any(account.uses_x_api for account in allowed) and (problem := environment.partial_keys_problem()):
+        raise PostdeskError(
+            Code.NOT_CONFIGURED, problem
+        )  # neither a sandbox nor another network is a fallback
+    candidates = defaults_among([each for each in allowed if not x_only or each.net.can(Can.X_API)])
+    if allowed and not candidates:
+        raise PostdeskError(
+            Code.NOT_CONFIGURED, f"This tool is for X, and there is no X account. {_ELSEWHERE}"
+        )
     if len(candidates) > 1:
         raise invalid(f"There are several accounts. Pass `account` with one of: {_names(candidates)}.")
     if candidates:
@@ -42,55 +55,84 @@ def find(actor: Actor, handle: str = "") -> Account:
     raise PostdeskError(Code.NOT_CONFIGURED, _NO_ACCOUNT)
 
 
-def resolve(actor: Actor, handle: str = "") -> Account:
+def defaults_among(accounts: list[Account]) -> list[Account]:
+    """Those that a call which names none may mean: real ones before sandboxes, and of either X's first."""
+    best = min(map(preference, accounts), default=None)
+    return [account for account in accounts if preference(account) == best]
+
+
+def preference(account: Account) -> tuple[bool, bool]:
+    """A key to sort by."""
+    return account.is_sandbox, not account.net.can(Can.X_API)
+
+
+def _checked_network(account: Account, x_only: bool) -> Account:
+    if x_only and not account.net.can(Can.X_API):
+        raise invalid(f"This tool is for X, and {account} is on {account.net.label}. {_ELSEWHERE}")
+    return account
+
+
+def resolve(actor: Actor, handle: str = "", *, x_only: bool = False) -> Account:
     """As `find`, after asking X whose the environment's keys are if that is needed to tell."""
     try:
         identity.bind_new_keys()
     except PostdeskError:
         # Bad keys stop only the calls that would have used them.
-        account = find(actor, handle)
-        if account.auth_mode == AuthMode.OAUTH1 or (account.is_sandbox and not handle):
+        account = find(actor, handle, x_only=x_only)
+        if account.auth_mode == AuthMode.OAUTH1 or not (handle or account.uses_x_api):
             raise
         return account
     if handle and (account_id := environment.bound_account_id()) and actor.may_use(account_id):
         nameless = Account.objects.filter(pk=account_id, handle="").first()
         if nameless and not any(_is_named(account, handle) for account in _posting_accounts()):
             identity.identify(actor, nameless)
-    return find(actor, handle)
+    return find(actor, handle, x_only=x_only)
 
 
-def find_or_unidentified(actor: Actor, handle: str = "") -> Account:
+def find_or_unidentified(actor: Actor, handle: str = "", *, x_only: bool = False) -> Account:
     """As `find`, for what changes nothing: an unknown handle may be that of keys not yet shown to X."""
     if handle:
         everyone = _posting_accounts()
         nameless = [account for account in everyone if not account.handle and actor.may_use(account.pk)]
-        if nameless and not any(_is_named(account, parse_handle(handle)) for account in everyone):
+        if (
+            nameless
+            and _may_be_theirs(handle)
+            and not any(_is_named(account, handle) for account in everyone)
+        ):
             return nameless[0]
-    return find(actor, handle)
+    return find(actor, handle, x_only=x_only)
 
 
-def for_dry_run(actor: Actor, handle: str = "") -> Account:
+def for_dry_run(actor: Actor, handle: str = "", *, x_only: bool = False) -> Account:
     """With no account yet, an unsaved one that has the defaults of a new account."""
     try:
-        return find_or_unidentified(actor, handle)
+        return find_or_unidentified(actor, handle, x_only=x_only)
     except PostdeskError as error:
         if error.code is not Code.NOT_CONFIGURED:
             raise
         return new_account(AuthMode.NONE)
 
 
-def for_public_read(actor: Actor, handle: str = "") -> Account:
-    return app_only_for(actor, handle) or resolve(actor, handle)
+def for_public_read(actor: Actor, handle: str = "", *, x_only: bool = False) -> Account:
+    return app_only_for(actor, handle) or resolve(actor, handle, x_only=x_only)
 
 
 def app_only_for(actor: Actor, handle: str = "") -> Account | None:
-    """With no real account, the app-only token serves public reads if there is one."""
-    has_real = any(not account.is_sandbox for account in usable_by(actor))
+    """With no real X account, the app-only token serves public reads if there is one."""
+    has_real = any(account.uses_x_api for account in usable_by(actor))
     if settings.TWITTER_BEARER_TOKEN and not handle and not has_real:
         app = Account.objects.filter(auth_mode=AuthMode.APP_ONLY, archived=False).first()
         if app and actor.may_use(app.pk):
             return app
     return None
+
+
+def _may_be_theirs(handle: str) -> bool:
+    """Whether the environment's keys, which are X's, could have this handle."""
+    handle = parse_any_handle(handle)
+    with suppress(PostdeskError):
+        return bool(X.parse_handle(handle))
+    return False
 
 
 def _posting_accounts() -> list[Account]:

@@ -65,7 +65,7 @@ def _summary(account: Account, row: Write, values: Values) -> str:
 
 def _in_words(parameter: Parameter, value: Any) -> str:
     """An id means little to a reviewer, so it comes with a handle that X has confirmed, or as a link."""
-    on_x = SeenPost.objects.filter(sandbox=False).exclude(author_handle="").order_by("-seen_at")
+    on_x = SeenPost.objects.filter(sandbox=False, site="").exclude(author_handle="").order_by("-seen_at")
     handles = on_x.values_list("author_handle", flat=True)
     match parameter.kind:
         case Kind.POST_ID:

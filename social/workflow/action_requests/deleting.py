@@ -1,9 +1,9 @@
-"""Deleting posts from X."""
+"""Deleting posts from their network."""
 
 from social.contract.actors import Actor, Right
 from social.contract.endpoints import DELETE_POST
 from social.contract.errors import forbidden, invalid
-from social.contract.ids import parse_post_id
+from social.contract.networks import Can
 from social.contract.policy import Action
 from social.contract.records import Call
 from social.contract.states import MOVES, RequestState, State
@@ -12,13 +12,15 @@ from social.workflow.action_requests.requesting import Change, request
 from social.workflow.core.authorship import is_author, may_change
 from social.workflow.drafts import review
 from social.workflow.drafts.moves import cannot, visible_draft
+from social.workflow.reads import queries
 
 
 def delete_post(actor: Actor, account: Account, link: str) -> ActionRequest:
     """Deleting again what we deleted succeeds, with no call."""
     actor.require(Right.WRITE, account.pk)
-    tweet_id = parse_post_id(link)
-    call = Call("DELETE", f"/2/tweets/{tweet_id}")
+    tweet_id = queries.named_post(actor, account, link)
+    # Only X's providers make a call as it is spelled. For the others it names what is to be done.
+    call = Call("DELETE", f"/2/tweets/{tweet_id}" if account.net.can(Can.X_API) else tweet_id)
     if done := ActionRequest.objects.filter(
         call_hash=call.digest(account.pk), state=RequestState.DONE
     ).first():
@@ -41,10 +43,12 @@ def take_back(actor: Actor, draft_id: int) -> list[ActionRequest]:
     if not may_change(actor, draft):
         raise forbidden(f"{draft} is {draft.author}'s. Ask its author or a reviewer to delete it.")
     if draft.state in (State.SENDING, State.UNCONFIRMED):
-        raise cannot(draft, "deleted from X")
+        raise cannot(draft, f"deleted from {draft.account.net.label}")
     live = draft.parts.filter(tweet_id__gt="", deleted_at=None).order_by("-index")
     if not live.exists():
-        raise invalid(f"No part of {str(draft).lower()} is on X, so there is nothing to delete.")
+        raise invalid(
+            f"No part of {str(draft).lower()} is on {draft.account.net.label}, so there is nothing to delete."
+        )
     if State.CANCELLED in MOVES[draft.state]:
         review.cancel(actor, draft_id)
     return [delete_post(actor, draft.account, part.tweet_id) for part in live]

@@ -28,6 +28,7 @@ def describe(request: ActionRequest) -> dict[str, Any]:
     return {
         "id": request.pk,
         "account": request.account.handle or None,
+        "network": request.account.network,
         "state": str(request.state),
         "action": str(request.action),
         "summary": request.summary,
@@ -59,7 +60,7 @@ def deleted_post(request: ActionRequest) -> str:
 def consequences(request: ActionRequest) -> dict[str, Any]:
     """Further keys of a result, for a delete whose post has follow-ups."""
     post_id = deleted_post(request)
-    drafts = follow_ups.find([post_id])[post_id, request.account.is_sandbox] if post_id else set()
+    drafts = follow_ups.find([post_id])[post_id, request.account.realm] if post_id else set()
     if not drafts:
         return {}
     return {

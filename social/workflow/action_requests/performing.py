@@ -7,13 +7,13 @@ from django.utils import timezone
 
 from social.contract.actors import Actor, system
 from social.contract.catalogue import endpoint_named
-from social.contract.endpoints import DELETE_POST
-from social.contract.errors import Code, PostdeskError, invalid
+from social.contract.endpoints import DELETE_POST, REPOST, UNDO_REPOST
+from social.contract.errors import Code, PostdeskError, forbidden, invalid
 from social.contract.faults import Fault, ProviderError
 from social.contract.states import RequestState
 from social.kernel.backoff import MAX_TRIES, SCHEDULED_FACTOR, backoff
 from social.models import ActionRequest, Part
-from social.provider.protocols import Provider
+from social.provider.protocols import Provider, Reposter
 from social.workflow.accounts import identity
 from social.workflow.action_requests.moves import locked_request, move
 from social.workflow.core import alerts, audit, cancellation
@@ -88,28 +88,40 @@ class _Call:
         if not self.may_be_done:
             cancellation.check()
         try:
+            if self.request.endpoint in (REPOST.name, UNDO_REPOST.name):
+                return self._repost(provider)
             if self.request.endpoint != DELETE_POST.name:
                 return provider.call(self.request.call())
             provider.delete_post(self.request.target_post_id)
         except ProviderError as error:
             # A delete is repeated after a lost answer, and then “not found” means that it worked.
-            if not (self.may_be_done and error.fault is Fault.NOT_FOUND):
+            deleted = self.request.endpoint == DELETE_POST.name and error.fault is Fault.NOT_FOUND
+            if not (self.may_be_done and deleted):
                 self.may_be_done |= error.fault is Fault.NO_ANSWER
                 raise
         return {"data": {"deleted": True}}
+
+    def _repost(self, provider: Provider) -> dict[str, Any]:
+        if not isinstance(provider, Reposter):
+            raise forbidden(f"Postdesk cannot repost on {self.request.account.net.label}. Do it there.")
+        reposted = self.request.endpoint == REPOST.name
+        (provider.repost if reposted else provider.undo_repost)(self.request.target_post_id)
+        return {"data": {"retweeted": reposted}}
 
 
 def _finish(actor: Actor, seen: ActionRequest, result: dict[str, Any]) -> None:
     with locked_request(seen.account_id, seen.pk) as request:
         move(request, RequestState.DONE, result=result)
         item = endpoint_named(request.endpoint, request.call()).price
-        cost = spend.prices()[item or ""]
+        cost = spend.prices(request.account)[item or ""]
         audit.record(
             actor, request.action, request, note=request.summary, tweet_id=request.target_post_id, cost=cost
         )
         if request.endpoint == DELETE_POST.name:
             for part in Part.objects.filter(tweet_id=request.target_post_id, draft__account=request.account):
-                mark_deleted(actor, part, f"Part {part.index + 1} was deleted from X.")
+                mark_deleted(
+                    actor, part, f"Part {part.index + 1} was deleted from {request.account.net.label}."
+                )
 
 
 def _stop(actor: Actor, seen: ActionRequest, error: PostdeskError, may_be_done: bool) -> None:
@@ -142,7 +154,11 @@ def _wait(actor: Actor, request: ActionRequest, error: PostdeskError, seconds: f
 
 
 def _unconfirm(actor: Actor, request: ActionRequest, why: str) -> None:
-    reason = f"X may have made this change, so it is not sent again. Check on X before asking again. ({why})"
+    label = request.account.net.label
+    reason = (
+        f"{label} may have made this change, so it is not sent again. "
+        f"Check on {label} before asking again. ({why})"
+    )
     move(request, RequestState.UNCONFIRMED, reason, error_code=Code.OUTCOME_UNKNOWN)
     audit.record(actor, "unconfirm", request, note=reason, error_code=Code.OUTCOME_UNKNOWN)
     alerts.about(alerts.Kind.UNCONFIRMED, request, "is unconfirmed")

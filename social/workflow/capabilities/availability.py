@@ -1,6 +1,7 @@
 """Whether a tool would work. It asks the checks that the real call meets, so the two cannot disagree."""
 
 from decimal import Decimal
+from functools import cached_property
 from typing import Protocol
 
 from social.contract.actors import Actor
@@ -8,6 +9,8 @@ from social.contract.auth import AuthMode
 from social.contract.catalogue.writes import WRITES
 from social.contract.endpoints import CREATE_POST, DELETE_POST, SEARCH, Endpoint
 from social.contract.errors import Code, PostdeskError
+from social.contract.networks import Can
+from social.contract.networks.x import is_x_tool
 from social.contract.policy import Action
 from social.contract.prices import Item
 from social.models import Account, KeyBinding
@@ -50,11 +53,12 @@ class Situation:
     def __init__(self, actor: Actor, handle: str) -> None:
         self.actor = actor
         self.usable = lookup.usable_by(actor)
-        self.prices = spend.prices()
+        self._handle = handle
         self.app = lookup.app_only_for(actor, handle)
         self.no_account = ""  # why, if there is none
         self.is_one_of_several = False
         self.account = self._choose(handle)
+        self.prices = spend.prices(self.account)
         self._over_budget: dict[tuple[int, Decimal], str] = {}
 
     def _choose(self, handle: str) -> Account:
@@ -65,7 +69,7 @@ class Situation:
                 raise
             if error.code is Code.INVALID_INPUT:
                 self.is_one_of_several = True
-                return min(self.usable, key=lambda account: account.is_sandbox)
+                return min(self.usable, key=lookup.preference)
             self.no_account = error.message
             return self.app or new_account(AuthMode.NONE)
 
@@ -77,11 +81,23 @@ class Situation:
     def can_reach_x(self) -> bool:
         return bool(self.account.pk) and self.account.auth_mode != AuthMode.NONE and not self._lacks_keys()
 
+    @cached_property
+    def _on_x(self) -> "Situation | str":
+        """That of the X account which X's own tools would use instead, or why there is none."""
+        try:
+            return Situation(self.actor, lookup.find(self.actor, self._handle, x_only=True).handle)
+        except PostdeskError as error:
+            return error.message
+
     def why_not_tool(self, tool: Offered) -> str:
+        if is_x_tool(tool.name) and not self.account.net.can(Can.X_API):
+            return self._on_x if isinstance(self._on_x, str) else self._on_x.why_not_tool(tool)
         if not tool.endpoints:
             return self.no_account if tool.needs_account else ""
         # A draft can be submitted during a pause, or with no money left: it is held when its time comes.
-        return self.why_not(*tool.endpoints, at_once=tool.toolset != "drafts")
+        return self.why_not(
+            *tool.endpoints, at_once=tool.toolset != "drafts" or DELETE_POST in tool.endpoints
+        )
 
     def why_not(self, *endpoints: Endpoint, at_once: bool = True) -> str:
         """Empty if a call that needs all of these would be made, or would go to a reviewer."""

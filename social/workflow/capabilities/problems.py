@@ -78,7 +78,8 @@ def key_problems(accounts: list[Account]) -> list[Problem]:
     if connected and not settings.TWITTER_CLIENT_ID:
         texts.append(f"This process cannot renew the tokens of connected accounts. {providers.NO_OAUTH_APP}")
     found = [Problem(Topic.KEYS, text) for text in texts if text]
-    if connected and (unreadable := [each for each in vault.unreadable_accounts() if each in accounts]):
+    stored = connected or any(account.auth_mode == AuthMode.TOKEN for account in accounts)
+    if stored and (unreadable := [each for each in vault.unreadable_accounts() if each in accounts]):
         names = ", ".join(map(str, unreadable))
         found.append(Problem(Topic.ENCRYPTION, f"Nothing goes out for {names}. {vault.WRONG_KEY}"))
     return found

@@ -5,6 +5,7 @@ from typing import Any
 
 from social.contract.actors import Right
 from social.contract.endpoints import CREATE_POST, SEARCH
+from social.contract.networks.description import POST_FEATURES
 from social.models import Account
 from social.workflow.capabilities import scopes
 from social.workflow.capabilities.allowances import Allowance, allowances, recommended_actions
@@ -34,6 +35,7 @@ def report(situation: Situation, tools: Sequence[Offered], every_tool: Sequence[
     several = {"note": "This is about one of several accounts. Pass `account` to every tool that takes it."}
     return {
         "account": account.handle or None,
+        "network": account.network,
         **(several if situation.is_one_of_several else {}),
         "tier": tier_of(account),
         **times("tier_detected_at", None if account.tier else account.tier_detected_at, account),
@@ -49,18 +51,31 @@ def report(situation: Situation, tools: Sequence[Offered], every_tool: Sequence[
         "rate_limits": [_rate_limit(each, account) for each in known],
         "recommended_max_actions": recommended_actions(situation, known, can_post),
         "direct_tools": {**client, "tools": [_tool(situation, tool) for tool in tools]},
-        "plan_limits": [] if account.is_sandbox else list(PLAN_LIMITS),
+        "plan_limits": list(PLAN_LIMITS) if account.uses_x_api else [],
         "provider": {"backend": account.backend, "mutations_available": can_post},
         "accounts": [each.handle for each in situation.usable if each.handle],
+        "networks": {each.handle: each.network for each in situation.usable if each.handle},
+        "post_limits": _post_limits(account),
         "budget": _budget(situation),
         "worker": {"alive": worker.alive, **times("last_seen", worker.last_seen, account)},
         "guidance": guidance(situation, analysis),
     }
 
 
+def _post_limits(account: Account) -> dict[str, Any]:
+    net = account.net
+    return {
+        "max_length": net.limits.length,
+        "max_images": net.limits.images,
+        "max_alt_text": net.limits.alt_text,
+        "features": [str(feature) for feature in POST_FEATURES if net.can(feature)],
+        "reply_settings": list(net.reply_settings),
+    }
+
+
 def _tool(situation: Situation, tool: Offered) -> dict[str, Any]:
     reason = situation.why_not_tool(tool)
-    needed = sorted({scope for endpoint in tool.endpoints for scope in endpoint.scopes})
+    needed = sorted(scopes.needed(situation, tool.endpoints))
     entry = {"name": tool.name, "available": not reason, "requires_scopes": needed}
     if reason:
         return entry | {"reason": reason}

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from social.contract.endpoints import Endpoint
+from social.contract.networks import Can
 from social.workflow.capabilities.availability import Offered, Situation
 from social.workflow.gateway import access
 
@@ -42,7 +43,7 @@ def endpoint_groups(situation: Situation, tools: Iterable[Offered]) -> list[dict
     groups = []
     for group, endpoints in _groups(tools).items():
         reasons = list(filter(None, map(situation.why_not, endpoints)))
-        required = _scopes(endpoints)
+        required = needed(situation, endpoints)
         groups.append(
             {
                 "group": group,
@@ -61,6 +62,11 @@ def _groups(tools: Iterable[Offered]) -> dict[str, list[Endpoint]]:
     for endpoint in dict.fromkeys(endpoint for tool in tools for endpoint in tool.endpoints):
         groups.setdefault(endpoint.group, []).append(endpoint)
     return groups
+
+
+def needed(situation: Situation, endpoints: Iterable[Endpoint]) -> set[str]:
+    """Scopes are X's."""
+    return _scopes(endpoints) if situation.account.net.can(Can.X_API) else set()
 
 
 def _scopes(endpoints: Iterable[Endpoint]) -> set[str]:

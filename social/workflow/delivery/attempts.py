@@ -21,6 +21,7 @@ from social.workflow.core.pauses import refuse_if_paused
 from social.workflow.delivery import holds, outages, stopping
 from social.workflow.delivery.claims import Claim
 from social.workflow.drafts.moves import amend, locked_draft, publish_if_complete
+from social.workflow.media import uploads
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -57,6 +58,7 @@ def open_attempt(
         attempt = Attempt.objects.create(
             account=draft.account, draft=draft, part=part, media_ids=media_ids, key=key, payload=payload
         )
+        uploads.use_up(draft.account, media_ids)
         transaction.on_commit(lambda: database_identity.note_attempt(attempt.pk))
         charge = Charge.objects.create(
             account=draft.account,
@@ -116,7 +118,9 @@ def record_post(
         if not publish_if_complete(draft):
             amend(draft, begun=True, tries=0)
         if draft.state == State.UNCONFIRMED and not draft.attempts.filter(outcome__in=Attempt.UNSETTLED):
-            stopping.carry_on(draft, "The part was found on X, and the rest follows.")
+            stopping.carry_on(
+                draft, f"The part was found on {draft.account.net.label}, and the rest follows."
+            )
         url = tweet_url(draft.account, draft.pk, tweet_id)
         more_to_send = draft.state == State.SENDING
         audit.record(
@@ -136,4 +140,10 @@ def _report_extra_post(actor: Actor, draft: Draft, tweet_id: str) -> None:
     url = tweet_url(draft.account, draft.pk, tweet_id)
     note = f"A request that staff had given up on was posted after all: {url}. Delete it if it is not wanted."
     audit.record(actor, "extra_post", draft, tweet_id=tweet_id, tweet_url=url, note=note)
-    alerts.about(alerts.Kind.EXTRA_POST, draft, "has an extra post on X", body=note, cause=tweet_id)
+    alerts.about(
+        alerts.Kind.EXTRA_POST,
+        draft,
+        f"has an extra post on {draft.account.net.label}",
+        body=note,
+        cause=tweet_id,
+    )

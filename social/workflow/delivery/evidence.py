@@ -9,7 +9,7 @@ from social.contract.records import Post
 from social.contract.states import State
 from social.kernel.matching import Sent
 from social.kernel.networks import rules
-from social.models import Attempt, Draft, MediaUpload, Part
+from social.models import Account, Attempt, Draft, MediaUpload, Part
 from social.workflow.delivery.timeline import CLOCK_SLACK
 from social.workflow.drafts import storage
 
@@ -26,8 +26,8 @@ class Finding:
 def weigh(attempt: Attempt, sent: Sent, timeline: list[Post]) -> Finding:
     """Hold the account's lock."""
     judge = rules(attempt.account.net)
-    lookalikes = unowned(judge.find_lookalikes(sent, timeline))
-    matches = unowned(judge.find_matches(sent, timeline))
+    lookalikes = unowned(attempt.account, judge.find_lookalikes(sent, timeline))
+    matches = unowned(attempt.account, judge.find_matches(sent, timeline))
     rivals = _rivals(attempt, matches)
     partial = any(judge.lacks_fields(sent, post) for post in lookalikes)
     # An attempt that names a post is a restore's question about it, which only staff can answer.
@@ -41,9 +41,10 @@ def unknown_attempt(draft: Draft) -> Attempt | None:
     return unknown.first() if draft.state == State.UNCONFIRMED else None
 
 
-def unowned(posts: list[Post]) -> list[Post]:
+def unowned(account: Account, posts: list[Post]) -> list[Post]:
     ids = [post.id for post in posts]
-    owned = set(Part.objects.filter(tweet_id__in=ids).values_list("tweet_id", flat=True))
+    parts = Part.objects.filter(account.neighbours("draft__account__"), tweet_id__in=ids)
+    owned = set(parts.values_list("tweet_id", flat=True))
     return [post for post in posts if post.id not in owned]
 
 

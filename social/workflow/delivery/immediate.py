@@ -190,12 +190,16 @@ def _error(draft: Draft, posted: int, total: int) -> PostdeskError:
         wait = max(0, round((draft.not_before - timezone.now()).total_seconds() * 1000))
     if posted:
         message = (
-            f"{posted} of {total} parts are on X, and the thread stopped. {draft.reason} "
-            f"Do not post it again: resume_draft (draft_id {draft.pk}) goes on from the next part."
+            f"{posted} of {total} parts are on {draft.account.net.label}, and the thread stopped. "
+            f"{draft.reason} Do not post it again: "
+            f"resume_draft (draft_id {draft.pk}) goes on from the next part."
         )
         return PostdeskError(Code.THREAD_PARTIAL_FAILURE, message, retry_after_ms=wait)
     if draft.attempts.filter(outcome=Attempt.Outcome.GIVEN_UP).exists():
-        message = f"{draft} is {draft.state}, but it may be live on X. Do not post it again. {draft.reason}"
+        message = (
+            f"{draft} is {draft.state}, but it may be live on {draft.account.net.label}. "
+            f"Do not post it again. {draft.reason}"
+        )
         return PostdeskError(Code.OUTCOME_UNKNOWN, message)
     if draft.state not in STOPPED:
         return PostdeskError(

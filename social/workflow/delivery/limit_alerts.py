@@ -25,6 +25,6 @@ def held_by_budget(draft: Draft) -> None:
 def waiting_for_limit(draft: Draft, *, once_for: str) -> None:
     account = draft.account
     needed = len(room.recent_posts(account)) + draft.parts.filter(tweet_id="").count()
-    limit = "its daily limit is reached" if 0 < account.daily_limit < needed else "a limit at X is reached"
-    title = f"Posts for {account} are waiting: {limit}"
+    limit = "its daily limit" if 0 < account.daily_limit < needed else f"a limit at {account.net.label}"
+    title = f"Posts for {account} are waiting: {limit} is reached"
     alerts.about_account(alerts.Kind.HELD, account, cause=once_for, title=title, body=draft.reason)

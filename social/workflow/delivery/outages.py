@@ -21,8 +21,6 @@ from social.workflow.delivery import lanes, stopping
 from social.workflow.drafts import review
 from social.workflow.gateway import calls
 
-_SILENT = "X did not answer an earlier post, so this account's posts wait until it answers again."
-_REASON = stopping.WAITING + _SILENT
 _FIRST_WAIT_SECONDS = 15
 _MOST_DOUBLINGS = 5
 _ALERT_AFTER_SECONDS = 300
@@ -39,7 +37,7 @@ def note_stored(account: Account, attempt: Attempt) -> None:
     """X stored this post. If it is the account's latest, posting works. The caller holds the lock."""
     if account.unanswered_posts and not account.attempts.filter(started_at__gt=attempt.started_at).exists():
         _save(account, unanswered_posts=0, probe_at=None)
-        lanes.end_wait(account.pk, _REASON)
+        lanes.end_wait(account.pk, stopping.WAITING + _silent(account))
 
 
 def must_wait(draft: Draft) -> bool:
@@ -49,7 +47,9 @@ def must_wait(draft: Draft) -> bool:
         return False
     if draft.attempts.filter(outcome=Attempt.Outcome.GIVEN_UP, part__tweet_id="").exists():
         return False  # sending the lost post again puts no other at risk
-    for waiting in lanes.put_off(account.pk, lanes.due(account.pk, now), account.probe_at, _REASON):
+    for waiting in lanes.put_off(
+        account.pk, lanes.due(account.pk, now), account.probe_at, stopping.WAITING + _silent(account)
+    ):
         review.recheck_delayed(waiting)
     return True
 
@@ -61,7 +61,7 @@ def require_answer(actor: Actor, draft: Draft, keep_alive: Callable[[], None]) -
         return
     # A caller has X asked at once, unless a read's answer has already misled us.
     if draft.immediate and account.unanswered_posts > 1 and account.probe_at > timezone.now():
-        raise ProviderError(Fault.BREAKER_OPEN, _SILENT, retry_at=account.probe_at)
+        raise ProviderError(Fault.BREAKER_OPEN, _silent(account), retry_at=account.probe_at)
     answers = _answers(actor, account, keep_alive)
     with locked_account(account.pk) as current:
         if answers:
@@ -70,7 +70,7 @@ def require_answer(actor: Actor, draft: Draft, keep_alive: Callable[[], None]) -
         retry_at = max(after(_first_wait()), current.probe_at or timezone.now())
         _save(current, probe_at=retry_at)
         _alert_if_long(current)
-    raise ProviderError(Fault.BREAKER_OPEN, _SILENT, retry_at=retry_at)
+    raise ProviderError(Fault.BREAKER_OPEN, _silent(account), retry_at=retry_at)
 
 
 def _answers(actor: Actor, account: Account, keep_alive: Callable[[], None]) -> bool:
@@ -113,9 +113,14 @@ def _alert_if_long(account: Account) -> None:
             alerts.Kind.HELD,
             account,
             cause=f"outage:{lost.pk}",
-            title=f"Posts for {account} are waiting for X",
-            body=f"{_SILENT} They then go out by themselves. Cancel any that must not go out late.",
+            title=f"Posts for {account} are waiting for {account.net.label}",
+            body=f"{_silent(account)} They then go out by themselves. Cancel any that must not go out late.",
         )
+
+
+def _silent(account: Account) -> str:
+    label = account.net.label
+    return f"{label} did not answer an earlier post, so this account's posts wait until it answers again."
 
 
 def _first_wait() -> float:

@@ -91,6 +91,8 @@ class _Sender:
             pause_for(claim.account, error)
             raise
         for part in unsent:
+            if uploads.are_used_up(claim.account, self.media_ids[part.index]):  # by an earlier part
+                self._make_media_ready(part)
             self._send_part(part)
 
     def _make_media_ready(self, part: Part) -> None:

@@ -11,10 +11,10 @@ from django.utils import timezone
 from social.contract.actors import Actor, Right, system
 from social.contract.endpoints import POST_LOOKUP
 from social.contract.errors import Code, PostdeskError, forbidden, invalid
-from social.contract.ids import parse_post_id
 from social.contract.records import Post
 from social.contract.states import State
-from social.kernel.matching import Sent, find_matches, is_proven
+from social.kernel.matching import Sent
+from social.kernel.networks import rules
 from social.models import Account, Attempt, Draft
 from social.workflow.accounts import identity
 from social.workflow.core import alerts, audit
@@ -40,7 +40,7 @@ LOOKING_ALLOWANCE = Decimal("0.50")
 LANDS_WITHIN = timedelta(minutes=30)
 _PARTIAL_ANSWERS_FOR = timedelta(hours=6)  # unlike failed reads, they cost money
 _LONGEST_GAP = 600
-_WHAT_STAFF_CAN_DO = "Check the account on X, then mark it published, send it again or cancel it."
+WHAT_STAFF_CAN_DO = "Check the account on {network}, then mark it published, send it again or cancel it."
 _SETTLER = system("settler")
 
 
@@ -138,7 +138,7 @@ def mark_published(actor: Actor, draft_id: int, link: str, *, ask_if_different: 
     draft = visible_draft(actor, draft_id)
     with audit.recording_refusals(actor, "resolve", draft):
         actor.require(Right.REVIEW)
-        tweet_id = parse_post_id(link)
+        tweet_id = draft.account.net.parse_post_id(link)
         attempt = unknown_attempt(draft)
         if attempt is None:
             raise cannot(draft, "resolved")
@@ -147,6 +147,7 @@ def mark_published(actor: Actor, draft_id: int, link: str, *, ask_if_different: 
             actor, draft.account, POST_LOOKUP, lambda x: x.post(tweet_id), essential=True, step=True
         )
         post, sent = timeline.in_our_time(draft.account, found.items[0]), evidence.sent_by(attempt)
+        tweet_id, judge = post.id, rules(draft.account.net)  # a link may spell the id in another way
         if post.author_id != user_id:
             raise invalid(f"Post {tweet_id} is not by {draft.account}. Give the link of this draft's post.")
         if post.reply_to != sent.reply_to or (post.created_at and post.created_at < sent.not_before):
@@ -154,16 +155,16 @@ def mark_published(actor: Actor, draft_id: int, link: str, *, ask_if_different: 
                 f"Post {tweet_id} is older than the attempt, or replies to something else. Check the link."
             )
         # Staff can see that X has changed the text beyond our matching; an agent gets no such trust.
-        if actor.is_agent and not is_proven(sent, post):
+        if actor.is_agent and not judge.is_proven(sent, post):
             raise invalid(
                 f"Post {tweet_id} does not have this part's text, media and poll. Check it, or ask staff."
             )
-        if ask_if_different and not find_matches(sent, [post]):
+        if ask_if_different and not judge.find_matches(sent, [post]):
             raise DifferentPost(sent, post)
     with changing(actor, draft_id, "resolve") as draft:
         if unknown_attempt(draft) != attempt:
             raise cannot(draft, "resolved")
-        if not evidence.unowned([post]):
+        if not evidence.unowned(draft.account, [post]):
             raise invalid(f"Post {tweet_id} already belongs to another part. Check the link.")
         return attempts.record_post(actor, attempt, tweet_id, verb="resolve")
 
@@ -190,7 +191,8 @@ def read_timeline(
 
 def ask_staff(actor: Actor, draft: Draft, finding: str) -> None:
     """Ends the looking for an unconfirmed draft, whose lock the caller holds."""
-    amend(draft, looks=LOOKS, wake_at=None, reason=f"{finding} {_WHAT_STAFF_CAN_DO}", **NOTHING_RESERVED)
+    advice = WHAT_STAFF_CAN_DO.format(network=draft.account.net.label)
+    amend(draft, looks=LOOKS, wake_at=None, reason=f"{finding} {advice}", **NOTHING_RESERVED)
     audit.record(actor, "ask_staff", draft, note=draft.reason, error_code=draft.error_code)
     _alert(draft, "staff")
 
@@ -206,7 +208,9 @@ def _conclude(sought: _Sought, posts: list[Post], failure: PostdeskError | None,
             attempts.record_post(_SETTLER, attempt, finding.proven.id, verb="adopt")
             return
         if finding.partial:
-            failure = PartialAnswer("A post like this one lacks a field that it takes to tell.")
+            failure = PartialAnswer(
+                "A post like this one lacks a field that it takes to tell.", draft.account
+            )
         if finding.lookalikes or finding.matches or isinstance(failure, PartialAnswer):
             attempt.inconclusive = True
             attempt.save(update_fields=["inconclusive"])
@@ -220,7 +224,7 @@ def _after_failure(draft: Draft, attempt: Attempt, failure: PostdeskError) -> No
     why = f"Its timeline could not be read: {failure.message}"
     too_long = timezone.now() - attempt.started_at > _PARTIAL_ANSWERS_FOR
     if failure.code is Code.BUDGET_EXCEEDED or (isinstance(failure, PartialAnswer) and too_long):
-        ask_staff(_SETTLER, draft, f"The post may be live on X. {why}")
+        ask_staff(_SETTLER, draft, f"The post may be live on {draft.account.net.label}. {why}")
     else:
         _look_later(draft, attempt, why)
 
@@ -241,7 +245,7 @@ def _may_send_once_more(draft: Draft, attempt: Attempt) -> bool:
     others = Attempt.objects.filter(part=attempt.part_id).exclude(pk=attempt.pk)
     return (
         draft.account.send_once_more
-        and not draft.account.is_sandbox
+        and draft.account.uses_x_api  # it leans on X's refusal of duplicates
         and not attempt.inconclusive
         and not others.exclude(outcome=Attempt.Outcome.NOT_POSTED, pk__lt=attempt.pk).exists()
         and (draft.begun or attempt.started_at > holds.late_before())
@@ -258,7 +262,10 @@ def _look_later(draft: Draft, attempt: Attempt, why: str) -> None:
     """This look does not count. Staff are told once it has taken as long as all the looks would have."""
     first_gap = settings.POSTDESK_SETTLE_SECONDS
     waited = (timezone.now() - attempt.started_at).total_seconds()
-    reason = f"The post may be live on X, so it is not sent again. {why} Postdesk keeps looking."
+    reason = (
+        f"The post may be live on {draft.account.net.label}, so it is not sent again. {why} "
+        "Postdesk keeps looking."
+    )
     amend(draft, reason=reason, wake_at=after(min(max(first_gap, waited / 4), _LONGEST_GAP)))
     if waited > first_gap * 2**LOOKS + settings.POSTDESK_X_TIMEOUT:
         _alert(draft, "looking")
@@ -271,7 +278,10 @@ def _in_words(draft: Draft, attempt: Attempt, finding: Finding) -> str:
     if finding.lookalikes:
         return f"The timeline has posts with its words, but other media, options, links or targets ({ids})."
     if draft.attempts.latest("pk") != attempt:
-        return "X refused it again as a duplicate, so it is probably live, but it is not on the timeline."
+        return (
+            f"{draft.account.net.label} refused it again as a duplicate, so it is probably live, "
+            "but it is not on the timeline."
+        )
     return "It is not on the account's timeline, so it was probably not posted."
 
 

@@ -32,7 +32,10 @@ def stop(actor: Actor, draft: Draft, error: PostdeskError) -> None:
         pause = backoff(settings.POSTDESK_RETRY_SECONDS, draft.tries + 1, SCHEDULED_FACTOR)
         _wait(actor, draft, error, pause, tries=draft.tries + 1)
     elif error.code is Code.X_UNAVAILABLE:
-        reason = f"{MAX_TRIES} tries did not get it to X. {error.message} Resume it once that is mended."
+        reason = (
+            f"{MAX_TRIES} tries did not get it to {draft.account.net.label}. {error.message} "
+            "Resume it once that is mended."
+        )
         _hold(draft, holds.Cause.UNREACHABLE, reason)
     elif error.code is Code.NOT_CONFIGURED:  # X never saw it
         _hold(draft, holds.Cause.UNREACHABLE, f"{error.message} Then resume it.")
@@ -50,9 +53,12 @@ def unconfirm(actor: Actor, draft: Draft, why: str) -> None:
     # An earlier attempt's id may have come in meanwhile, and then there is nothing to wait for.
     unsettled.filter(part__tweet_id__gt="").update(outcome=Attempt.Outcome.GIVEN_UP)
     if not unsettled.update(outcome=Attempt.Outcome.UNKNOWN, detail=audit.storable(why)):
-        carry_on(draft, "The part was found on X.")
+        carry_on(draft, f"The part was found on {draft.account.net.label}.")
         return
-    reason = f"The post may be live on X, so it is not sent again. Postdesk will look for it there. ({why})"
+    reason = (
+        f"The post may be live on {draft.account.net.label}, so it is not sent again. "
+        f"Postdesk will look for it there. ({why})"
+    )
     first_look = after(settings.POSTDESK_SETTLE_SECONDS)
     move(draft, State.UNCONFIRMED, reason, error_code=Code.OUTCOME_UNKNOWN, wake_at=first_look)
     _record(actor, "unconfirm", draft)

@@ -10,6 +10,7 @@ from django.utils import timezone
 from social.contract.actors import Actor
 from social.contract.endpoints import TIMELINE
 from social.contract.errors import Code, PostdeskError
+from social.contract.networks import DEFAULT
 from social.contract.prices import Item, dollars
 from social.contract.records import Page, Paging, Post
 from social.models import Account
@@ -27,8 +28,9 @@ _MOST_PAGES = REACH // MIN_PAGE
 class PartialAnswer(PostdeskError):
     """X answered, and charged for it, but left out something that may be the post."""
 
-    def __init__(self, detail: str = "") -> None:
-        super().__init__(Code.X_UNAVAILABLE, f"X gave only a partial answer. {detail}".strip())
+    def __init__(self, detail: str = "", account: Account | None = None) -> None:
+        label = (account.net if account else DEFAULT).label
+        super().__init__(Code.X_UNAVAILABLE, f"{label} gave only a partial answer. {detail}".strip())
 
 
 def read(
@@ -47,7 +49,7 @@ def read(
     end = until if until and until < timezone.now() - CLOCK_SLACK else None
 
     def read_page(token: str, offset: timedelta) -> Page[Post]:
-        size, reserved = _page_size(account, spend.prices()[item], allowance)
+        size, reserved = _page_size(account, spend.prices(account)[item], allowance)
         paging = Paging(size, token, start_time=since + offset, end_time=end and end + offset, polls=polls)
         page = calls.call(
             actor,
@@ -60,7 +62,7 @@ def read(
             tries=1,
             essential=True,
         )
-        _require_whole(page)
+        _require_whole(account, page)
         return page
 
     offset = clock.offset(account)
@@ -74,7 +76,7 @@ def read(
             return [in_our_time(account, post) for post in posts]
         page = read_page(page.next_token, offset)
         posts += page.items
-    raise PartialAnswer("Its pages did not end.")
+    raise PartialAnswer("Its pages did not end.", account)
 
 
 def in_our_time(account: Account, post: Post) -> Post:
@@ -101,13 +103,13 @@ def _page_size(account: Account, price: Decimal, allowance: Decimal) -> tuple[in
     return size, 0 if budget.remaining else size
 
 
-def _require_whole(page: Page[Post]) -> None:
+def _require_whole(account: Account, page: Page[Post]) -> None:
     # That a post which one of these points at is gone says nothing about these.
     targets = {target for post in page.items for target in (post.reply_to, post.quote_of, post.repost_of)}
     elsewhere = targets - {"", *(post.id for post in page.items)}
     for miss in page.misses:
         if miss.resource_id not in elsewhere:
-            raise PartialAnswer(miss.detail)
+            raise PartialAnswer(miss.detail, account)
     for post in page.items:
         if not (post.created_at and (post.text or post.media_keys or post.has_poll or post.quote_of)):
-            raise PartialAnswer(f"Post {post.id} came without its time or its content.")
+            raise PartialAnswer(f"Post {post.id} came without its time or its content.", account)

@@ -6,19 +6,19 @@ from collections.abc import Collection
 from django.db.models import Q
 
 from social.contract.actors import Actor
-from social.contract.auth import AuthMode
 from social.contract.content import Content
 from social.contract.endpoints import DELETE_POST
 from social.contract.errors import Code, PostdeskError, invalid
 from social.contract.states import WAITING_TO_GO, RequestState, State
 from social.models import Account, ActionRequest, Draft, Part
+from social.models.accounts import Realm
 from social.workflow.core import alerts, audit
 from social.workflow.drafts.moves import amend, locked_draft, move
 
 _YET_TO_GO = (State.PENDING, *WAITING_TO_GO, State.HELD)
 
-# The follow-ups of each post, by its id and whether it is in the sandbox.
-FollowUps = dict[tuple[str, bool], set[Draft]]
+# The follow-ups of each post, by its id and its realm.
+FollowUps = dict[tuple[str, Realm], set[Draft]]
 
 
 def find(post_ids: Collection[str]) -> FollowUps:
@@ -29,7 +29,7 @@ def find(post_ids: Collection[str]) -> FollowUps:
     for part in parts.select_related("draft__account") if post_ids else ():
         draft = part.draft
         for post_id in [part.tweet_id] if part.tweet_id else filter(None, (draft.reply_to, draft.quote_of)):
-            found[post_id, draft.account.is_sandbox].add(draft)
+            found[post_id, draft.account.realm].add(draft)
     return found
 
 
@@ -45,7 +45,7 @@ def hold(actor: Actor, account: Account, post_ids: Collection[str]) -> None:
     """For posts that are gone. Call it in no transaction: it takes the lock of each follow-up's account."""
     found = find(post_ids)
     for post_id in post_ids:
-        for seen in found[post_id, account.is_sandbox]:
+        for seen in found[post_id, account.realm]:
             with locked_draft(seen.account_id, seen.pk) as draft:
                 unchanged = draft.state in _YET_TO_GO and draft.content_hash == seen.content_hash
                 if unchanged and draft.hold_cause != Draft.HoldCause.DELETED:
@@ -59,11 +59,10 @@ def obstacle(account: Account, content: Content) -> PostdeskError | None:
         deletes = ActionRequest.objects.filter(
             state=RequestState.DONE, endpoint=DELETE_POST.name, target_post_id=post_id
         )
-        modes = [
-            *parts.values_list("draft__account__auth_mode", flat=True),
-            *deletes.values_list("account__auth_mode", flat=True),
-        ]
-        if any((mode == AuthMode.SANDBOX) == account.is_sandbox for mode in modes):
+        if (
+            parts.filter(account.neighbours("draft__account__")).exists()
+            or deletes.filter(account.neighbours("account__")).exists()
+        ):
             return invalid(_reason(post_id, begun=False))
     return None
 

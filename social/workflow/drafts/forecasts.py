@@ -11,11 +11,10 @@ from social.contract.actors import Actor, Right
 from social.contract.content import Content
 from social.contract.errors import PostdeskError
 from social.contract.policy import Effect, Verdict
-from social.kernel.length import weighted_length
 from social.kernel.memo import remembering
 from social.models import Account, Draft
 from social.workflow.core.authorship import why_not_approve, with_editor
-from social.workflow.drafts import composing, preflight, timing
+from social.workflow.drafts import composing, display, preflight, timing
 from social.workflow.drafts.warnings import link_for_quote
 
 
@@ -71,7 +70,10 @@ def dry_run(
     notes = [*stops, *([unreachable.message] if unreachable else []), *found.warnings]
     return DryRun(
         content=found.content,
-        lengths=[weighted_length(part.text) for part in found.content.parts],
+        lengths=[
+            display.count(part.text, account.net, found.content.content_warning)
+            for part in found.content.parts
+        ],
         verdict=verdict,
         cost=found.cost,
         warnings=list(dict.fromkeys(notes)),

@@ -20,7 +20,6 @@ from social.contract.networks import Network
 from social.contract.policy import Verdict
 from social.kernel.fingerprint import approval_hash, part_hash, words_hash
 from social.kernel.policy import posts_named_by
-from social.kernel.pricing import estimate
 from social.kernel.validation import MAX_DRAFT_SIZE, MAX_TEXT_SIZE, check_size, normalise, validate
 from social.models import Account, Draft
 from social.workflow.core.actors import check_hourly_limit
@@ -30,7 +29,7 @@ from social.workflow.drafts.room import Room, room_for
 from social.workflow.drafts.warnings import Context
 from social.workflow.gateway import access, rate_windows, spend
 from social.workflow.media.copies import other_forms
-from social.workflow.media.limits import check_videos
+from social.workflow.media.limits import check_files, check_videos
 
 
 @dataclass
@@ -90,7 +89,7 @@ class Findings:
 
     @cached_property
     def cost(self) -> Decimal:
-        return estimate(self.content.parts, self._context.prices, sensitive=self.content.sensitive)
+        return self._context.cost(self.account, self.content)
 
     @cached_property
     def _context(self) -> Context:
@@ -161,6 +160,7 @@ def _find_obstacles(found: Findings) -> None:
         obstacles.append(error)
     with noting(obstacles):
         check_videos(account, content)
+        check_files(account, content, fitted=bool(draft and _is_stored(draft, content)))
     if account.daily_limit and len(content.parts) > account.daily_limit:
         size = (
             f"The thread has {len(content.parts)} parts, and {account} may post {account.daily_limit} a day."

@@ -9,6 +9,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from social.contract.errors import Code, PostdeskError
+from social.contract.networks import Can
 from social.contract.states import STOPPED, UNDER_WAY, State
 from social.contract.times import in_words
 from social.models import Attempt, Draft, Part
@@ -34,8 +35,8 @@ class MayBeLive(PostdeskError):
         )
         super().__init__(
             Code.DUPLICATE_TWEET,
-            f"{earlier} sent {what}, and got no clear answer, so it may be live on X. "
-            f"Do not send it again. {way_on}",
+            f"{earlier} sent {what}, and got no clear answer, "
+            f"so it may be live on {earlier.account.net.label}. Do not send it again. {way_on}",
         )
 
 
@@ -189,4 +190,6 @@ def _warning(draft: Draft, twin: Draft) -> str:
         else (f"is {twin.state} for", twin.due_at)
     )
     when = f"{how} {in_words(at, draft.account.zone)}" if at else f"is {twin.state}"
-    return f"{twin} has the same content and {when}. X may refuse a repeat as a duplicate."
+    net = draft.account.net
+    risk = f" {net.label} may refuse a repeat as a duplicate." if net.can(Can.REFUSES_DUPLICATES) else ""
+    return f"{twin} has the same content and {when}.{risk}"

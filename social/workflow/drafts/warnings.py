@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from decimal import Decimal
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Q
@@ -10,19 +11,22 @@ from django.utils import timezone
 
 from social.contract.content import Content
 from social.contract.ids import post_url, quoted
-from social.contract.prices import Item, Prices, dollars
+from social.contract.networks import Can
+from social.contract.prices import FREE, Item, Prices, dollars
 from social.contract.states import UNDER_WAY, State
 from social.kernel.fingerprint import texts_hash
 from social.kernel.links import find_links, find_mentions, listed
+from social.kernel.pricing import estimate
 from social.kernel.warnings import content_warnings
 from social.models import Account, Draft, Part, SeenPost
+from social.models.accounts import Realm
 
 _SAME_TEXT_WINDOW = timedelta(days=30)
 
 
 def link_for_quote(account: Account, content: Content) -> str:
     """The link to put in the text, if the content has a quote and the account's plan has none."""
-    refused = content.quote_of.isdigit() and account.tier != "Enterprise" and not account.is_sandbox
+    refused = content.quote_of.isdigit() and account.tier != "Enterprise" and account.uses_x_api
     return post_url("", content.quote_of) if refused else ""
 
 
@@ -30,10 +34,10 @@ def link_for_quote(account: Account, content: Content) -> str:
 class Context:
     """What the database knows that bears on some posts, fetched once for all of them."""
 
-    prices: Prices
+    prices: Prices  # X's
     posters: dict[str, int]  # post id: the account that posted it
-    seen: dict[tuple[str, bool], SeenPost]
-    same_text: dict[str, set[int]]  # texts hash: real accounts that have it out or on its way
+    seen: dict[tuple[str, Realm], SeenPost]
+    same_text: dict[str, set[int]]  # texts hash: real X accounts that have it out or on its way
     replies: dict[tuple[int, str], list[int]]  # account and post id: the drafts that answer it
 
     @classmethod
@@ -41,33 +45,41 @@ class Context:
         targets = {
             target for content in contents for target in (content.reply_to, content.quote_of) if target
         }
-        seen: dict[tuple[str, bool], SeenPost] = {}
+        seen: dict[tuple[str, Realm], SeenPost] = {}
         posters: dict[str, int] = {}
         if targets:
-            seen = {(row.post_id, row.sandbox): row for row in SeenPost.objects.filter(post_id__in=targets)}
+            seen = {(row.post_id, row.realm): row for row in SeenPost.objects.filter(post_id__in=targets)}
             ids = targets | {row.quote_of for row in seen.values() if row.quote_of}
             posters = dict(Part.objects.filter(tweet_id__in=ids).values_list("tweet_id", "draft__account_id"))
         same_text: dict[str, set[int]] = {}
         replies: dict[tuple[int, str], list[int]] = {}
         for other in _related_drafts(contents):
-            if other["is_twin"] and not Account(auth_mode=other["account__auth_mode"]).is_sandbox:
+            account = Account(auth_mode=other["account__auth_mode"], network=other["account__network"])
+            if other["is_twin"] and account.uses_x_api:
                 same_text.setdefault(other["texts_hash"], set()).add(other["account_id"])
             if other["is_reply"]:
                 replies.setdefault((other["account_id"], other["reply_to"]), []).append(other["pk"])
         return cls(prices, posters, seen, same_text, replies)
 
+    def cost(self, account: Account, content: Content) -> Decimal:
+        return estimate(
+            content.parts, self.prices if account.net.priced else FREE, sensitive=content.sensitive
+        )
+
     def warnings(self, account: Account, content: Content, draft: Draft | None = None) -> list[str]:
         """`draft` is the one that has the content, or is to have it."""
-        found = [*content_warnings(content), *self._about_links(content)]
+        found = content_warnings(content, account.net)
+        if account.net.priced:
+            found += self._about_links(content)
         if link := link_for_quote(account, content):
             found.append(
                 "Quotes are not part of X's self-serve plans, so X will probably refuse this one. "
                 f"Remove the quote and end the text with {link} instead. "
                 f"A post with a link costs {dollars(self.prices[Item.POST_WITH_LINK])}."
             )
-        if content.reply_to.isdigit():
+        if account.net.is_post_id(content.reply_to):
             found += self._about_reply(account, content.reply_to, draft)
-        if not account.is_sandbox and self.same_text.get(texts_hash(content), set()) - {account.pk}:
+        if account.uses_x_api and self.same_text.get(texts_hash(content), set()) - {account.pk}:
             found.append(
                 "Another of your accounts has the same text. X's rules forbid that, and it suspends for it."
             )
@@ -87,7 +99,8 @@ class Context:
             )
 
     def _about_reply(self, account: Account, target: str, draft: Draft | None) -> Iterator[str]:
-        if account.tier != "Enterprise" and not self._invited(account, target):
+        on_x = account.net.can(Can.X_API)
+        if on_x and account.tier != "Enterprise" and not self._invited(account, target):
             yield (
                 f"Post {target} is not known to mention or quote this account. "
                 "X may refuse to let it reply to a post that did not invite it."
@@ -95,13 +108,13 @@ class Context:
         if others := [pk for pk in self.replies.get((account.pk, target), ()) if not draft or pk != draft.pk]:
             yield (
                 f"This is a second reply to post {target}: the account already has one published or on its "
-                f"way ({listed(f'draft {pk}' for pk in others)}). X's automation rules allow one reply."
-            )
+                f"way ({listed(f'draft {pk}' for pk in others)})."
+            ) + (" X's automation rules allow one reply." if on_x else "")
 
     def _invited(self, account: Account, post_id: str) -> bool:
         if account.pk and self.posters.get(post_id) == account.pk:
             return True
-        post = self.seen.get((post_id, account.is_sandbox))
+        post = self.seen.get((post_id, account.realm))
         return post is not None and (
             post.author_id == account.x_user_id
             or account.handle.lower() in find_mentions(post.text)
@@ -120,5 +133,12 @@ def _related_drafts(contents: Sequence[Content]) -> Iterable[Mapping[str, Any]]:
     )
     found = Draft.objects.filter(twin | reply).annotate(is_twin=twin, is_reply=reply)
     return found.values(
-        "pk", "account_id", "account__auth_mode", "texts_hash", "reply_to", "is_twin", "is_reply"
+        "pk",
+        "account_id",
+        "account__auth_mode",
+        "account__network",
+        "texts_hash",
+        "reply_to",
+        "is_twin",
+        "is_reply",
     )

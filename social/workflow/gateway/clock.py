@@ -1,4 +1,4 @@
-"""How far X's clock is from ours, as the dates of its answers tell."""
+"""How far a network's clock is from ours, as the dates of its answers tell."""
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
@@ -34,12 +34,16 @@ def learn(account: Account, answers: Iterable[AnswerHeaders], asked_at: datetime
 def complaint(accounts: Iterable[Account]) -> str:
     """What to tell staff if the offset that was learned last is large."""
     # In X's time, since ours may have been put right in between.
-    learned = [(at + offset(each), each.clock_offset) for each in accounts if (at := each.clock_offset_at)]
-    seconds = max(learned)[1] if learned else 0
+    learned = [
+        (at + offset(each), each.clock_offset, each.net.label)
+        for each in accounts
+        if (at := each.clock_offset_at)
+    ]
+    _, seconds, label = max(learned) if learned else (None, 0, "")
     if abs(seconds) < LARGE_SECONDS:
         return ""
     return (
-        f"This machine's clock is {abs(seconds)} seconds {'behind' if seconds > 0 else 'ahead of'} X's, so "
-        f"scheduled posts go out {'late' if seconds > 0 else 'early'}. Set the clock (turn on NTP), then run "
-        "`doctor --online`."
+        f"This machine's clock is {abs(seconds)} seconds {'behind' if seconds > 0 else 'ahead of'} "
+        f"{label}'s, so scheduled posts go out {'late' if seconds > 0 else 'early'}. "
+        "Set the clock (turn on NTP), then run `doctor --online`."
     )

@@ -54,7 +54,7 @@ def balance(accounts: Iterable[Account] | None = None) -> Balance | None:
     if not readings:
         return None
     read_at, account = max(readings, key=lambda reading: reading[0])
-    on_x = Account.objects.exclude(auth_mode=AuthMode.SANDBOX)
+    on_x = Account.objects.filter(account.neighbours())
     spent = Charge.objects.filter(account__in=on_x, at__gt=read_at).aggregate(usd=Sum("usd"))["usd"] or 0
     drafts = Draft.objects.filter(account__in=on_x, state__in=WAITING_TO_GO).order_by("due_at")
     parts = Part.objects.filter(draft__in=drafts[:MOST_DRAFTS], tweet_id="")

@@ -56,6 +56,10 @@ def account_budget(account: Account) -> Budget:
     return Budget(account, _spent(reserved, Q(account=account.pk or 0)))
 
 
+def agent_budget_on(agent: Agent, account: Account) -> Budget:
+    return agent_budget(agent, sandbox=account.is_sandbox)
+
+
 def agent_budget(agent: Agent, *, sandbox: bool) -> Budget:
     """Pretend money and real money are counted apart."""
     side = Q(account__auth_mode=AuthMode.SANDBOX)
@@ -73,7 +77,7 @@ def budgets(account: Account, agent_id: int | None) -> list[Budget]:
     if agent_id:
         agents = Agent.objects.filter(pk=agent_id, monthly_budget__gt=0)
         locked = agents.select_for_update(no_key=True) if connection.in_atomic_block else agents
-        found += [agent_budget(agent, sandbox=account.is_sandbox) for agent in locked]
+        found += [agent_budget_on(agent, account) for agent in locked]
     return found
 
 

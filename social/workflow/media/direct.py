@@ -58,7 +58,7 @@ def upload(actor: Actor, account: Account, source: intake.Source, alt_text: str,
         alt_text = _checked_alt_text(alt_text)
         refuse_if_paused(account)
         access.require(account, UPLOAD_IMAGE)
-        limits = video_limits(account, assume_premium=not (account.x_user_id or account.is_sandbox))
+        limits = video_limits(account, assume_premium=account.uses_x_api and not account.x_user_id)
         with intake.inspected(source, limits, progress) as inspected:
             cancellation.check()
             _check_subscription(actor, account, inspected)

@@ -8,7 +8,7 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 
 from social.contract.actors import Actor, Right
 from social.contract.errors import invalid
-from social.models import Attachment, AutosavedFile, MediaFile, MediaUpload
+from social.models import Attachment, AutosavedFile, MediaFile, MediaUpload, Part
 from social.workflow.core import audit
 from social.workflow.media import store
 
@@ -33,12 +33,12 @@ def take_back(actor: Actor, files: Iterable[MediaFile]) -> None:
 
 def why_kept(file: MediaFile) -> str:
     """Why a file cannot be removed now, or "" if it can."""
-    if file.attachments.exists():
+    if file.attachments.exists() or file.cards.exists():
         return "A draft uses this file, so it stays in the library."
     if AutosavedFile.objects.filter(file=file).exists():
         return "Someone has this file in a post that they have not saved yet."
     if file.uploads.exclude(status=MediaUpload.Status.FAILED).exists():
-        return "This file was uploaded to X, and an agent may still post it by its media id."
+        return "This file was uploaded, and an agent may still post it by its media id."
     return ""
 
 
@@ -55,6 +55,7 @@ def remove_unused(actor: Actor, candidates: QuerySet[MediaFile], *, step: bool =
     """A failed upload does not keep its file, and stays on record without it."""
     unused = candidates.filter(
         ~Exists(Attachment.objects.filter(file=OuterRef("pk"))),
+        ~Exists(Part.objects.filter(card_image=OuterRef("pk"))),
         ~Exists(AutosavedFile.objects.filter(file=OuterRef("pk"))),
         ~Exists(MediaUpload.objects.filter(file=OuterRef("pk")).exclude(status=MediaUpload.Status.FAILED)),
     )

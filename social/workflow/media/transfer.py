@@ -1,4 +1,4 @@
-"""One turn of work on an upload: the calls to X, as far as they go without waiting."""
+"""One turn of work on an upload: the calls to the network, as far as they go without waiting."""
 
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -178,14 +178,15 @@ class _Turn:
         if answer.processing is Processing.FAILED:
             reason = answer.error.rstrip(".") or "it gave no reason"
             raise _Refused(
-                f"X could not process “{self.file}”: {reason}. Export it again, or use another file."
+                f"{self.job.account.net.label} could not process “{self.file}”: {reason}. "
+                "Export it again, or use another file."
             )
         allowed = DEADLINE + DEADLINE_PER_SEGMENT * upload.segments
         allowed += timedelta(seconds=self.file.duration_seconds or 0)
         if now > learned["sent_at"] + allowed:
             raise _Refused(
-                f"X had not finished processing “{self.file}” after {allowed.seconds // 60} minutes. "
-                "Try again later, or use a shorter file."
+                f"{self.job.account.net.label} had not finished processing “{self.file}” "
+                f"after {allowed.seconds // 60} minutes. Try again later, or use a shorter file."
             )
         gap = min(answer.check_after_secs, _LONGEST_GAP_SECONDS) or settings.POSTDESK_RETRY_SECONDS / 2
         ledger.release(upload, check_at=after(gap))

@@ -1,7 +1,7 @@
 """Makes a media id good at the moment that it is needed."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 
 from django.conf import settings
@@ -10,6 +10,7 @@ from django.utils import timezone
 from social.contract.actors import Actor
 from social.contract.content import Media
 from social.contract.errors import Code, PostdeskError
+from social.contract.networks import Can
 from social.models import Account, MediaFile, MediaUpload
 from social.workflow.media import ledger, transfer
 from social.workflow.media.progress import Stage
@@ -38,7 +39,9 @@ def ready_id(
     if upload.status != ledger.Status.READY:
         raise PostdeskError(
             Code.MEDIA_UPLOAD_ERROR,
-            f"X is still processing “{file}”." if upload.check_at else f"“{file}” is still being uploaded.",
+            f"{account.net.label} is still processing “{file}”."
+            if upload.check_at
+            else f"“{file}” is still being uploaded.",
             retryable=True,
             retry_after_ms=round(seconds_to_wait(upload) * 1000),
         )
@@ -49,6 +52,19 @@ def discard(account: Account, media_ids: Iterable[str]) -> None:
     """X refused these ids. They count as expired, so an agent may still name a file by one."""
     now = timezone.now()
     account.uploads.filter(media_id__in=list(media_ids), expires_at__gt=now).update(expires_at=now)
+
+
+def use_up(account: Account, media_ids: Sequence[str]) -> None:
+    """They are going out with a post. Where an id serves one post, the next gets an upload of its own."""
+    if media_ids and not account.net.can(Can.REUSABLE_UPLOADS):
+        discard(account, media_ids)
+
+
+def are_used_up(account: Account, media_ids: Sequence[str]) -> bool:
+    if not media_ids or account.net.can(Can.REUSABLE_UPLOADS):
+        return False
+    usable = account.uploads.filter(media_id__in=media_ids, expires_at__gt=timezone.now())
+    return not set(media_ids) <= set(usable.values_list("media_id", flat=True))
 
 
 def advance(job: Job, needed_at: datetime | None = None) -> tuple[MediaUpload, bool]:

@@ -1,6 +1,7 @@
-"""Reads from X: allowed, paid for by the item, and remembered where policy or a reviewer needs them."""
+"""Reads from a network: allowed, paid for, and remembered where policy or a reviewer needs them."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +11,7 @@ from social.contract.catalogue.raw import any_raw, raw_endpoint
 from social.contract.catalogue.reads import READS
 from social.contract.catalogue.rows import Read, Shape
 from social.contract.endpoints import ME, POST_LOOKUP, TIMELINE
-from social.contract.errors import invalid
+from social.contract.errors import PostdeskError, invalid
 from social.contract.prices import Item
 from social.contract.records import Page, Paging, Post, User
 from social.kernel import raw
@@ -30,15 +31,27 @@ _ONE_LIST = next(row for row in READS if row.shape is Shape.LIST and row.single)
 def read(actor: Actor, account: Account, row: Read, arguments: Mapping[str, Any]) -> dict[str, Any]:
     """One item, or a page of them, as an agent sees it."""
     page = _read_page(actor, account, row, arguments)
-    return Presenter(account.time_zone, seen_posts.handles_in(account, page), not account.is_sandbox).result(
-        row, page
-    )
+    return Presenter(account.time_zone, seen_posts.handles_in(account, page), account.net).result(row, page)
 
 
 def fetch_post(actor: Actor, account: Account, post_id: str) -> SeenPost | None:
     """Reads a post so that a reviewer can see it. None if it is only a repost of another."""
     (post,) = _read_page(actor, account, _ONE_POST, {"tweet_id": post_id}).items
-    return SeenPost.objects.filter(post_id=post.id, sandbox=account.is_sandbox).first()
+    return seen_posts.seen_by(account).filter(post_id=post.id).first()
+
+
+def named_post(actor: Actor, account: Account, link: str) -> str:
+    """The id of the post that a change is aimed at.
+
+    Where reading is free the post is read: a link may spell its id in another way, and a reviewer sees it.
+    """
+    post_id = account.net.parse_post_id(link)
+    if not (account.net.priced or seen_posts.own_among(account, [post_id])):
+        with suppress(PostdeskError):  # the change itself will say what is wrong
+            page = calls.call(actor, account, POST_LOOKUP, lambda x: x.post(post_id), tries=1)
+            seen_posts.remember_posts(account, page)
+            return page.items[0].id
+    return post_id
 
 
 def read_raw(actor: Actor, account: Account, path: str, query: Mapping[str, Any]) -> dict[str, Any]:
@@ -63,7 +76,7 @@ def read_raw(actor: Actor, account: Account, path: str, query: Mapping[str, Any]
 def _read_page(actor: Actor, account: Account, row: Read, arguments: Mapping[str, Any]) -> Page[Any]:
     with audit.recording_refusals(actor, "read", account):
         actor.require(row.right, account.pk)
-        return _fetch(actor, account, row, checked(row, arguments))
+        return _fetch(actor, account, row, checked(row, arguments, account.net))
 
 
 def _fetch(actor: Actor, account: Account, row: Read, values: Values, *, step: bool = False) -> Page[Any]:

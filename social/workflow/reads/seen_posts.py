@@ -1,15 +1,18 @@
-"""The posts that drafts and requests point at, as far as we know them without asking X."""
+"""The posts that drafts and requests point at, as far as we know them without asking their network."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
+from social.contract.ids import MAX_HANDLE, MAX_ID
 from social.contract.records import Page, Post
 from social.kernel.visible import visible
 from social.models import Account, Part, SeenPost
+from social.models.accounts import Realm
 
 # X's terms give this long to drop a post that its author has removed, and we cannot know which those are.
 KEEP_OTHERS_POSTS = timedelta(hours=24)
@@ -22,28 +25,30 @@ class KnownPost:
     text: str
 
 
-def known_posts(post_ids: Iterable[str]) -> dict[tuple[str, bool], KnownPost]:
-    """By post id and whether it is in the sandbox."""
+def known_posts(post_ids: Iterable[str]) -> dict[tuple[str, Realm], KnownPost]:
+    """By post id and realm."""
     ids = set(filter(None, post_ids))
     known = {
-        (seen.post_id, seen.sandbox): KnownPost(seen.author_handle, seen.text)
+        (seen.post_id, seen.realm): KnownPost(seen.author_handle, seen.text)
         for seen in SeenPost.objects.filter(post_id__in=ids)
         if seen.text
     }
     for part in Part.objects.filter(tweet_id__in=ids).select_related("draft__account"):
         account = part.draft.account
-        known[part.tweet_id, account.is_sandbox] = KnownPost(account.handle, part.text)
+        known[part.tweet_id, account.realm] = KnownPost(account.handle, part.text)
     return known
 
 
+def seen_by(account: Account) -> QuerySet[SeenPost]:
+    return SeenPost.objects.filter(**account.realm._asdict())
+
+
 def own_among(account: Account, post_ids: list[str]) -> set[str]:
-    """Those that we posted, or whose author X confirmed. The handle in a URL proves nothing."""
+    """Those that we posted, or whose author the network confirmed. The handle in a URL proves nothing."""
     if not post_ids or not account.pk:
         return set()
     posted = Part.objects.filter(tweet_id__in=post_ids, draft__account=account)
-    seen = SeenPost.objects.filter(
-        post_id__in=post_ids, sandbox=account.is_sandbox, author_id=account.x_user_id
-    )
+    seen = seen_by(account).filter(post_id__in=post_ids, author_id=account.x_user_id)
     return {*posted.values_list("tweet_id", flat=True), *seen.values_list("post_id", flat=True)}
 
 
@@ -61,7 +66,7 @@ def in_own_conversation(account: Account, post_id: str) -> bool:
 
 def _above(account: Account, post_id: str) -> str:
     """A post nearer the root, the post itself if it is the root, or nothing if that is not known."""
-    seen = SeenPost.objects.filter(post_id=post_id, sandbox=account.is_sandbox)
+    seen = seen_by(account).filter(post_id=post_id)
     if root := seen.values_list("conversation_id", flat=True).first():
         return root
     ours = Part.objects.filter(tweet_id=post_id, draft__account=account.pk or 0)
@@ -87,13 +92,13 @@ def remember_posts(account: Account, page: Page[Post]) -> None:
     posts = {post.id: post for post in page.items if post.author_id and not post.repost_of}
     rows = [
         SeenPost(
-            sandbox=account.is_sandbox,
+            **account.realm._asdict(),
             post_id=post.id,
-            author_id=post.author_id[:20],
-            author_handle=handles.get(post.author_id, "")[:50],
+            author_id=post.author_id[:MAX_ID],
+            author_handle=handles.get(post.author_id, "")[:MAX_HANDLE],
             text=visible(post.text),
-            quote_of=post.quote_of[:20],
-            conversation_id=(post.conversation_id or post.reply_to or post.id)[:20],
+            quote_of=post.quote_of[:MAX_ID],
+            conversation_id=(post.conversation_id or post.reply_to or post.id)[:MAX_ID],
             seen_at=timezone.now(),
         )
         for _, post in sorted(posts.items())  # in one order, so that two readers cannot deadlock
@@ -103,6 +108,6 @@ def remember_posts(account: Account, page: Page[Post]) -> None:
     SeenPost.objects.bulk_create(
         rows,
         update_conflicts=True,
-        unique_fields=["post_id", "sandbox"],
+        unique_fields=["post_id", "sandbox", "site"],
         update_fields=["text", "conversation_id", "seen_at", *named],
     )

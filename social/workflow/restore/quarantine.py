@@ -18,7 +18,7 @@ from social.workflow.core.locks import locked_account
 from social.workflow.delivery import holds
 
 ACTOR = system("restore")
-_REQUEST_REASON = "The database was restored, and X may have made this change already. Check on X first."
+_REQUEST_REASON = "The database was restored, and {0} may have made this change already. Check on {0} first."
 
 
 def is_restored() -> bool:
@@ -54,5 +54,10 @@ def _quarantine(account_id: int, saved_at: datetime, *, certain: bool) -> None:
         holds.pause(ACTOR, account_id, pauses.Cause.RESTORED, pauses.RESTORED)
         for request in account.requests.filter(state=RequestState.APPROVED):
             move(request, RequestState.SENDING)
-            move(request, RequestState.UNCONFIRMED, _REQUEST_REASON, error_code=Code.OUTCOME_UNKNOWN)
+            move(
+                request,
+                RequestState.UNCONFIRMED,
+                _REQUEST_REASON.format(account.net.label),
+                error_code=Code.OUTCOME_UNKNOWN,
+            )
             audit.record(ACTOR, "unconfirm", request, note=request.reason, error_code=request.error_code)

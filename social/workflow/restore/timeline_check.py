@@ -12,7 +12,8 @@ from social.contract.endpoints import CREATE_POST
 from social.contract.errors import Code, PostdeskError
 from social.contract.records import Post
 from social.contract.states import TURNED_DOWN, State
-from social.kernel.matching import Sent, find_lookalikes, find_matches, is_proven, lacks_fields
+from social.kernel.matching import Sent
+from social.kernel.networks import Rules, rules
 from social.kernel.pricing import post_price
 from social.models import Account, Attempt, AuditLog, Charge, Draft, Part, RestoreCheck
 from social.workflow.core import alerts, audit
@@ -33,8 +34,7 @@ _PATIENCE_SECONDS = 3600
 _OVERLAP = timedelta(minutes=5)
 _UNCHECKABLE = (
     "It was due after the restored database was saved, and the timeline since then could not all be read. "
-    "Check the account on X, then mark it published, send it again or cancel it."
-)
+) + settling.WHAT_STAFF_CAN_DO
 
 # The way of an approved draft to its sending.
 _ROUTE = (State.HELD, State.SCHEDULED, State.QUEUED, State.SENDING)
@@ -117,7 +117,7 @@ def _check(check: RestoreCheck) -> bool:
     with locked_account(check.pk) as account:
         for draft in account.drafts.filter(state=State.SENDING):  # its sender belongs to the original
             stopping.reap(draft)
-        posts = evidence.unowned(posts)
+        posts = evidence.unowned(account, posts)
         found_posts.remember(account, posts)
         sharing = _Sharing(check, posts, since)
         sharing.run()
@@ -187,7 +187,7 @@ def _could_have_gone_out(draft: Draft, post: Post) -> bool:
 
 def _find(draft: Draft, posts: list[Post], since: datetime) -> list[_Pair]:
     """The longest chain of posts that its next unsent parts make."""
-    content = draft.content()
+    content, judge = draft.content(), rules(draft.account.net)
     chains: list[list[_Pair]] = [[]]
     parent = content.reply_to
     for part, wanted in zip(draft.parts.all(), content.parts, strict=True):
@@ -197,11 +197,13 @@ def _find(draft: Draft, posts: list[Post], since: datetime) -> list[_Pair]:
         anywhere = evidence.sent_as(
             draft.account_id, wanted, "", "" if part.index else content.quote_of, since
         )
+        anywhere = replace(anywhere, content_warning=content.content_warning, visibility=content.visibility)
         longer = []
         for chain in chains:
             sent = replace(anywhere, reply_to=chain[-1].post.id if chain else parent)
             longer += [
-                [*chain, _Pair(part, post, is_proven(sent, post))] for post in _candidates(sent, posts)
+                [*chain, _Pair(part, post, judge.is_proven(sent, post))]
+                for post in _candidates(judge, sent, posts)
             ]
         if not longer:
             break
@@ -210,9 +212,9 @@ def _find(draft: Draft, posts: list[Post], since: datetime) -> list[_Pair]:
     return max(reversed(chains), key=lambda chain: [pair.proven for pair in chain])
 
 
-def _candidates(sent: Sent, posts: list[Post]) -> list[Post]:
-    return find_matches(sent, posts) or [
-        post for post in find_lookalikes(sent, posts) if lacks_fields(sent, post)
+def _candidates(judge: Rules, sent: Sent, posts: list[Post]) -> list[Post]:
+    return judge.find_matches(sent, posts) or [
+        post for post in judge.find_lookalikes(sent, posts) if judge.lacks_fields(sent, post)
     ]
 
 
@@ -227,7 +229,12 @@ def _ask(draft: Draft, pairs: list[_Pair]) -> None:
         if draft.reason != reason:
             amend(draft, reason=reason, repeat_allowed=False)
             audit.record(ACTOR, "ask_staff", draft, note=reason)
-            alerts.about(alerts.Kind.UNCONFIRMED, draft, "may be on X already", cause=f"{draft.pk}:{post_id}")
+            alerts.about(
+                alerts.Kind.UNCONFIRMED,
+                draft,
+                f"may be on {draft.account.net.label} already",
+                cause=f"{draft.pk}:{post_id}",
+            )
         return
     for pair in pairs:
         attempt = _attempt_at(draft, pair.part, pair.post)
@@ -253,7 +260,7 @@ def _adopt(draft: Draft, part: Part, post: Post) -> None:
     if not part.attempts.filter(
         outcome__in=Attempt.UNSETTLED
     ).exists():  # its charge was lost with its attempt
-        usd, at = post_price(part.content(()), spend.prices()), post.created_at or timezone.now()
+        usd, at = post_price(part.content(()), spend.prices(draft.account)), post.created_at or timezone.now()
         Charge.objects.create(
             account_id=draft.account_id, agent_id=draft.payer_id, action=CREATE_POST.name, usd=usd, at=at
         )
@@ -264,10 +271,10 @@ def _adopt(draft: Draft, part: Part, post: Post) -> None:
 
 def _leave_to_staff(account: Account) -> None:
     """With no evidence to be had, each draft that was due may be live."""
-    due = account.drafts.filter(state__in=_ROUTE)
+    due, reason = account.drafts.filter(state__in=_ROUTE), _UNCHECKABLE.format(network=account.net.label)
     for draft in due.filter(due_at__lte=timezone.now()).select_for_update(no_key=True):
         if not draft.attempts.filter(outcome__in=Attempt.UNSETTLED).exists():
             part = draft.parts.filter(tweet_id="").first()
             Attempt.objects.create(account=account, draft=draft, part=part, started_at=draft.created_at)
-        _unconfirm(draft, _UNCHECKABLE)
-        amend(draft, reason=_UNCHECKABLE, looks=settling.LOOKS, wake_at=None)
+        _unconfirm(draft, reason)
+        amend(draft, reason=reason, looks=settling.LOOKS, wake_at=None)

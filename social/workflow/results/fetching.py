@@ -63,7 +63,7 @@ class Fetched:
 
 def quote(account: Account, since: datetime) -> Quote:
     posts = _stale(account, since)[:MOST_AT_ONCE].count()
-    return Quote(posts, most_cost(account, posts, spend.prices()))
+    return Quote(posts, most_cost(account, posts, spend.prices(account)))
 
 
 def fetch_now(actor: Actor, account: Account, since: datetime, agreed_usd: Decimal | None) -> Fetched:
@@ -74,7 +74,7 @@ def fetch_now(actor: Actor, account: Account, since: datetime, agreed_usd: Decim
         access.require(account, POSTS_LOOKUP)
         oldest_first = F("result__fetched_at").asc(nulls_first=True)
         parts = list(_stale(account, since).order_by(oldest_first, "-published_at")[:MOST_AT_ONCE])
-        cost = most_cost(account, len(parts), spend.prices())
+        cost = most_cost(account, len(parts), spend.prices(account))
         if agreed_usd is not None and cost > agreed_usd:
             raise invalid(
                 f"Fetching would now cost up to {dollars(cost)}. Nothing was read. Ask again to agree."
@@ -112,7 +112,7 @@ def _due(account: Account) -> QuerySet[Part]:
 
 def _affordable(account: Account) -> int:
     """How many reads leave the last fifth of the budget alone, and the price of every post that waits."""
-    prices = spend.prices()
+    prices = spend.prices(account)
     price = prices[Item.POST_READ]
     if not account.monthly_budget or not price:
         return MOST_AT_ONCE
@@ -156,7 +156,11 @@ def _store(reading: Reading, parts: list[Part], fetched: Fetched) -> None:
         elif newest_id(part) in reading.gone and now - published_at > _SETTLING_IN:
             fetched.deleted += 1
             result.next_fetch_at = None
-            mark_deleted(system("results"), part, f"X says that part {part.index + 1} no longer exists.")
+            mark_deleted(
+                system("results"),
+                part,
+                f"{reading.account.net.label} says that part {part.index + 1} no longer exists.",
+            )
         else:
             fetched.unavailable += 1
         results.append(result)

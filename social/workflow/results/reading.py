@@ -143,7 +143,7 @@ class Reading:
             price=Item.OWNED_READ if endpoint is TIMELINE else None,
             charged=self._add_cost,
         )
-        for post in sorted(page.items, key=lambda post: int(post.id)):
+        for post in sorted(page.items, key=lambda post: (len(post.id), post.id)):
             self.posts |= dict.fromkeys((post.id, *post.edit_ids), post)
         return page
 
@@ -155,7 +155,7 @@ class Reading:
 
     @cached_property
     def _prices(self) -> Prices:
-        return spend.prices()
+        return spend.prices(self.account)
 
     @cached_property
     def _places(self) -> dict[int, int]:

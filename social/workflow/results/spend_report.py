@@ -57,9 +57,9 @@ def report(actor: Actor, account: Account, days: int | None = None) -> Report:
         by_agent=_shares(charges, "agent__name"),
         by_action=_shares(charges, "action"),
         account_budget=spend.account_budget(account),
-        agent_budget=spend.agent_budget(agent, sandbox=account.is_sandbox) if agent else None,
+        agent_budget=spend.agent_budget_on(agent, account) if agent and account.net.priced else None,
         budgets_reset_at=(spend.month_start() + timedelta(days=32)).replace(day=1),
-        balance=None if account.is_sandbox else credits.balance(),
+        balance=credits.balance() if account.uses_x_api else None,
     )
 
 

@@ -1,0 +1,48 @@
+"""What the contract tests run on. A new backend adds a fixture for its `Stage`, and a row to `STAGES`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import pytest
+
+from social.contract.actors import system
+from social.contract.records import NewPost
+from social.models import Account
+from social.provider.sandbox import SandboxProvider
+from social.workflow.accounts import creation, identity
+
+# The name of a fixture, and the marks of its tests.
+STAGES = [
+    pytest.param("x_stage", id="x"),
+    pytest.param("x_sandbox_stage", id="x-sandbox"),
+    pytest.param("bluesky_sandbox_stage", id="bluesky-sandbox"),
+    pytest.param("mastodon_sandbox_stage", id="mastodon-sandbox"),
+]
+
+
+@dataclass
+class Stage:
+    account: Account  # connected and identified
+    stranger_posts: Callable[[str], str]  # someone else posts this text; returns its id
+
+
+@pytest.fixture
+def x_stage(account, x):
+    stranger = x.add_user("stranger")
+    return Stage(account, lambda text: x.add_post(text, author=stranger).id)
+
+
+def _sandbox_stage(network):
+    @pytest.fixture
+    def stage(db, settings):
+        account = creation.create_sandbox(system("tests"), network=network)
+        identity.identify(system("tests"), account)
+        stranger = SandboxProvider(settings.POSTDESK_DATA_DIR / "sandbox", "stranger")
+        return Stage(account, lambda text: stranger.create_post(NewPost(text)))
+
+    return stage
+
+
+x_sandbox_stage = _sandbox_stage("x")
+bluesky_sandbox_stage = _sandbox_stage("bluesky")
+mastodon_sandbox_stage = _sandbox_stage("mastodon")
