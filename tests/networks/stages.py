@@ -29,7 +29,7 @@ class Stage:
 @pytest.fixture
 def x_stage(account, x):
     stranger = x.add_user("stranger")
-    return Stage(account, lambda text: x.add_post(text, author=stranger).id)
+    return Stage(account, lambda text: x.add_post(stranger, text).id)
 
 
 def _sandbox_stage(network):
