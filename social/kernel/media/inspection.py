@@ -107,7 +107,7 @@ def _type_of(path: Path) -> str:
 
 def _read_image(path: Path, mime: str) -> bytes:
     if mime not in _IMAGE_TYPES:
-        raise unsupported(_REFUSED.get(mime, "This file is not an image or a video that X accepts."))
+        raise unsupported(_REFUSED.get(mime, "This file is not an image or a video that can be posted."))
     size = path.stat().st_size
     if mime == "image/gif" and size > MAX_GIF_BYTES:
         raise MediaTooLarge(
