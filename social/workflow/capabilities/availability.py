@@ -90,7 +90,7 @@ class Situation:
             return error.message
 
     def why_not_tool(self, tool: Offered) -> str:
-        if is_x_tool(tool.name) and not self.account.net.can(Can.X_API):
+        if is_x_tool(tool.name) and not (self.account.net.can(Can.X_API) or self._app_serves(tool.endpoints)):
             return self._on_x if isinstance(self._on_x, str) else self._on_x.why_not_tool(tool)
         if not tool.endpoints:
             return self.no_account if tool.needs_account else ""
@@ -101,16 +101,19 @@ class Situation:
 
     def why_not(self, *endpoints: Endpoint, at_once: bool = True) -> str:
         """Empty if a call that needs all of these would be made, or would go to a reviewer."""
-        public = all(AuthMode.APP_ONLY in endpoint.auth for endpoint in endpoints)
-        if self.no_account and not (public and self.app):
+        by_app = self._app_serves(endpoints)
+        if self.no_account and not by_app:
             return self.no_account
-        account = self.app if public and self.app else self.account
+        account = self.app if by_app and self.app else self.account
         for endpoint in endpoints:
             if error := access.obstacle(account, endpoint):
                 return error.message
             if at_once and (why := self._why_not_now(account, endpoint)):
                 return why
         return ""
+
+    def _app_serves(self, endpoints: tuple[Endpoint, ...]) -> bool:
+        return bool(self.app and endpoints) and all(AuthMode.APP_ONLY in each.auth for each in endpoints)
 
     def _why_not_now(self, account: Account, endpoint: Endpoint) -> str:
         if access.mode_for(account, endpoint) is AuthMode.OAUTH1 and (why := self._lacks_keys()):
