@@ -20,7 +20,7 @@ from social.provider.sandbox import SandboxProvider
 from social.workflow.accounts import creation, lookup
 from social.workflow.action_requests import deleting
 from social.workflow.delivery import evidence, immediate
-from social.workflow.drafts import follow_ups, forecasts, storage, writing
+from social.workflow.drafts import composing, follow_ups, forecasts, storage, writing
 from social.workflow.gateway import providers
 from social.workflow.media import removal
 from social.workflow.reads import seen_posts
@@ -198,6 +198,8 @@ def test_what_was_looked_up_is_stored_approved_and_kept(bluesky, agent):
     assert storage.load(draft) == content
     assert draft.content_hash != approval_hash(bluesky.pk, Content.of(text))
     assert writing.edit(agent, draft.pk, Content.of(text)).content_hash == draft.content_hash
+    assert not composing.Composition(Content.of(text)).changes(draft)
+    assert composing.Composition(Content.of(f"{text} too")).changes(draft)
     assert removal.why_kept(image)
 
 
