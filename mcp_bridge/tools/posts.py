@@ -6,7 +6,7 @@ from mcp_bridge.tool import ACCOUNT, Argument, Call, Data, Impact, Kind, Tool
 from mcp_bridge.tools.catalogue import UNTRUSTED
 from social.contract.actors import Profile
 from social.contract.catalogue.reads import READS
-from social.contract.endpoints import DELETE_POST, MENTIONS, REPOST
+from social.contract.endpoints import DELETE_POST, ME, MENTIONS, REPOST
 
 _POST = Argument("tweet_id", Kind.ID, required=True)
 _MENTIONS = next(row for row in READS if row.endpoint is MENTIONS)
@@ -44,10 +44,10 @@ TOOLS = [
         "get_mentions",
         "read",
         Profile.API_READONLY,
-        f"Use to read the account's mentions on any network. {UNTRUSTED}",
+        f"Use to read the account's mentions on any network. X charges for each. {UNTRUSTED}",
         _mentions,
         (Argument("pagination_token"), ACCOUNT),
-        (MENTIONS,),
+        (MENTIONS, ME),
     ),
     Tool(
         "repost",

@@ -1,5 +1,6 @@
 """The page on which staff ask to repost a post, undo that, or delete one, on any network."""
 
+from collections.abc import Callable
 from functools import partial
 
 from django.http import HttpRequest, HttpResponse
@@ -7,11 +8,13 @@ from django.shortcuts import redirect
 
 from social.admin.acting import actor_of
 from social.admin.site import site
+from social.contract.actors import Actor
 from social.contract.errors import PostdeskError, invalid
+from social.models import Account, ActionRequest
 from social.workflow.accounts import lookup
 from social.workflow.action_requests import deleting, reposting
 
-_CHANGES = {
+_CHANGES: dict[str, tuple[str, Callable[[Actor, Account, str], ActionRequest]]] = {
     "repost": ("Repost it", reposting.repost),
     "undo_repost": ("Undo the repost", partial(reposting.repost, undo=True)),
     "delete": ("Delete it for good", deleting.delete_post),
