@@ -11,7 +11,7 @@ from mcp_bridge.tool import ACCOUNT, Argument, Call
 from social.contract.actors import Actor, ActorKind, Profile, system
 from social.contract.auth import AuthMode
 from social.contract.errors import PostdeskError, forbidden
-from social.contract.ids import parse_handle
+from social.contract.networks import parse_any_handle
 from social.models import Account, Agent
 from social.workflow.accounts import agents
 from social.workflow.core.actors import agent_actor, effective_profile
@@ -96,7 +96,7 @@ class Permissions:
 
     def call(self, declared: Sequence[Argument], given: Mapping[str, Any]) -> Call:
         arguments, only = decode(declared, given), self.caller.account
-        if only and parse_handle(arguments.get(ACCOUNT.name) or only).lower() != only.lower():
+        if only and parse_any_handle(arguments.get(ACCOUNT.name) or only).lower() != only.lower():
             raise forbidden(
                 f"This connection was started with --account {only}, and may use no other. "
                 "Leave `account` out, or start run_mcp without that flag."

@@ -15,6 +15,7 @@ from mcp_bridge.results import Result, present
 from mcp_bridge.tool import Call, Data, Impact, Progress, Tool, ignore_progress
 from social.contract.errors import Code, PostdeskError, invalid
 from social.contract.ids import quoted
+from social.contract.networks.x import is_x_tool
 from social.models import AuditLog
 from social.workflow.accounts import agents
 from social.workflow.core import audit, cancellation, database
@@ -72,6 +73,7 @@ class _Run:
             self.permissions.require(self.tool)
             self.call = self.permissions.call(self.tool.arguments, self.arguments)
             self.call.progress = self.progress
+            self.call.x_only = is_x_tool(self.tool.name)
             outcome = self._handle(self.call)
         except PostdeskError as error:
             outcome = error

@@ -81,6 +81,7 @@ class Call:
     local: bool  # over stdio, where the caller may name files on this machine
     default_account: str = ""  # from --account
     progress: Progress = ignore_progress
+    x_only: bool = False  # its tool is one of X's own
     touched: Account | None = field(default=None, init=False)
 
     def __getitem__(self, name: str) -> Any:
@@ -98,7 +99,7 @@ class Call:
         """For a call that may reach X."""
         from social.workflow.accounts import lookup
 
-        account = self.touch(lookup.resolve(self.actor, self.handle))
+        account = self.touch(lookup.resolve(self.actor, self.handle, x_only=self.x_only))
         cancellation.check()  # finding out whose the keys are may have waited for X
         return account
 
@@ -106,7 +107,7 @@ class Call:
         """No call and no write. With no account yet, an unsaved one with the defaults."""
         from social.workflow.accounts import lookup
 
-        return self.touch(lookup.for_dry_run(self.actor, self.handle))
+        return self.touch(lookup.for_dry_run(self.actor, self.handle, x_only=self.x_only))
 
     def account_on_record(self) -> Account:
         """For reading what Postdesk has stored. No call and no write."""
@@ -117,7 +118,7 @@ class Call:
     def account_for_public_read(self) -> Account:
         from social.workflow.accounts import lookup
 
-        return self.touch(lookup.for_public_read(self.actor, self.handle))
+        return self.touch(lookup.for_public_read(self.actor, self.handle, x_only=self.x_only))
 
     def touch(self, account: Account) -> Account:
         """Names the account that the result is about, so that a sandbox's result says so."""

@@ -80,7 +80,7 @@ def import_drafts(request: HttpRequest) -> HttpResponse:
         request,
         "desk/imports/preview.html" if preview else "desk/imports/upload.html",
         "Import a plan",
-        accounts=sorted(lookup.usable_by(actor), key=lambda account: account.is_sandbox),
+        accounts=sorted(lookup.usable_by(actor), key=lookup.preference),
         chosen=chosen,
         fields=[*_LABELS.items(), (_LEFT_OUT, "Leave out")],
         progress_token=secrets.token_hex(16),

@@ -33,7 +33,7 @@ class AgreedCostForm(forms.Form):
 @require_http_methods(["GET", "POST"])
 def results(request: HttpRequest) -> HttpResponse:
     actor, asked = actor_of(request), request.GET
-    accounts = sorted(lookup.usable_by(actor), key=lambda account: account.is_sandbox)
+    accounts = sorted(lookup.usable_by(actor), key=lookup.preference)
     if not accounts:
         return site.render(request, "desk/results/page.html", "Results")
     account = next((each for each in accounts if str(each.pk) == asked.get("account")), accounts[0])

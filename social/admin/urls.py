@@ -18,6 +18,7 @@ from social.admin import (
 )
 from social.admin.composer import live, pages
 from social.admin.editorial import audit_log, bulk, details, draft_list, home, request_list, review
+from social.admin.editorial.new_request import new_request
 from social.admin.setup import (
     account_actions,
     accounts,
@@ -80,6 +81,7 @@ site.routes = [
     Route("media/<str:sha256>/", media_files.media_file, "media_file", READ),
     Route("media/<str:sha256>/thumbnail/", media_files.media_thumbnail, "media_thumbnail", READ),
     # Requests and the audit log
+    Route("social/actionrequest/add/", new_request, "new_request", ADD),
     Route(
         "social/actionrequest/",
         request_list.request_list,

@@ -4,10 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from social.contract.content import Content
+from social.contract.networks import DEFAULT, Network
 from social.contract.policy import Action, Effect, Verdict
-from social.kernel.links import find_links, find_mentions, link_host, linked_post_ids
+from social.kernel.links import find_links, link_host
 from social.kernel.memo import remembered
-from social.kernel.sensitivity import first_term
+from social.kernel.networks import rules as rules_of
+from social.kernel.sensitivity import first_term, other_texts
 
 ANY = "*"
 
@@ -48,6 +50,7 @@ class Proposal:
     foreign_posts: tuple[str, ...] = ()
     foreign_conversation: bool = False  # it replies under a root that is not known to be the account's
     deletes_own_work: bool = False
+    net: Network = DEFAULT
 
 
 def actions_of(content: Content) -> frozenset[Action]:
@@ -61,12 +64,12 @@ def texts_of(content: Content) -> tuple[str, ...]:
     texts = []
     for part in content.parts:
         texts += [part.text, *(part.poll.options if part.poll else ()), *(m.alt_text for m in part.media)]
-    return tuple(texts)
+    return (*texts, *other_texts(content))
 
 
 @remembered
-def posts_named_by(content: Content) -> list[str]:
-    linked = (post_id for part in content.parts for post_id in linked_post_ids(part.text))
+def posts_named_by(content: Content, net: Network = DEFAULT) -> list[str]:
+    linked = (post_id for part in content.parts for post_id in rules_of(net).linked_post_ids(part.text))
     return list(dict.fromkeys(filter(None, (content.reply_to, content.quote_of, *linked))))
 
 
@@ -140,7 +143,7 @@ def _matches(rule: Rule, proposal: Proposal) -> bool:
         and _within_hours(rule, proposal.hour)
         and (not rule.words or first_term(proposal.texts, rule.words) is not None)
         and (not rule.domains or _links_to(rule.domains, proposal.texts))
-        and (not rule.mentions or _mentions(rule.mentions, proposal.texts))
+        and (not rule.mentions or _mentions(rule.mentions, proposal.texts, proposal.net))
     )
 
 
@@ -158,6 +161,6 @@ def _links_to(domains: Sequence[str], texts: Iterable[str]) -> bool:
     return any(host == domain or host.endswith(f".{domain}") for host in hosts for domain in wanted)
 
 
-def _mentions(handles: Sequence[str], texts: Iterable[str]) -> bool:
-    found = {handle for text in texts for handle in find_mentions(text)}
+def _mentions(handles: Sequence[str], texts: Iterable[str], net: Network) -> bool:
+    found = {handle for text in texts for handle in rules_of(net).mentions(text)}
     return bool(found if ANY in handles else found & {handle.lstrip("@").lower() for handle in handles})

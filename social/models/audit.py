@@ -3,6 +3,7 @@ from typing import Any, NoReturn
 from django.db import models
 from django.utils import timezone
 
+from social.contract.ids import MAX_ID
 from social.contract.states import Approval
 from social.models.accounts import Account
 from social.models.fields import choices, money
@@ -33,7 +34,7 @@ class AuditLog(models.Model):
     status = models.CharField(max_length=20)
     error_code = models.CharField(max_length=32, blank=True)
     approval_status = models.CharField(max_length=16, choices=choices(Approval))
-    tweet_id = models.CharField(max_length=20, blank=True)
+    tweet_id = models.CharField(max_length=MAX_ID, blank=True)
     note = models.TextField(blank=True)
     folded_note = FoldedField("note")
     parameters = models.JSONField(default=dict)

@@ -4,6 +4,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from social.contract.ids import MAX_ID
 from social.models.accounts import Account
 
 
@@ -110,8 +111,8 @@ class FoundPost(models.Model):
     """A post that was on the timeline after a restore, and that the restored database did not know."""
 
     account = models.ForeignKey(Account, models.CASCADE, db_index=False, related_name="+")
-    post_id = models.CharField(max_length=20)
-    reply_to = models.CharField(max_length=20, blank=True)
+    post_id = models.CharField(max_length=MAX_ID)
+    reply_to = models.CharField(max_length=MAX_ID, blank=True)
     likeness = models.CharField(max_length=71)
     found_at = models.DateTimeField(default=timezone.now)
 

@@ -6,17 +6,20 @@ from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from social.contract.content import REPLY_SETTING_LABELS
+from social.contract.content import REPLY_SETTING_LABELS, VISIBILITY_LABELS
+from social.contract.networks import DEFAULT
+from social.models import Account
 from social.workflow.drafts import display
 
 register = template.Library()
 
 
 @register.filter
-def marked_text(text: str, limit: int | None = None) -> SafeString:
+def marked_text(text: str, account: Account | int | None = None) -> SafeString:
     """The text, escaped, with its links, hidden characters and overflow marked."""
     pieces = []
-    for run in display.runs(text, limit):
+    limit, net = (account.max_length, account.net) if isinstance(account, Account) else (account, DEFAULT)
+    for run in display.runs(text, limit, net):
         piece = _named(run.text) if run.unseen else format_html("{}", run.text)
         if run.linked:
             piece = format_html('<span class="post-link">{}</span>', piece)
@@ -48,8 +51,23 @@ def who_can_reply(setting: str) -> str:
 
 
 @register.filter
-def x_length(text: str) -> int:
-    return display.count(text)
+def x_length(text: str, account: Account | None = None) -> int:
+    return display.count(text, account.net if account else DEFAULT)
+
+
+@register.filter
+def is_post_id(text: str, account: Account) -> bool:
+    return account.net.is_post_id(text)
+
+
+@register.filter
+def post_link(post_id: str, account: Account) -> str:
+    return account.net.link_to(post_id)
+
+
+@register.filter
+def who_can_see(visibility: str) -> str:
+    return VISIBILITY_LABELS.get(visibility, visibility)
 
 
 @register.filter

@@ -157,7 +157,7 @@ def _part_row(account: Account, draft: Draft, part: Part, attachments: list[Atta
         "tweet_id": part.tweet_id,
         "url": part.tweet_id and tweet_url(account, draft.pk, part.tweet_id),
         "tags": ", ".join(draft.tags),
-        **exported.cells_of(draft.content([content]), content),
+        **exported.cells_of(draft.content([content]), content, draft.account.net),
     }
 
 

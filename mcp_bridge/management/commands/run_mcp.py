@@ -9,7 +9,7 @@ from django.db import connection
 from mcp_bridge import schemas
 from mcp_bridge.callers import Caller
 from social.contract.actors import Profile
-from social.contract.ids import parse_handle
+from social.contract.networks import parse_any_handle
 from social.contract.toolsets import ALL, DEFAULT_TOOLSETS, TOOLSETS, parse_toolsets
 from social.workflow.accounts import agents
 from social.workflow.install import installation
@@ -34,7 +34,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         profile = agents.parse_profile(options["profile"])
         toolsets = parse_toolsets(options["toolsets"].split(","))
-        account = options["account"] and parse_handle(options["account"])
+        account = options["account"] and parse_any_handle(options["account"])
         wire = _claim_standard_output()
         if options["manifest"]:
             print(json.dumps(schemas.manifest(), indent=2), file=wire, flush=True)

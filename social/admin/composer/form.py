@@ -25,6 +25,7 @@ _WITH_OFFSET = re.compile(r"(.{10}T..:..)([+-]..:..)")
 _SHA256 = re.compile(r"[0-9a-f]{64}")
 _POLL_FIELDS = 4
 _POLL_LENGTHS = (5, 30, 60, 360, 720, *range(1440, 10_081, 1440))
+OPTIONS = ("content_warning", "visibility", "language")
 SWITCHES = {
     "sensitive": "Sensitive content",
     "made_with_ai": "Made with AI",
@@ -68,6 +69,9 @@ class Fields:
     reply_to: str = ""
     quote_of: str = ""
     reply_settings: str = ""
+    content_warning: str = ""
+    visibility: str = ""
+    language: str = ""
     switched_on: frozenset[str] = frozenset()
     when: str = ""
     offset: str = ""  # says which is meant of a time that happens twice
@@ -104,6 +108,7 @@ class Fields:
             reply_to=content.reply_to,
             quote_of=content.quote_of,
             reply_settings=content.reply_settings,
+            **{name: getattr(content, name) for name in OPTIONS},
             switched_on=frozenset(name for name in SWITCHES if getattr(content, name)),
         )
         fields.start_from(draft)
@@ -119,6 +124,9 @@ class Fields:
             reply_to=data.get("reply_to", "").strip(),
             quote_of=data.get("quote_of", "").strip(),
             reply_settings=data.get("reply_settings", ""),
+            content_warning=data.get("content_warning", ""),
+            visibility=data.get("visibility", ""),
+            language=data.get("language", ""),
             switched_on=frozenset(name for name in SWITCHES if data.get(name)),
             when=data.get("when", "").strip(),
             offset=data.get("offset", ""),
@@ -142,6 +150,7 @@ class Fields:
         typed = {
             name: [value] for name in (*texts, "long_text") if (value := getattr(self, name)) is not None
         }
+        typed |= {name: [value] for name in OPTIONS if (value := getattr(self, name))}
         typed |= {name: ["on"] for name in (*ticks, *self.switched_on)}
         for number, part in enumerate(self.parts):
             typed |= {
@@ -181,6 +190,9 @@ class Fields:
             reply_to=self.reply_to,
             quote_of=self.quote_of,
             reply_settings=self.reply_settings,
+            content_warning=self.content_warning,
+            visibility=self.visibility,
+            language=self.language,
             **{name: name in self.switched_on for name in SWITCHES},
         )
         # An offset left over from another time or account must not shift this one.

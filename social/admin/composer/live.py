@@ -22,7 +22,10 @@ def check(request: HttpRequest) -> Answer:
     composer = Composer.of_post(request)
     context = composer.outlook()
     return {
-        "counts": [display.count(part.text) for part in composer.fields.parts],
+        "counts": [
+            display.count(part.text, composer.account.net, composer.fields.content_warning)
+            for part in composer.fields.parts
+        ],
         "limit": composer.account.max_length,
         "zone": composer.account.time_zone,
         "may_approve": context["outlook"].may_approve,

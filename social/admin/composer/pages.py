@@ -16,7 +16,7 @@ from social.admin.composer.context import Composer, chosen_account, draft_to_edi
 from social.admin.composer.form import SWITCHES, Attached, Fields, PartFields
 from social.admin.planning import status_message, whole_number
 from social.admin.site import site
-from social.contract.content import MAX_PARTS, REPLY_SETTING_LABELS
+from social.contract.content import MAX_PARTS, REPLY_SETTING_LABELS, VISIBILITY_LABELS
 from social.contract.errors import PostdeskError, invalid
 from social.contract.states import STOPPED
 from social.contract.times import as_typed, in_words
@@ -42,7 +42,7 @@ def add(request: HttpRequest) -> HttpResponse:
         return redirect(_address(copy.draft_id, copy.token))
     if copy and copy.fields:
         fields, named = copies.restore(copy)
-    composer, errors = Composer(actor, min(accounts, key=lambda each: each.is_sandbox), fields), []
+    composer, errors = Composer(actor, min(accounts, key=lookup.preference), fields), []
     if posted or named:
         try:
             composer.account = chosen_account(accounts, named)
@@ -197,6 +197,7 @@ def _page(
         max_parts=MAX_PARTS,
         switches=SWITCHES,
         reply_settings=REPLY_SETTING_LABELS,
+        visibilities=VISIBILITY_LABELS,
         back=admin_path("draft", draft.pk) if draft else reverse("admin:index"),
         **composer.outlook(),
     )
@@ -205,7 +206,7 @@ def _page(
 def _show_conflict(composer: Composer, draft: Draft) -> dict[str, object]:
     """Having seen the other version, the writer may save over it."""
     fields, content, zone = composer.fields, storage.load(draft), draft.account.zone
-    differences = comparing.between(content, composer.work().as_stored())
+    differences = comparing.between(content, composer.work().as_stored(composer.account.net))
     fields.replacing = fields.replacing or fields.based_on not in ("", draft.content_hash)
     their_time = as_typed(draft.scheduled_for, zone)
     retimed = fields.when_was not in (None, their_time)

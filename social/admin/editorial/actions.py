@@ -159,7 +159,7 @@ def targets_of(work: Draft | ActionRequest) -> dict[str, str]:
         roles = {"Replies to": work.reply_to, "Quotes": work.quote_of}
     else:
         roles = {"Deletes" if work.action == Action.DELETE else "The post": work.target_post_id}
-    return {role: post_id for role, post_id in roles.items() if post_id.isdigit()}
+    return {role: post_id for role, post_id in roles.items() if work.account.net.is_post_id(post_id)}
 
 
 def _on_draft(actor: Actor, draft: Draft, typed: ActionInput) -> Outcome:
@@ -167,7 +167,7 @@ def _on_draft(actor: Actor, draft: Draft, typed: ActionInput) -> Outcome:
         return Outcome(writing.copy(actor, draft), f"This is a new draft, copied from draft {draft.pk}.")
     if typed.action == Offer.TAKE_BACK:
         done = all(each.state == RequestState.DONE for each in deleting.take_back(actor, draft.pk))
-        place = "the sandbox" if draft.account.is_sandbox else "X"
+        place = "the sandbox" if draft.account.is_sandbox else draft.account.net.label
         result = f"was deleted from {place}" if done else f"stays on {place} until its deletion is approved"
         return Outcome(draft, f"{draft} {result}.", done)
     if typed.action not in _VERBS:

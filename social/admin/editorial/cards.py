@@ -12,8 +12,7 @@ from social.admin.editorial.actions import Refusal, targets_of
 from social.contract.actors import Actor, Right
 from social.contract.catalogue import endpoint_named
 from social.contract.content import Content
-from social.contract.ids import post_url
-from social.contract.prices import Item, Prices
+from social.contract.prices import FREE, Item, Prices
 from social.contract.states import State
 from social.models import ActionRequest, Draft
 from social.workflow.action_requests.describing import deleted_post
@@ -81,7 +80,7 @@ def draft_cards(actor: Actor, drafts: Sequence[Draft]) -> list[DraftCard]:
     cards = []
     for draft, facts, targets in zip(drafts, described, _targets(drafts, prices), strict=True):
         content, live = draft.content(), offers.live_parts(draft)
-        followers = {each for part in live for each in following[part.tweet_id, draft.account.is_sandbox]}
+        followers = {each for part in live for each in following[part.tweet_id, draft.account.realm]}
         cards.append(
             DraftCard(
                 draft,
@@ -92,7 +91,7 @@ def draft_cards(actor: Actor, drafts: Sequence[Draft]) -> list[DraftCard]:
                 content=content,
                 token=review.review_token(draft),
                 at_once=offers.goes_out_at_once(draft),
-                delete_cost=prices[Item.POST_DELETE] * len(live),
+                delete_cost=_paid_by(draft, prices)[Item.POST_DELETE] * len(live),
                 delete_warnings=follow_ups.warnings(followers - {draft}),
                 has_slots=bool(draft.account.slots.all()),
                 warnings=facts["warnings"],
@@ -111,11 +110,13 @@ def request_cards(actor: Actor, requests: Sequence[ActionRequest]) -> list[Reque
             request,
             offers.for_request(actor, request),
             targets,
-            prices.get(endpoint_named(request.endpoint, request.call()).price or "", Decimal(0)),
+            _paid_by(request, prices).get(
+                endpoint_named(request.endpoint, request.call()).price or "", Decimal(0)
+            ),
             _why_not_approve(actor, request),
             call=_exact_call(request),
             result=_pretty(request.result) if request.result else "",
-            warnings=follow_ups.warnings(following[deleted_post(request), request.account.is_sandbox]),
+            warnings=follow_ups.warnings(following[deleted_post(request), request.account.realm]),
         )
         for request, targets in zip(requests, _targets(requests, prices), strict=True)
     ]
@@ -141,14 +142,18 @@ def _targets(works: Sequence[Draft | ActionRequest], prices: Prices) -> list[lis
             Target(
                 role,
                 post_id,
-                known.get((post_id, work.account.is_sandbox)),
-                "" if work.account.is_sandbox else post_url("", post_id),
-                prices[Item.POST_READ],
+                known.get((post_id, work.account.realm)),
+                work.account.net.link_to(post_id),
+                _paid_by(work, prices)[Item.POST_READ],
             )
             for role, post_id in roles.items()
         ]
         for work, roles in zip(works, wanted, strict=True)
     ]
+
+
+def _paid_by(work: Draft | ActionRequest, prices: Prices) -> Prices:
+    return prices if work.account.net.priced else FREE
 
 
 def _exact_call(request: ActionRequest) -> str:

@@ -15,6 +15,7 @@ from social.admin.setup.base import EditsOnlyForm, SetupAdmin
 from social.admin.setup.money import Meter, credit_facts
 from social.contract.auth import AuthMode
 from social.contract.features import features_within
+from social.contract.networks import Can
 from social.contract.prices import dollars
 from social.models import Account, Slot
 from social.workflow.gateway import environment, spend
@@ -30,7 +31,8 @@ _SIGN_IN = {
     AuthMode.OAUTH2: "OAuth 2.0",
     AuthMode.OAUTH1: "OAuth 1.0a keys from the environment",
     AuthMode.APP_ONLY: "App-only token, for public reads",
-    AuthMode.SANDBOX: "None: nothing reaches X",
+    AuthMode.TOKEN: "A stored token",
+    AuthMode.SANDBOX: "None: it is a sandbox",
     AuthMode.NONE: "None",
 }
 
@@ -112,6 +114,19 @@ class SlotInline(TabularInline):
     formfield_overrides = {models.TimeField: {"widget": forms.TimeInput({"type": "time"}, format="%H:%M")}}
 
 
+_ONLY_ON_X = {"monthly_budget", "max_length", "tier", "owns_app"}
+
+
+def _without(sections: Any, names: set[str]) -> Any:
+    return [
+        (
+            "Results" if "fetch_results" in section["fields"] else title,
+            {"fields": [name for name in section["fields"] if name not in names]},
+        )
+        for title, section in sections
+    ]
+
+
 class AccountAdmin(SetupAdmin):
     form = AccountForm
     change_list_template = "desk/setup/accounts.html"
@@ -133,7 +148,9 @@ class AccountAdmin(SetupAdmin):
     def get_fieldsets(self, request: HttpRequest, obj: Account | None = None) -> Any:
         if obj and not Health(obj).posts:
             return [("Settings", {"fields": ["monthly_budget", "tier", "archived"]})]
-        if obj and obj.is_sandbox:
+        if obj and not obj.net.can(Can.X_API):
+            return _without(self.fieldsets, _ONLY_ON_X)
+        if obj and not obj.uses_x_api:
             return self.fieldsets
         sections: list[Any] = list(self.fieldsets or ())
         sections.insert(-1, ("Unconfirmed posts", {"fields": ["send_once_more"]}))

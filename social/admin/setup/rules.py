@@ -21,7 +21,8 @@ from social.contract.actors import Profile
 from social.contract.auth import AuthMode
 from social.contract.content import Content
 from social.contract.errors import PostdeskError
-from social.contract.ids import parse_handle, parse_post_id, quoted
+from social.contract.ids import quoted
+from social.contract.networks import parse_any_handle
 from social.contract.policy import Effect
 from social.contract.prices import dollars
 from social.contract.terms import one_a_line, rule_words, split_terms
@@ -62,7 +63,7 @@ class RuleForm(EditsOnlyForm):
         text: str = self.cleaned_data["mentions"]
         try:
             for handle in set(text.replace(",", " ").split()) - {"*"}:
-                parse_handle(handle)
+                parse_any_handle(handle)
         except PostdeskError as error:
             raise forms.ValidationError(error.message) from None
         return text
@@ -221,7 +222,7 @@ def _try(
 ) -> dict[str, Any]:
     actor = agent_actor(agent, Profile.WRITE) if agent else actor_of(request)
     account = account or lookup.for_dry_run(actor)
-    content = replace(Content.of(text), reply_to=parse_post_id(reply_to) if reply_to else "")
+    content = replace(Content.of(text), reply_to=account.net.parse_post_id(reply_to) if reply_to else "")
     preview = forecasts.dry_run(actor, account, content, when=None if hour is None else _next(hour, account))
     verdict = preview.verdict
     return {

@@ -3,10 +3,12 @@
 import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from typing import Any
 
 from social.contract.content import DEFAULT_POLL_MINUTES, Content, PartContent, Poll
 from social.contract.errors import invalid
-from social.contract.ids import post_url, quoted
+from social.contract.ids import quoted
+from social.contract.networks import DEFAULT, Network
 
 Cells = Mapping[str, str]
 
@@ -15,19 +17,22 @@ MARKS = {"id", "state", "tweet_id"}
 # What became of a draft. An import does not restore it.
 HISTORY = (*MARKS, "author", "approved_by", "created_at", "published_at", "deleted_at", "url")
 _FLAGS = ("sensitive", "made_with_ai", "paid_partnership")
+_OPTIONS = ("content_warning", "visibility", "language")
 COLUMNS = (
     *("reply_to", "quote_tweet_id", "reply_settings", *_FLAGS),
     *("poll_options", "poll_minutes", "media_hashes", "media_alt_texts"),
+    *_OPTIONS,
 )
 
 
-def cells_of(content: Content, part: PartContent) -> dict[str, str]:
+def cells_of(content: Content, part: PartContent, net: Network = DEFAULT) -> dict[str, str]:
     return {
         # As links, since a spreadsheet rounds a number of 19 digits.
-        "reply_to": _link(content.reply_to),
-        "quote_tweet_id": _link(content.quote_of),
+        "reply_to": _link(content.reply_to, net),
+        "quote_tweet_id": _link(content.quote_of, net),
         "reply_settings": content.reply_settings,
         **{name: "yes" if getattr(content, name) else "" for name in _FLAGS},
+        **{name: getattr(content, name) for name in _OPTIONS},
         "poll_options": _packed(part.poll.options if part.poll else ()),
         "poll_minutes": str(part.poll.minutes) if part.poll else "",
         "media_hashes": _packed([each.sha256 for each in part.media]),
@@ -35,17 +40,22 @@ def cells_of(content: Content, part: PartContent) -> dict[str, str]:
     }
 
 
-def _link(target: str) -> str:
-    return post_url("", target) if target.isdigit() else target
+def _link(target: str, net: Network) -> str:
+    link = net.post_url("", target) if target.isdigit() else ""
+    return link if link.startswith("http") else target
 
 
 def content_of(cells: Cells, parts: tuple[PartContent, ...]) -> Content:
+    flags: dict[str, Any] = {name: _flag(cells, name) for name in _FLAGS}
     return Content(
         parts,
         reply_to=cells.get("reply_to", "").strip(),
         quote_of=cells.get("quote_tweet_id", "").strip(),
         reply_settings=cells.get("reply_settings", "").strip(),
-        **{name: _flag(cells, name) for name in _FLAGS},
+        content_warning=cells.get("content_warning", ""),
+        visibility=cells.get("visibility", "").strip(),
+        language=cells.get("language", "").strip(),
+        **flags,
     )
 
 

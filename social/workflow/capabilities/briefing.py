@@ -61,6 +61,7 @@ def _rules_of(actor: Actor, account: Account) -> dict[str, Any]:
     mode = Account.ReviewMode.ALL if actor.always_review else Account.ReviewMode(account.review_mode)
     return {
         "account": account.handle or None,
+        "network": account.network,
         "sandbox": account.is_sandbox,
         "paused": account.pause_reason or None,
         "time_zone": account.time_zone,

@@ -2,7 +2,6 @@
 
 from django.conf import settings
 
-from social.contract.ids import post_url
 from social.models import Account
 
 DEFAULT_LOCAL_URL = "http://127.0.0.1:8000"
@@ -32,5 +31,9 @@ def review_url(model_name: str, pk: int) -> str:
 
 
 def tweet_url(account: Account, draft_id: int, tweet_id: str) -> str:
-    """A sandbox post is not on X, so its link leads to its draft."""
-    return review_url("draft", draft_id) if account.is_sandbox else post_url(account.handle, tweet_id)
+    """A sandbox post is on no network, so its link leads to its draft."""
+    return (
+        review_url("draft", draft_id)
+        if account.is_sandbox
+        else account.net.post_url(account.handle, tweet_id)
+    )

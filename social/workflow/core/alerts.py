@@ -24,26 +24,26 @@ _QUIET = timedelta(hours=1)
 _GATHERING = timedelta(minutes=1)
 _WHY_HELD: dict[str, str] = {
     Draft.HoldCause.LATE: "it missed its time",
-    Draft.HoldCause.UNREACHABLE: "Postdesk could not get it to X",
+    Draft.HoldCause.UNREACHABLE: "Postdesk could not get it to {network}",
     Draft.HoldCause.DELETED: "the post that it follows was deleted",
-    Draft.HoldCause.FLAGGED: "X took it for automated posting",
+    Draft.HoldCause.FLAGGED: "{network} took it for automated posting",
 }
 _WHY_PAUSED: dict[str, str] = {
     Account.PauseCause.STAFF: "a person chose to pause it",
     Account.PauseCause.BILLING: "its credits or its spend cap at X ran out",
-    Account.PauseCause.LOCKED: "X has locked or restricted it",
-    Account.PauseCause.CREDENTIALS: "it is no longer signed in to X",
+    Account.PauseCause.LOCKED: "{network} has locked or restricted it",
+    Account.PauseCause.CREDENTIALS: "it is no longer signed in to {network}",
     Account.PauseCause.RESTORED: "the database was restored, copied or moved",
 }
 _WHY_FAILED: dict[str, str] = {
     Code.RATE_LIMITED: "a limit was reached",
-    Code.X_UNAVAILABLE: "Postdesk could not get it to X",
+    Code.X_UNAVAILABLE: "Postdesk could not get it to {network}",
     Code.BUDGET_EXCEEDED: "a budget does not cover it",
     Code.NOT_CONFIGURED: "the account's keys are missing or unusable",
     Code.POLICY_ERROR: "a rule forbids it",
     Code.DUPLICATE_TWEET: "it repeats an earlier post",
     Code.PERMISSION_DENIED: "it is not permitted",
-    Code.API_ERROR: "X refused it",
+    Code.API_ERROR: "{network} refused it",
     Code.NOT_FOUND: "what it refers to was not found",
 }
 
@@ -90,7 +90,7 @@ def about_pause(account: Account) -> None:
         Kind.PAUSED,
         account,
         cause=str(account.paused_at),
-        title=f"{account} is paused: {_WHY_PAUSED[account.pause_cause]}",
+        title=f"{account} is paused: {_WHY_PAUSED[account.pause_cause].format(network=account.net.label)}",
         body=f"{account.pause_reason} Its drafts are held until you resume the account.",
     )
 
@@ -100,7 +100,7 @@ def about(kind: Kind, subject: Draft | ActionRequest, what: str, *, body: str = 
     if is_example(subject):
         return
     if kind == subject.state and (why := _why(kind, subject)):
-        what += f": {why}"
+        what += f": {why.format(network=subject.account.net.label)}"
     if isinstance(subject, Draft):
         name, text = "draft", subject.parts.values_list("text", flat=True).first() or ""
     else:
@@ -117,7 +117,7 @@ def about(kind: Kind, subject: Draft | ActionRequest, what: str, *, body: str = 
 
 def _why(kind: Kind, subject: Draft | ActionRequest) -> str:
     if kind is Kind.UNCONFIRMED:
-        return "X gave no clear answer"
+        return "{network} gave no clear answer"
     if kind is Kind.HELD and isinstance(subject, Draft):
         return _WHY_HELD.get(subject.hold_cause, "")
     return _WHY_FAILED.get(subject.error_code, subject.error_code.replace("_", " ").lower())

@@ -20,6 +20,9 @@ _OPTIONS = {
     "reply_settings": "Who can reply",
     "made_with_ai": "Made with AI",
     "paid_partnership": "Paid partnership",
+    "content_warning": "Content warning",
+    "visibility": "Visibility",
+    "language": "Language",
 }
 
 Piece = tuple[Literal["same", "removed", "added"], str]
@@ -52,7 +55,9 @@ def since_approval(approved: dict[str, Any] | None, content: Content) -> list[Di
             )
             for name in old | new
         ]
-    pairs += [(label, _option(approved[name]), _option(now[name])) for name, label in _OPTIONS.items()]
+    pairs += [
+        (label, _option(approved.get(name, "")), _option(now[name])) for name, label in _OPTIONS.items()
+    ]
     return [Difference(label, word_diff(before, after)) for label, before, after in pairs if before != after]
 
 
@@ -86,6 +91,8 @@ def _in_words(part: dict[str, Any] | None) -> dict[str, str]:
         "text": part["text"],
         "media": "\n".join(f"{m['kind']} {m['sha256'][:12]} {m['alt_text']}".strip() for m in part["media"]),
         "poll": f"{' / '.join(poll['options'])} ({poll['minutes']} minutes)" if poll else "",
+        "link card": " ".join((part.get("card") or {}).values()).strip(),
+        "mentions": "\n".join(f"@{each['handle']} {each['user_id']}" for each in part.get("mentions", ())),
     }
 
 

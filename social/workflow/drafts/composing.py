@@ -11,6 +11,7 @@ from django.utils import timezone
 from social.contract.actors import Actor, Right
 from social.contract.content import Content, Media, PartContent, Poll
 from social.contract.errors import PostdeskError, invalid
+from social.contract.networks import DEFAULT, Network
 from social.contract.states import STOPPED, TURNED_DOWN, WAITING_TO_GO, State
 from social.contract.times import as_typed, iso_local, repeated_moments
 from social.kernel import unfinished
@@ -48,11 +49,20 @@ class Composition:
     def keeps_time_of(self, draft: Draft) -> bool:
         return self.when in (self.when_was, as_typed(draft.scheduled_for, draft.account.zone))
 
-    def as_stored(self) -> Content:
-        return unfinished.normalise(self.content)
+    def as_stored(self, net: Network = DEFAULT) -> Content:
+        return unfinished.normalise(self.content, net)
 
     def changes(self, draft: Draft) -> bool:
-        return approval_hash(draft.account_id, self.as_stored()) != draft.content_hash
+        content = self.as_stored(draft.account.net)
+        if approval_hash(draft.account_id, content) == draft.content_hash:
+            return False
+        # The form does not hold what was looked up for the texts.
+        stored = storage.load(draft)
+        typed = tuple(replace(part, card=None, mentions=()) for part in stored.parts)
+        if typed == stored.parts:
+            return True
+        as_typed_then = replace(stored, parts=typed)
+        return approval_hash(draft.account_id, content) != approval_hash(draft.account_id, as_typed_then)
 
     def has_news_for(self, draft: Draft | None) -> bool:
         """Whether there is anything to save."""
@@ -143,7 +153,7 @@ def _update(
 def check_attachments(account: Account, media: tuple[Media, ...], *, has_poll: bool) -> None:
     """Refuses files that one post cannot hold together, whatever its text."""
     part = PartContent("", media, Poll(("Yes", "No")) if has_poll else None)
-    validate(Content((part,)), account.max_length)
+    validate(Content((part,)), account.max_length, account.net)
 
 
 def _time_conflicts(draft: Draft, work: Composition, step: Step) -> bool:

@@ -12,11 +12,9 @@ from social.contract.content import Content
 from social.contract.states import State
 from social.contract.times import iso_local, iso_utc
 from social.kernel import unfinished
-from social.kernel.length import weighted_length
-from social.kernel.pricing import estimate
 from social.models import Account, Draft, Part
 from social.workflow.core.addresses import review_url, tweet_url
-from social.workflow.drafts import crowding, repeats, timing
+from social.workflow.drafts import crowding, display, repeats, timing
 from social.workflow.drafts.warnings import Context
 from social.workflow.gateway import spend
 
@@ -60,6 +58,7 @@ def _draft(draft: Draft, content: Content, context: Context, repeated: list[str]
     return {
         "id": draft.pk,
         "account": account.handle or None,
+        "network": account.network,
         "state": str(draft.state),
         "reason": draft.reason or None,
         "error_code": str(draft.error_code) or None,
@@ -75,7 +74,10 @@ def _draft(draft: Draft, content: Content, context: Context, repeated: list[str]
         "reply_settings": draft.reply_settings or None,
         "made_with_ai": draft.made_with_ai,
         "paid_partnership": draft.paid_partnership,
-        "estimated_cost_usd": float(estimate(content.parts, context.prices, sensitive=content.sensitive)),
+        "content_warning": draft.content_warning or None,
+        "visibility": draft.visibility or None,
+        "language": draft.language or None,
+        "estimated_cost_usd": float(context.cost(account, content)),
         "warnings": [] if draft.state == State.PUBLISHED else _warnings(draft, content, context) + repeated,
         "review_url": review_url("draft", draft.pk),
         "sandbox": account.is_sandbox,
@@ -87,7 +89,7 @@ def _warnings(draft: Draft, content: Content, context: Context) -> list[str]:
     found = context.warnings(draft.account, content, draft)
     unapproved = draft.state in (State.DRAFT, State.PENDING)
     if draft.state == State.DRAFT:
-        found = unfinished.warnings(content, draft.account.max_length) + found
+        found = unfinished.warnings(content, draft.account.max_length, draft.account.net) + found
     if draft.past_time and draft.past_time == draft.scheduled_for:
         found.append(timing.in_the_past(draft.account, draft.past_time).message)
     elif unapproved and draft.scheduled_for and draft.scheduled_for < timezone.now():
@@ -102,7 +104,7 @@ def _part(draft: Draft, part: Part) -> dict[str, Any]:
     return {
         "index": part.index,
         "text": part.text,
-        "text_length": weighted_length(part.text),
+        "text_length": display.count(part.text, draft.account.net, draft.content_warning),
         "media": [
             {
                 "media_id": each.media_id or None,
@@ -113,6 +115,8 @@ def _part(draft: Draft, part: Part) -> dict[str, Any]:
             for each in part.attachments.all()
         ],
         "poll": poll if part.poll_options else None,
+        "card": part.card and part.card | {"image_hash": part.card_image_id},
+        "mentions": [{"handle": handle, "user_id": user_id} for handle, user_id in part.mentions],
         "tweet_id": part.tweet_id or None,
         "url": tweet_url(draft.account, draft.pk, part.tweet_id) if part.tweet_id else None,
         "deleted": part.deleted_at is not None,

@@ -31,7 +31,7 @@ _HINTS: dict[str, str] = {
     State.QUEUED: "It is approved and about to go out.",
     State.SENDING: "It is going out right now.",
     State.PUBLISHED: "A published post never changes. Write a new draft, or delete the post.",
-    State.UNCONFIRMED: "It may be live on X, and must be settled first.",
+    State.UNCONFIRMED: "It may be live, and must be settled first.",
     State.HELD: "Resume, edit or cancel it.",
     State.FAILED: "Resume, edit or cancel it.",
     State.REJECTED: "Edit it to make it a draft again.",

@@ -221,9 +221,12 @@ def cancel(actor: Actor, draft_id: int) -> Draft:
         reason = f"Cancelled by {actor.name}."
         if draft.state == State.UNCONFIRMED:
             if not actor.is_staff_reviewer:
-                raise forbidden(f"{draft} may be live on X. Only a reviewer on the staff can cancel it.")
+                raise forbidden(
+                    f"{draft} may be live on {draft.account.net.label}. "
+                    "Only a reviewer on the staff can cancel it."
+                )
             give_up_on_attempts(draft)
-            reason += " Its last part may have reached X."
+            reason += f" Its last part may have reached {draft.account.net.label}."
         own_work = is_author(actor, draft) and draft.state != State.UNCONFIRMED
         move(draft, State.CANCELLED, reason, **NOT_APPROVED)
         if actor.may(Right.REVIEW) and not own_work:

@@ -60,6 +60,7 @@ class Facts:
                 agent_id=source.agent_id,
                 hour=max(when or now, now).astimezone(account.zone).hour if timed else 0,
                 review_all=account.review_mode == Account.ReviewMode.ALL,
+                net=account.net,
                 agent_always_reviewed=source.always_review,
                 **particulars,
             )
@@ -106,7 +107,7 @@ def facts_of_post(
 
 def on_draft(actor: Actor, draft: Draft, content: Content, when: datetime | None) -> Verdict:
     """The verdict alone, for a draft that has passed the preflight and whose time or rules have changed."""
-    named = policy.posts_named_by(content)
+    named = policy.posts_named_by(content, draft.account.net)
     return facts_of_post(actor, draft.account, content, named, draft, when).decide(content)
 
 

@@ -17,7 +17,7 @@ from social.models import Account, Draft, Part
 from social.workflow.core import audit
 from social.workflow.core.authorship import authored_by, may_change, with_editor
 from social.workflow.core.locks import locked_account
-from social.workflow.drafts import preflight, review, storage, timing
+from social.workflow.drafts import preflight, resolving, review, storage, timing
 from social.workflow.drafts.idempotency import Key
 from social.workflow.drafts.moves import (
     NOT_APPROVED,
@@ -54,6 +54,7 @@ def create(
         actor.require(Right.WRITE, account.pk)
         content = checked(account, content, finished=finished)
         key = Key.of(idempotency_key, account.pk, content, "draft", when, submit)
+        content = resolving.resolved(actor, account, content)
         found = preflight.check(actor, account, content) if submit else None
         read_ahead(account, content, finished=finished)
         with locked_account(account.pk) as account:
@@ -78,7 +79,7 @@ def checked(
     except PostdeskError:
         if finished:
             raise
-    return unfinished.checked(content)
+    return unfinished.checked(content, account.net)
 
 
 def read_ahead(account: Account, content: Content, draft: Draft | None = None, *, finished: bool) -> None:
@@ -111,6 +112,9 @@ def edit(
     """
     seen = visible_draft(actor, draft_id)
     if may_change(actor, seen):
+        with suppress(PostdeskError):  # a refusal comes in its turn
+            content = checked(seen.account, content, seen, finished=finished)
+            content = resolving.resolved(actor, seen.account, content, storage.load(seen))
         read_ahead(seen.account, content, seen, finished=finished)
     with changing(actor, draft_id, "edit") as draft:
         content = checked(draft.account, content, draft, finished=finished)
@@ -159,7 +163,10 @@ def _replace_parts(draft: Draft, content: Content) -> None:
         if same and not (retargeted and index == 0):
             kept.add(index)
         elif row.tweet_id:
-            raise invalid(f"Part {index + 1} is already on X. Leave it as it is.", tweet_index=index)
+            raise invalid(
+                f"Part {index + 1} is already on {draft.account.net.label}. Leave it as it is.",
+                tweet_index=index,
+            )
     replaced = Part.objects.filter(draft=draft).exclude(index__in=kept)
     # What an attempt may have posted stays known without its part.
     its_words = Part.objects.filter(pk=OuterRef("part")).values("words_hash")

@@ -137,8 +137,8 @@ class _Reader:
 
     def account_named(self, handle: str) -> Account:
         real = [account for account in lookup.usable_by(self.actor) if not account.is_sandbox]
-        if not handle and len(real) > 1:
-            handles = ", ".join(map(str, real))
+        if not handle and len(defaults := lookup.defaults_among(real)) > 1:
+            handles = ", ".join(map(str, defaults))
             raise invalid(f"Some rows name no account. Choose one for them (--account), from: {handles}.")
         try:
             return lookup.find(self.actor, handle)

@@ -38,7 +38,7 @@ Report = Callable[[str], None]
 
 def account_for(handle: str) -> Account:
     """Makes no call to X."""
-    account = lookup.find(ACTOR, handle)
+    account = lookup.find(ACTOR, handle, x_only=True)
     if account.is_sandbox:
         raise invalid("The live check needs a real account. Use “Connect account” in the admin.")
     if account.second_person:

@@ -15,6 +15,7 @@ from social.contract.auth import AuthMode, BearerToken, Grant
 from social.contract.endpoints import ME
 from social.contract.errors import Code, PostdeskError, invalid
 from social.contract.faults import OUTAGE_FAULTS, Fault, ProviderError
+from social.contract.networks import X
 from social.contract.records import User
 from social.models import Account, Charge, Credential
 from social.workflow.accounts import identity
@@ -48,7 +49,7 @@ def connect(actor: Actor, handshake: Handshake, code: str, *, refusal: str = "")
     with audit.recording_refusals(actor, "connect", meant):
         _require_consent(code, refusal)
         grant, user = _redeem(actor, handshake, code, meant)
-        earlier = Credential.objects.filter(account__x_user_id=user.id).first()
+        earlier = Credential.objects.filter(account__network=X.name, account__x_user_id=user.id).first()
         try:
             known = _account_of(actor, user, meant)
             mistaken = meant is not None and known != meant
@@ -157,7 +158,7 @@ def _ask_who(grant: Grant) -> User:
 
 def _account_of(actor: Actor, user: User, meant: Account | None) -> Account | None:
     """The user's account here, even if X was never asked whose the environment's keys are."""
-    by_id = Account.objects.filter(x_user_id=user.id)
+    by_id = Account.objects.filter(network=X.name, x_user_id=user.id)
     nameless = Account.objects.filter(x_user_id="", auth_mode=AuthMode.OAUTH1)
     if found := by_id.first() or nameless.filter(key_bindings__user_hint=user.id).first():
         return found

@@ -24,7 +24,7 @@ def can_check(account: Account) -> bool:
 
 def estimate(account: Account) -> Decimal:
     """The search that reveals the plan is for a word that no post has, and X charges by the post."""
-    return Decimal(0) if account.auth_mode == AuthMode.APP_ONLY else spend.prices()[ME.price or ""]
+    return Decimal(0) if account.auth_mode == AuthMode.APP_ONLY else spend.prices(account)[ME.price or ""]
 
 
 def check(actor: Actor, account: Account) -> str:
@@ -38,13 +38,14 @@ def check(actor: Actor, account: Account) -> str:
             if not access.has_keys(account):  # the keys may be new
                 identity.bind_new_keys(force=True)
             identity.read_user(actor, account)
-            found = [f"X knows this account as {account}."]
+            found = [f"{account.net.label} knows this account as {account}."]
             if not account.tier and not access.obstacle(account, SEARCH):
                 _probe_tier(actor, account)
     if account.auth_mode == AuthMode.OAUTH1:
         found.append(f"Access level: {account.access_level or 'unknown'}.")
-    found.append(f"Tier: {account.tier or account.detected_tier or 'unknown'}.")
-    if (balance := credits.read(actor, account)) is not None:
+    if account.uses_x_api:
+        found.append(f"Tier: {account.tier or account.detected_tier or 'unknown'}.")
+    if account.uses_x_api and (balance := credits.read(actor, account)) is not None:
         found.append(f"Credit balance: {dollars(balance)}.")
     audit.record(actor, "check_connection", account, note=" ".join(found))
     return " ".join(found)

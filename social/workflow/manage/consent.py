@@ -41,7 +41,7 @@ def callback_url() -> str:
 
 
 def can_connect(account: Account) -> bool:
-    return account.auth_mode not in (AuthMode.SANDBOX, AuthMode.APP_ONLY)
+    return account.uses_x_api and account.auth_mode != AuthMode.APP_ONLY
 
 
 def begin(

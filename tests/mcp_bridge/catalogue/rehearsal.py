@@ -44,7 +44,7 @@ class Rehearsal:
             "media_id": lambda: MediaUpload.objects.values_list("media_id", flat=True).last() or "1",
             "path": lambda: {"x_get": "/2/tweets/" + own_post}.get(tool.name, "/2/notes/1"),
         }
-        if self.in_sandbox or "delete_tweet" in tool.name or tool.name == "resolve_draft":
+        if self.in_sandbox or "delete_tweet" in tool.name or tool.name in ("resolve_draft", "delete_post"):
             makers |= {"tweet_id": lambda: own_post, "ids": lambda: [own_post], "username": lambda: "sandbox"}
         required = [each.name for each in tool.arguments if each.required]
         extras = {

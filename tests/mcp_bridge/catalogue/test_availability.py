@@ -126,5 +126,5 @@ def test_in_the_sandbox(x, sandbox, rehearse):
     unavailable = rehearse(sandbox)
     on_request = {"engage", "tweets", "users", "lists", "mutes", "blocks", "spaces", "raw"}
     lacking = {tool.name for tool in registry.all_tools() if tool.toolset in on_request}
-    assert unavailable == lacking - {"x_v2_tweets_lookup"}
+    assert unavailable == lacking - {"x_v2_tweets_lookup", "repost"}
     assert [request.path for request in x.requests] == ["/picture.png"]
