@@ -20,7 +20,7 @@ from social.models import Account, Attempt, Draft
 from social.workflow.core import audit, cancellation, database, heartbeat
 from social.workflow.core.locks import locked_account
 from social.workflow.delivery import claims, holds, lanes, sending, settling
-from social.workflow.drafts import preflight, review, writing
+from social.workflow.drafts import preflight, resolving, review, writing
 from social.workflow.drafts.idempotency import Key
 from social.workflow.drafts.moves import visible_draft
 from social.workflow.gateway import access
@@ -60,6 +60,8 @@ def _start_in_turn(
         if found.verdict is None:  # any other refusal waits until the key has been looked up
             found.require()
         key = Key.of(idempotency_key, account.pk, found.content, "now")
+        if (content := resolving.resolved(actor, account, found.content)) != found.content:
+            found = preflight.check(actor, account, content)
         patience = time.monotonic() + 3 * settings.POSTDESK_X_TIMEOUT
         asked_at: datetime | None = timezone.now()
         while (started := _start(actor, found, key, asked_at)) is None:
@@ -188,12 +190,16 @@ def _error(draft: Draft, posted: int, total: int) -> PostdeskError:
         wait = max(0, round((draft.not_before - timezone.now()).total_seconds() * 1000))
     if posted:
         message = (
-            f"{posted} of {total} parts are on X, and the thread stopped. {draft.reason} "
-            f"Do not post it again: resume_draft (draft_id {draft.pk}) goes on from the next part."
+            f"{posted} of {total} parts are on {draft.account.net.label}, and the thread stopped. "
+            f"{draft.reason} Do not post it again: "
+            f"resume_draft (draft_id {draft.pk}) goes on from the next part."
         )
         return PostdeskError(Code.THREAD_PARTIAL_FAILURE, message, retry_after_ms=wait)
     if draft.attempts.filter(outcome=Attempt.Outcome.GIVEN_UP).exists():
-        message = f"{draft} is {draft.state}, but it may be live on X. Do not post it again. {draft.reason}"
+        message = (
+            f"{draft} is {draft.state}, but it may be live on {draft.account.net.label}. "
+            f"Do not post it again. {draft.reason}"
+        )
         return PostdeskError(Code.OUTCOME_UNKNOWN, message)
     if draft.state not in STOPPED:
         return PostdeskError(

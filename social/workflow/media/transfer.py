@@ -1,4 +1,4 @@
-"""One turn of work on an upload: the calls to X, as far as they go without waiting."""
+"""One turn of work on an upload: the calls to the network, as far as they go without waiting."""
 
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -15,9 +15,10 @@ from social.contract.content import MediaKind
 from social.contract.errors import Code, PostdeskError
 from social.contract.faults import Fault, ProviderError
 from social.contract.media import SEGMENT_BYTES
+from social.contract.networks import Can
 from social.contract.records import Processing, Uploaded
 from social.models import Account, MediaFile, MediaUpload
-from social.provider.protocols import Marker, Provider
+from social.provider.protocols import FileUploader, Marker, Provider
 from social.workflow.core.locks import after
 from social.workflow.gateway import calls, spend
 from social.workflow.media import ledger, limits, store
@@ -89,6 +90,8 @@ class _Turn:
         self.job = job
         self.file = job.file
         self.upload = upload
+        # A file that goes in one request takes its alt text along, and the post bears the warning.
+        self.described = not job.account.net.can(Can.SEGMENTED_UPLOADS)
         # Until X answers, it may have dropped the segments of an earlier turn.
         self.resuming = bool(upload.media_id) and upload.check_at is None
 
@@ -109,7 +112,7 @@ class _Turn:
         else:
             processed = True
         if processed:
-            if upload.alt_text or upload.sensitive:
+            if (upload.alt_text or upload.sensitive) and not self.described:
                 self._call(endpoints.SET_ALT_TEXT, self._describe)
             ledger.finish(self.job.actor, upload, step=self.job.step)
 
@@ -120,7 +123,17 @@ class _Turn:
         elif upload.alt_text:
             provider.set_alt_text(upload.media_id, upload.alt_text)
 
+    def _upload_file(self, provider: Provider) -> Uploaded:
+        assert isinstance(provider, FileUploader)  # as its network's description promises
+        file = self.file
+        with closing(store.read_verified(file)) as chunks:
+            return provider.upload_file(
+                chunks, file.mime, MediaKind(file.kind), file.size, self.upload.alt_text
+            )
+
     def _send_whole(self) -> Uploaded:
+        if self.described:
+            return self._call(endpoints.UPLOAD_IMAGE, self._upload_file)
         data = b"".join(store.read_verified(self.file))
         return self._call(endpoints.UPLOAD_IMAGE, lambda x: x.upload_image(data, self.file.mime))
 
@@ -165,14 +178,15 @@ class _Turn:
         if answer.processing is Processing.FAILED:
             reason = answer.error.rstrip(".") or "it gave no reason"
             raise _Refused(
-                f"X could not process “{self.file}”: {reason}. Export it again, or use another file."
+                f"{self.job.account.net.label} could not process “{self.file}”: {reason}. "
+                "Export it again, or use another file."
             )
         allowed = DEADLINE + DEADLINE_PER_SEGMENT * upload.segments
         allowed += timedelta(seconds=self.file.duration_seconds or 0)
         if now > learned["sent_at"] + allowed:
             raise _Refused(
-                f"X had not finished processing “{self.file}” after {allowed.seconds // 60} minutes. "
-                "Try again later, or use a shorter file."
+                f"{self.job.account.net.label} had not finished processing “{self.file}” "
+                f"after {allowed.seconds // 60} minutes. Try again later, or use a shorter file."
             )
         gap = min(answer.check_after_secs, _LONGEST_GAP_SECONDS) or settings.POSTDESK_RETRY_SECONDS / 2
         ledger.release(upload, check_at=after(gap))
