@@ -4,7 +4,10 @@ import os
 import socket
 from decimal import Decimal
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
+
+from django.conf import global_settings
 
 from config import secrets
 from config.environment import TEMPLATES_DIR, Environment
@@ -87,6 +90,7 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django_q",
     "axes",
+    "config.oauth_toolkit.ToolkitConfig",
 ]
 
 MIDDLEWARE = [
@@ -156,6 +160,24 @@ AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_LOCKOUT_TEMPLATE = "desk/setup/lockout.html"
 AXES_VERBOSE = False
 
+PASSWORD_HASHERS = [*global_settings.PASSWORD_HASHERS, "config.oauth_toolkit.ClientSecretHasher"]
+_DESCRIPTIONS = "social.workflow.manage.oauth_clients.descriptions"
+OAUTH2_PROVIDER: dict[str, Any] = {
+    "SCOPES": {"mcp": "Act as an agent", "offline_access": "Stay connected"},
+    "AUTHORIZATION_CODE_EXPIRE_SECONDS": 300,
+    "ACCESS_TOKEN_EXPIRE_SECONDS": 3600,
+    "REFRESH_TOKEN_EXPIRE_SECONDS": 90 * 24 * 3600,
+    "REFRESH_TOKEN_REUSE_PROTECTION": True,
+    "COMPLIANT_BCP_RFC9700_PKCE_METHOD": True,
+    "COMPLIANT_BCP_RFC9700_TOKEN_STORAGE": True,  # as hashes
+    "CLIENT_SECRET_HASHER": "client_secret",
+    "ALLOWED_REDIRECT_URI_SCHEMES": ["https", "http", "cursor", "vscode", "vscode-insiders"],
+    "ALLOW_LOCALHOST_LOOPBACK": True,  # a desktop client listens on a new port each time
+    "CIMD_ENABLED": True,
+    "CIMD_METADATA_FETCHER": f"{_DESCRIPTIONS}.DocumentFetcher",
+    "CIMD_REGISTRATION_PERMISSION_CLASSES": [f"{_DESCRIPTIONS}.OnlyForTheConsentPage"],
+}
+
 Q_CLUSTER = {
     "name": "postdesk",
     "orm": "default",
@@ -184,7 +206,10 @@ LOGGING = {
         "handlers": ["stderr"],
         "level": env.choice("POSTDESK_LOG_LEVEL", ["warning", "error", "info", "debug"]).upper(),
     },
-    "loggers": {"django": {"handlers": [], "level": "WARNING"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "oauthlib": {"level": "WARNING"},  # below that, it logs the tokens that it issues
+    },
 }
 
 POSTDESK_MISSPELLINGS: list[str] = env.misspellings()

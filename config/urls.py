@@ -1,3 +1,3 @@
 from django.urls import include, path
 
-urlpatterns = [path("", include("social.admin.urls"))]
+urlpatterns = [path("", include("social.admin.urls")), path("", include("mcp_bridge.oauth"))]

@@ -1,4 +1,4 @@
-"""MCP over stateless streamable HTTP, for agents with a bearer token.
+"""MCP over stateless streamable HTTP, for agents with a bearer token: their own, or one from OAuth.
 
 Send `/mcp` requests and lifespan events to `mcp_app()`. This module is cheap to import: the SDK and the
 tools are loaded by the first request that has a valid token.
@@ -23,6 +23,8 @@ from mcp_bridge.open_requests import Envelope, OpenRequests
 from mcp_bridge.threads import DatabaseThreads
 from social.contract.errors import PostdeskError
 from social.workflow.accounts import agents
+from social.workflow.manage.oauth_clients import protocol as oauth
+from social.workflow.manage.oauth_clients import tokens
 
 if TYPE_CHECKING:
     from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
@@ -55,7 +57,7 @@ class _App:
         elif scope["type"] != "http":
             await send({"type": "websocket.close"})
         elif (agent_id := await self._identify(scope)) is None:
-            await _unauthorized()(scope, receive, send)
+            await _unauthorized(scope)(scope, receive, send)
         else:
             with suppress(ClientDisconnect), SpooledTemporaryFile(wire.LARGE_BYTES) as body:
                 await _receive_into(body, Request(scope, receive))
@@ -93,7 +95,11 @@ class _App:
         scheme, _, token = Headers(scope=scope).get("authorization", "").partition(" ")
         if scheme.lower() != "bearer":
             return None
-        agent = await self.token_thread.run(lambda: agents.holder_of(token.strip()))
+        token = token.strip()
+        if not token.startswith(agents.TOKEN_PREFIX):
+            resource = _issuer(scope) + oauth.MCP_PATH
+            return await self.token_thread.run(lambda: tokens.agent_id_of(token, resource))
+        agent = await self.token_thread.run(lambda: agents.holder_of(token))
         return agent.pk if agent else None
 
     async def _loaded(self) -> ASGIApp:
@@ -178,10 +184,18 @@ def _replaying(body: IO[bytes], receive: Receive) -> Receive:
     return replay
 
 
-def _unauthorized() -> JSONResponse:
+def _issuer(scope: Scope) -> str:
+    return oauth.issuer_at(Headers(scope=scope).get("host", ""))
+
+
+def _unauthorized(scope: Scope) -> JSONResponse:
     fix = (
-        "Send the header `Authorization: Bearer TOKEN`. The agent_token command makes a token. "
-        "If the client takes it from an environment variable, set that before the client starts."
+        "Sign in with OAuth, or send the header `Authorization: Bearer TOKEN`. The agent_token command makes "
+        "a token. If the client takes it from an environment variable, set that before the client starts."
     )
+    document = _issuer(scope) + oauth.RESOURCE_DOCUMENT_PATH + oauth.MCP_PATH
+    challenge = f'Bearer realm="postdesk", resource_metadata="{document}", scope="{oauth.SCOPE}"'
+    if "authorization" in Headers(scope=scope):
+        challenge += ', error="invalid_token"'
     body = {"error": "invalid_token", "error_description": fix}
-    return JSONResponse(body, 401, {"WWW-Authenticate": 'Bearer realm="postdesk"'})
+    return JSONResponse(body, 401, {"WWW-Authenticate": challenge})

@@ -21,15 +21,14 @@ from social.admin.setup.money import Meter
 from social.admin.site import site
 from social.contract.auth import AuthMode
 from social.contract.prices import dollars
-from social.contract.toolsets import DEFAULT_TOOLSETS, TOOLSETS, parse_toolsets
-from social.models import Agent
-from social.workflow.accounts import agents
+from social.contract.toolsets import DEFAULT_TOOLSETS, DESK, TOOLSETS, parse_toolsets
+from social.models import Agent, Connection
+from social.workflow.accounts import agents, connections
 from social.workflow.core.addresses import public_url
 from social.workflow.gateway import spend
 from social.workflow.manage import configuration
 
-_PROFILES = [
-    ("", "Not set: its --profile flag decides (write over HTTP)"),
+PROFILES = [
     ("readonly", "readonly: public reads"),
     ("api-readonly", "api-readonly: also drafts, spend and dry runs"),
     ("write", "write: also posting and its own drafts"),
@@ -39,7 +38,11 @@ _VERSION_LENGTH = 8
 
 
 class AgentForm(EditsOnlyForm):
-    profile = forms.ChoiceField(choices=_PROFILES, required=False, help_text="The most it may do.")
+    profile = forms.ChoiceField(
+        choices=[("", "Not set: its --profile flag decides (write over HTTP)"), *PROFILES],
+        required=False,
+        help_text="The most it may do.",
+    )
     toolsets = forms.MultipleChoiceField(
         choices=[(name, name) for name in TOOLSETS],
         widget=forms.CheckboxSelectMultiple({"class": "checks"}),
@@ -52,6 +55,7 @@ class AgentForm(EditsOnlyForm):
         self.initial["toolsets"] = list(parse_toolsets(self.instance.toolsets))
         if not self.instance.pk:
             self.initial.setdefault("profile", "write")
+            self.initial["toolsets"] = [DESK]
 
     def clean(self) -> None:
         super().clean()
@@ -64,7 +68,8 @@ class AgentForm(EditsOnlyForm):
         widgets = {"accounts": forms.CheckboxSelectMultiple({"class": "checks"})}
         help_texts = {
             "name": "What its --agent flag says. It cannot be changed later.",
-            "disabled": "Refuses its next call. What it scheduled without a reviewer goes back to review.",
+            "disabled": "Refuses its next call, and ends its connections. "
+            "What it scheduled without a reviewer goes back to review.",
         }
 
 
@@ -98,6 +103,8 @@ class AgentAdmin(SetupAdmin):
             "stdio_configuration": _stdio_configuration(agent),
             **_http_configurations(),
             "token_version": agent.token_hash[:_VERSION_LENGTH],
+            "mcp_url": public_url("/mcp"),
+            "connections": connections.of(agent),
         }
 
     @admin.display(description="Status")
@@ -112,10 +119,7 @@ class AgentAdmin(SetupAdmin):
 
     @admin.display(description="Accounts")
     def allowed(self, agent: Agent) -> str:
-        if agent.all_accounts:
-            return "All"
-        named = [str(each) for each in agent.accounts.all() if each.auth_mode != AuthMode.APP_ONLY]
-        return ", ".join(named) or "None"
+        return accounts_of(agent)
 
     @admin.display(description="This month")
     def spent(self, agent: Agent) -> str:
@@ -128,6 +132,13 @@ class AgentAdmin(SetupAdmin):
             return "Never"
         recent = timezone.now() - agent.last_seen < agents.SEEN_EVERY
         return "Just now" if recent else f"{timesince(agent.last_seen, depth=1)} ago"
+
+
+def accounts_of(agent: Agent) -> str:
+    if agent.all_accounts:
+        return "All"
+    named = [str(each) for each in agent.accounts.all() if each.auth_mode != AuthMode.APP_ONLY]
+    return ", ".join(named) or "None"
 
 
 @require_POST
@@ -151,6 +162,15 @@ def revoke_token(request: HttpRequest, agent_id: int) -> HttpResponse:
     with showing_errors(request):
         configuration.revoke_token(actor_of(request), agent)
         messages.success(request, f"The token of {agent} no longer works.")
+    return redirect("admin:social_agent_change", agent_id)
+
+
+@require_POST
+def end_connection(request: HttpRequest, agent_id: int, connection_id: int) -> HttpResponse:
+    connection = get_object_or_404(Connection, pk=connection_id, agent=agent_id)
+    with showing_errors(request):
+        connections.end(actor_of(request), connection)
+        messages.success(request, f"The connection of {connection} has ended.")
     return redirect("admin:social_agent_change", agent_id)
 
 
