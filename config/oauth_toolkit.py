@@ -1,6 +1,6 @@
 """How django-oauth-toolkit is installed."""
 
-from django.apps import AppConfig
+from django.apps import AppConfig, apps
 from django.contrib.auth.hashers import PBKDF2PasswordHasher
 
 
@@ -11,7 +11,7 @@ class ToolkitConfig(AppConfig):
 
     def import_models(self) -> None:
         """Its models join the registry when the URLconf or a migration imports them."""
-        self.models = self.apps.all_models[self.label]
+        self.models = apps.all_models[self.label]
 
 
 class ClientSecretHasher(PBKDF2PasswordHasher):
