@@ -4,10 +4,10 @@ from django.urls import reverse
 from social.workflow.manage.oauth_clients import protocol
 
 
-@pytest.mark.parametrize("public", ["", "https://desk.example"])
+@pytest.mark.parametrize("public", ["", "https://desk.example", "https://desk.example:443"])
 def test_discovery_names_the_public_url_or_else_the_host_that_was_asked(client, settings, public):
     settings.POSTDESK_PUBLIC_URL = public
-    issuer = public or "http://localhost:1"
+    issuer = public.removesuffix(":443") or "http://localhost:1"
 
     def document(name):
         return client.get(f"/.well-known/{name}", headers={"Host": "localhost:1"}).json()

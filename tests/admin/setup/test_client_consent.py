@@ -9,6 +9,7 @@ from oauth2_provider.models import Grant
 
 from social.models import Agent, AuditLog, Connection, TwoStepRequirement
 from social.workflow.accounts import connections
+from tests.support.authenticator import code_of
 from tests.support.oauth_client import (
     ISSUER,
     NEW_AGENT,
@@ -132,6 +133,18 @@ def test_only_an_administrator_past_the_second_step_can_allow(notes, client, rev
     TwoStepRequirement.objects.create()
     last, _ = notes.browser.post(address, ALLOW, follow=True).redirect_chain[-1]
     assert (last.partition("?")[0], answer_in(last)) == (reverse("admin:two_step_enrol"), {"next": address})
+    assert nothing_was_allowed()
+
+
+def test_the_code_of_the_second_step_leads_on_to_the_page(clock, notes, administrator):
+    enrol = reverse("admin:two_step_enrol")
+    secret = re.search(r"secret=(\w+)", notes.browser.get(enrol).text)[1]
+    notes.browser.post(enrol, {"code": code_of(secret)})
+    clock.shift(60)
+    later = client_of(administrator)
+    asking, _ = later.post(notes.address(), ALLOW, follow=True).redirect_chain[-1]
+    assert asking.startswith(reverse("admin:two_step_code"))
+    assert later.post(asking, {"code": code_of(secret)}).url == notes.address()
     assert nothing_was_allowed()
 
 

@@ -31,7 +31,8 @@ class Refusal(PostdeskError):
 
 def issuer_at(host: str) -> str:
     """With no public URL only loopback is served, and a client insists on the name that it was given."""
-    return settings.POSTDESK_PUBLIC_URL or f"http://{host.lower()}"
+    origin = settings.POSTDESK_PUBLIC_URL or f"http://{host.lower()}"
+    return origin.removesuffix(":443" if origin.startswith("https:") else ":80")  # as clients write it
 
 
 def resource_document(issuer: str) -> dict[str, Any]:

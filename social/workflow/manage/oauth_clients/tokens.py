@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.conf import settings
-from django.db import transaction
+from django.db import DataError, transaction
 from django.db.models import Q
 from django.utils import timezone
 from oauth2_provider.models import AccessToken, RefreshToken, clear_expired
@@ -137,7 +137,10 @@ def _only(fields: tuple[str, ...], form: Form) -> Form:
 def _ask(endpoint: Callable[..., tuple[Any, str, int]], form: Form) -> dict[str, Any]:
     fields = dict(form)
     headers = {"HTTP_AUTHORIZATION": fields.pop("authorization", "")}
-    _, body, _ = endpoint(protocol.TOKEN_PATH, "POST", urlencode(fields), headers)
+    try:
+        _, body, _ = endpoint(protocol.TOKEN_PATH, "POST", urlencode(fields), headers)
+    except DataError:  # PostgreSQL, asked for a client id with a NUL that came inside the header
+        raise Refusal("invalid_client", _REASONS["invalid_client"], 401) from None
     return dict(json.loads(body or "{}"))
 
 
