@@ -33,7 +33,10 @@ if _database["ENGINE"].endswith("sqlite3"):
 else:
     _database["TEST"] = {"NAME": f"test_postdesk_{os.getpid()}"}
 
-PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+PASSWORD_HASHERS = [
+    "django.contrib.auth.hashers.MD5PasswordHasher",
+    "config.oauth_toolkit.ClientSecretHasher",
+]
 # Static files are looked up when asked for. Otherwise each test's client first lists them all.
 WHITENOISE_AUTOREFRESH = True
 POSTDESK_RETRY_SECONDS = 0.01

@@ -3,6 +3,7 @@ from social.models.alert_channels import AlertChannel
 from social.models.audit import AuditLog
 from social.models.billing import BilledItem
 from social.models.composer import Autosave, AutosavedFile, SavedForm
+from social.models.connections import Connection, RecentRefresh, RecentRegistration
 from social.models.drafts import Attachment, Attempt, Draft, Part, Submission, Veto
 from social.models.governance import Agent, PolicyRule, SensitiveTerm
 from social.models.imports import ColumnMapping
@@ -38,6 +39,7 @@ __all__ = [
     "Breaker",
     "Charge",
     "ColumnMapping",
+    "Connection",
     "Credential",
     "Draft",
     "FoundPost",
@@ -50,6 +52,8 @@ __all__ = [
     "PolicyRule",
     "Price",
     "RateWindow",
+    "RecentRefresh",
+    "RecentRegistration",
     "RestoreCheck",
     "Result",
     "SavedForm",

@@ -9,7 +9,7 @@ from django.conf import settings
 
 from social.admin import calendar
 from social.contract.content import Content, PartContent, Poll
-from social.models import Slot
+from social.models import Agent, Slot
 from social.workflow.drafts import review, writing
 from social.workflow.manage import connecting
 from tests.admin.test_access import urls  # noqa: F401
@@ -17,6 +17,7 @@ from tests.support.authenticator import code_of
 from tests.support.drafts import CREATE, later, submitted
 from tests.support.fake_x import Drop, answers
 from tests.support.oauth import connect
+from tests.support.oauth_client import OAuthClient
 from tests.support.plans import published
 from tests.support.staff import client_of
 from tests.support.worker import work
@@ -33,6 +34,7 @@ RUN_AXE = """async (options) =>
 NO_PAGE_AT_ONCE = {
     *("login", "account_disconnect", "draft_bulk", "recovery_codes", "two_step_code"),
     *("connect_finish", "media_add", "media_remove", "autocomplete", "view_on_site"),
+    "client_consent",  # `pages` opens it with a client's request
 }
 ADDED_OR_DELETED_BY_NOBODY = re.compile("_(add|delete)$")
 
@@ -94,6 +96,9 @@ def pages(page, actor, urls, week):  # noqa: F811
     addresses += [f"/admin/social/account/{connected.pk}/{part}/" for part in ("change", "disconnect")]
     addresses += [f"{urls['connect_account']}?account={connected.pk}"]
     addresses += [f"{urls['calendar']}?view={view}" for view in calendar.MOST_PER_DAY]
+    asking = OAuthClient(actor)
+    asking.connect(form={"agent": Agent.objects.first().pk})
+    addresses += [asking.address(resource=None)]
     for address in addresses:
         assert page.goto(address).ok, address
         yield address

@@ -16,6 +16,7 @@ from social.contract.actors import Actor, ActorKind, Right
 from social.contract.errors import Code, PostdeskError, forbidden, invalid
 from social.contract.states import UNDER_WAY
 from social.models import Account, Agent, Alert, Draft, PolicyRule, Price, SensitiveTerm, Slot
+from social.workflow.accounts import connections
 from social.workflow.core import alert_delivery, audit
 from social.workflow.core.alert_delivery import deliver
 from social.workflow.core.authorship import changed_by
@@ -141,6 +142,8 @@ def _write(
     audit.record(actor, verb, row, note=note, parameters={"fields": list(changes)})
     if isinstance(row, Account) and "archived" in changes and row.archived:
         _hold_drafts_of(actor, row)
+    if isinstance(row, Agent) and "disabled" in changes and not adding:
+        connections.end_for_disabled(actor, row)
     return True
 
 

@@ -8,6 +8,8 @@ from django.contrib.auth.models import User
 from django.contrib.sessions.models import Session
 from django.utils import timezone
 
+from social.workflow.accounts import connections
+
 
 def end_if_access_changes(instance: User, update_fields: Collection[str] | None, **kwargs: Any) -> None:
     """Before any save of a user. Giving access back counts too: a bulk update may have taken it away."""
@@ -15,6 +17,7 @@ def end_if_access_changes(instance: User, update_fields: Collection[str] | None,
     values = {name: getattr(instance, name) for name in saved}
     if instance.pk and values and User.objects.filter(pk=instance.pk).exclude(**values).exists():
         end_all(instance)
+        connections.end_allowed_by(instance)
 
 
 def end_all(user: User, *, keep: str | None = None) -> None:
