@@ -4,6 +4,7 @@ from social.models.audit import AuditLog
 from social.models.billing import BilledItem
 from social.models.comments import Comment
 from social.models.composer import Autosave, AutosavedFile, SavedForm
+from social.models.connections import Connection, RecentRefresh, RecentRegistration
 from social.models.drafts import Attachment, Attempt, Draft, Part, Submission, Veto
 from social.models.events import Event, Webhook, WebhookDelivery
 from social.models.governance import Agent, PolicyRule, SensitiveTerm
@@ -43,6 +44,7 @@ __all__ = [
     "Charge",
     "ColumnMapping",
     "Comment",
+    "Connection",
     "Credential",
     "Draft",
     "Event",
@@ -56,6 +58,8 @@ __all__ = [
     "PolicyRule",
     "Price",
     "RateWindow",
+    "RecentRefresh",
+    "RecentRegistration",
     "RestoreCheck",
     "Result",
     "SavedForm",
