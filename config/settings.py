@@ -92,7 +92,6 @@ INSTALLED_APPS = [
     "axes",
     "config.oauth_toolkit.ToolkitConfig",
 ]
-MIGRATION_MODULES = {"oauth2_provider": "config.toolkit_migrations"}
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

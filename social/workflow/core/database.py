@@ -5,6 +5,7 @@ import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 
 from django.apps import apps
@@ -30,6 +31,8 @@ WRITE_LOCKED = (
 _WRITE_LOCK_PATIENCE_SECONDS = 2
 _STALL_SECONDS = 10
 _MISSING_TABLE = re.compile(r"no such (table|column)|(relation|column) \S+ does not exist")
+# Their migrations are many, and put no rows in an empty database.
+_MADE_FROM_MODELS = ("oauth2_provider", "social")
 _ADVISORY_LOCK = int.from_bytes(b"postdesk")
 
 
@@ -109,7 +112,7 @@ def migrate() -> None:
     pending = _shipped_migrations() - applied
     if pending and applied and is_sqlite():
         _copy_before_upgrade()
-    if not any(app == "social" for app, _ in applied):
+    if not any(app in _MADE_FROM_MODELS for app, _ in applied):
         _create_tables()
     # With no prices, a first start was cut short between its last migration and the seeding.
     if pending or not Price.objects.exists():
@@ -117,19 +120,22 @@ def migrate() -> None:
 
 
 def _create_tables() -> None:
-    """Straight from the models. Replaying our migrations gives the same tables, but takes seconds.
+    """Straight from the models. Replaying the migrations gives the same tables, but takes seconds.
 
     An MCP client waits only so long for the first `run_mcp`.
     """
     from django.db.migrations.executor import MigrationExecutor  # no later start needs it
 
     executor = MigrationExecutor(connection)
-    executor.migrate([leaf for leaf in executor.loader.graph.leaf_nodes() if leaf[0] != "social"])
+    leaves = executor.loader.graph.leaf_nodes()
+    executor.migrate([(app, name) for app, name in leaves if app not in _MADE_FROM_MODELS])
     with connection.schema_editor() as editor:
-        for model in apps.get_app_config("social").get_models():
-            editor.create_model(model)
+        for app in _MADE_FROM_MODELS:
+            import_module(f"{app}.models")  # the toolkit's are loaded only on demand
+            for model in apps.get_app_config(app).get_models():
+                editor.create_model(model)
         for app, name in sorted(_shipped_migrations()):
-            if app == "social":
+            if app in _MADE_FROM_MODELS:
                 executor.recorder.record_applied(app, name)
 
 

@@ -30,7 +30,7 @@ def shape_of_tables():
                 shape.append([table, column.name, column.type_code, column.display_size, column.null_ok])
             for rule in look.get_constraints(cursor, table).values():
                 shape.append([table, *(rule[key] for key in ("columns", "unique", "foreign_key", "check"))])
-    return sorted(str(row) for row in shape if row[0].startswith("social_"))
+    return sorted(str(row) for row in shape if row[0].startswith(("social_", "oauth2_")))
 
 
 @pytest.mark.slow
