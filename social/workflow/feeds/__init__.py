@@ -1,0 +1,1 @@
+"""Feeds whose new items become ordinary drafts."""
