@@ -29,7 +29,7 @@ class FeedForm(forms.Form):
         label="Address",
         widget=forms.TextInput({"inputmode": "url", "spellcheck": "false", "autocapitalize": "none"}),
     )
-    template = forms.CharField(initial=DEFAULT_TEMPLATE, widget=forms.Textarea({"rows": 3, "dir": "auto"}))
+    template = forms.CharField(initial=DEFAULT_TEMPLATE, widget=forms.Textarea({"rows": 5, "dir": "auto"}))
     when = forms.ChoiceField(choices=[("now", "At once"), ("next_slot", "In the next free slot")])
     review = forms.BooleanField(required=False, initial=True)
 

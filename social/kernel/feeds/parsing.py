@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from html import escape
 from html.parser import HTMLParser
 from typing import Any
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import quote, urljoin, urlsplit, urlunsplit
 
 import feedparser  # type: ignore[import-untyped]
 
@@ -146,8 +146,10 @@ def _text(detail: Any, is_atom: bool) -> str:
 def _absolute(link: str, base: str) -> str:
     """Empty unless it is a web address."""
     with suppress(ValueError):
-        whole = link and urljoin(base, markup.one_line(link).replace(" ", "%20"))
-        parts = urlsplit(whole)
+        parts = urlsplit(link and urljoin(base, markup.one_line(link)))
+        # Or a network would end the link at a space, or at a letter that it does not expect.
+        path, query, fragment = (quote(each, safe="%/:?#@!$&'()*+,;=[]") for each in parts[2:])
+        whole = urlunsplit((parts.scheme, parts.netloc, path, query, fragment))
         if parts.scheme in ("http", "https") and parts.hostname and len(whole) <= MAX_ADDRESS:
             return whole
     return ""

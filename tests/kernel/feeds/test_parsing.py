@@ -101,6 +101,10 @@ def test_only_a_web_address_is_a_link(item):
     assert only(rss({"title": "A"} | item)).link == ""
 
 
+def test_a_link_stays_in_one_piece():
+    assert only(rss({"link": "/é a%20b?c=1&d={e}"})).link == f"{SITE}/%C3%A9%20a%20b?c=1&d=%7Be%7D"
+
+
 def test_a_date_may_be_missing_or_nonsense():
     dates = ("Mon, 07 Jun 2027 14:00:00 +0200", "", "soon", "Mon, 01 Jan 0001 00:00:00 +0000")
     found = [only(rss({"title": "A", "pubDate": date})).published_at for date in dates]
