@@ -1,6 +1,6 @@
 """Tools as clients and the manifest are told of them. Every byte of the list costs the agent context."""
 
-from mcp_bridge import registry
+from mcp_bridge import draft_view, registry
 from mcp_bridge.decoding import ITEM_KINDS
 from mcp_bridge.tool import Argument, Data, Impact, Kind, Tool
 
@@ -22,15 +22,12 @@ _BOUNDS = {
 
 
 def listing(tool: Tool) -> Data:
-    schema: Data = {"type": "object", "properties": {each.name: _property(each) for each in tool.arguments}}
-    if required := [each.name for each in tool.arguments if each.required]:
-        schema["required"] = required
     return {
         "name": tool.name,
         "description": tool.description,
-        "inputSchema": schema,
+        "inputSchema": _object(tool.arguments),
         "annotations": {"readOnlyHint": not tool.mutation, "destructiveHint": tool.impact is Impact.DESTROYS},
-        "_meta": _requirements(tool),
+        "_meta": _requirements(tool) | draft_view.meta_of(tool),
     }
 
 
@@ -56,8 +53,16 @@ def _requirements(tool: Tool) -> Data:
     }
 
 
+def _object(arguments: tuple[Argument, ...]) -> Data:
+    properties = {each.name: _property(each) for each in arguments if each.listed}
+    required = [each.name for each in arguments if each.required]
+    return {"type": "object", "properties": properties, **({"required": required} if required else {})}
+
+
 def _property(argument: Argument) -> Data:
     schema = _typed(argument.kind, argument.choices)
+    if argument.kind is Kind.OBJECTS:
+        schema["items"] = _object(argument.fields)
     lowest, highest = _BOUNDS.get(schema["type"], ("", ""))
     extras = {
         "description": argument.description or None,

@@ -2,10 +2,13 @@ from social.models.accounts import Account, Credential, KeyBinding, Slot, TokenS
 from social.models.alert_channels import AlertChannel
 from social.models.audit import AuditLog
 from social.models.billing import BilledItem
+from social.models.comments import Comment
 from social.models.composer import Autosave, AutosavedFile, SavedForm
 from social.models.drafts import Attachment, Attempt, Draft, Part, Submission, Veto
+from social.models.events import Event, Webhook, WebhookDelivery
 from social.models.governance import Agent, PolicyRule, SensitiveTerm
 from social.models.imports import ColumnMapping
+from social.models.library import AltText, UploadLink
 from social.models.media import MediaFile, MediaSource, MediaUpload
 from social.models.money import Charge, Price
 from social.models.observations import Result, SeenPost
@@ -28,6 +31,7 @@ __all__ = [
     "Agent",
     "Alert",
     "AlertChannel",
+    "AltText",
     "Attachment",
     "Attempt",
     "AuditLog",
@@ -38,8 +42,10 @@ __all__ = [
     "Breaker",
     "Charge",
     "ColumnMapping",
+    "Comment",
     "Credential",
     "Draft",
+    "Event",
     "FoundPost",
     "Heartbeat",
     "KeyBinding",
@@ -61,5 +67,8 @@ __all__ = [
     "Submission",
     "TokenScope",
     "TwoStepRequirement",
+    "UploadLink",
     "Veto",
+    "Webhook",
+    "WebhookDelivery",
 ]

@@ -30,7 +30,11 @@ def test_every_schema_is_flat_and_singly_typed():
         assert isinstance(schema["type"], str)
         assert not {"$ref", "anyOf", "oneOf", "allOf", "properties"} & set(schema)
         if schema["type"] == "array":
-            check(schema["items"])
+            item = dict(schema["items"])
+            for field in item.pop("properties", {}).values():  # a list's objects are flat in their turn
+                assert field.get("items", field)["type"] != "object"
+                check(field)
+            check(item)
 
     for tool in registry.all_tools():
         properties = schemas.listing(tool)["inputSchema"]["properties"]
@@ -54,7 +58,8 @@ def test_the_manifest_and_the_list_tell_of_the_same_needs():
         "requires_elevated_access": False,
     }
     for tool in registry.all_tools():
-        assert schemas.listing(tool)["_meta"].items() <= entries[tool.name].items()
+        needs = {key: value for key, value in schemas.listing(tool)["_meta"].items() if key != "ui"}
+        assert needs.items() <= entries[tool.name].items()
 
 
 def test_what_can_overwrite_or_remove_says_so():
