@@ -11,7 +11,7 @@ from requests_hardened.ip_filter import InvalidIPAddress  # type: ignore[import-
 from social.contract.errors import PostdeskError, invalid
 from social.contract.feeds import MAX_BYTES
 from social.provider.deadline import Deadline
-from social.provider.download import MAX_REDIRECTS, guarded_session
+from social.provider.download import MAX_REDIRECTS, GuardedSession
 
 _CHUNK_BYTES = 256 * 1024
 _MAX_VALIDATOR = 500
@@ -40,7 +40,7 @@ def fetch(url: str, known: Version, *, allow_private: bool, seconds: float) -> A
     conditions = {name: value for name, value in conditions.items() if value}
     headers = {"Accept": _ACCEPT, "Accept-Encoding": "gzip, deflate"} | conditions
     deadline, host = Deadline(seconds), ""
-    with guarded_session(deadline, allow_private=allow_private) as session, deadline.closing_on_time():
+    with GuardedSession(deadline, allow_private=allow_private) as session, deadline.closing_on_time():
         try:
             for _ in range(MAX_REDIRECTS + 1):
                 host = host_of(url)
