@@ -18,11 +18,13 @@ from social.admin import (
 )
 from social.admin.composer import live, pages
 from social.admin.editorial import audit_log, bulk, details, draft_list, home, request_list, review
+from social.admin.editorial.new_request import new_request
 from social.admin.setup import (
     account_actions,
     accounts,
     agents,
     alerts,
+    client_consent,
     connect,
     money,
     rules,
@@ -81,6 +83,7 @@ site.routes = [
     Route("media/<str:sha256>/", media_files.media_file, "media_file", READ),
     Route("media/<str:sha256>/thumbnail/", media_files.media_thumbnail, "media_thumbnail", READ),
     # Requests and the audit log
+    Route("social/actionrequest/add/", new_request, "new_request", ADD),
     Route(
         "social/actionrequest/",
         request_list.request_list,
@@ -118,6 +121,13 @@ site.routes = [
         "social/agent/<int:agent_id>/token/revoke/",
         agents.revoke_token,
         "agent_token_revoke",
+        "social.change_agent",
+    ),
+    Route("social/agent/connect/", client_consent.consent, "client_consent", "social.change_agent"),
+    Route(
+        "social/agent/<int:agent_id>/connections/<int:connection_id>/end/",
+        agents.end_connection,
+        "agent_connection_end",
         "social.change_agent",
     ),
     Route("social/policyrule/try/", rules.try_text, "try_text", "social.view_policyrule"),

@@ -1,4 +1,4 @@
-"""Everything that is checked before a post goes on its way. It makes no call to X and writes nothing.
+"""Everything that is checked before a post goes on its way. It makes no call to a network and writes nothing.
 
 A forecast shows the findings and a verb acts on them, so the two cannot disagree. A verb checks before it
 takes the account's lock, because reading a long thread is slow, and passes those findings as `earlier` to
@@ -16,11 +16,10 @@ from social.contract.actors import Actor
 from social.contract.content import Content
 from social.contract.endpoints import CREATE_POST, UPLOAD_IMAGE
 from social.contract.errors import PostdeskError, invalid, noting
-from social.contract.ids import parse_post_id
+from social.contract.networks import Network
 from social.contract.policy import Verdict
 from social.kernel.fingerprint import approval_hash, part_hash, words_hash
 from social.kernel.policy import posts_named_by
-from social.kernel.pricing import estimate
 from social.kernel.validation import MAX_DRAFT_SIZE, MAX_TEXT_SIZE, check_size, normalise, validate
 from social.models import Account, Draft
 from social.workflow.core.actors import check_hourly_limit
@@ -30,7 +29,7 @@ from social.workflow.drafts.room import Room, room_for
 from social.workflow.drafts.warnings import Context
 from social.workflow.gateway import access, rate_windows, spend
 from social.workflow.media.copies import other_forms
-from social.workflow.media.limits import check_videos
+from social.workflow.media.limits import check_files, check_videos
 
 
 @dataclass
@@ -90,11 +89,11 @@ class Findings:
 
     @cached_property
     def cost(self) -> Decimal:
-        return estimate(self.content.parts, self._context.prices, sensitive=self.content.sensitive)
+        return self._context.cost(self.account, self.content)
 
     @cached_property
     def _context(self) -> Context:
-        return Context.of([self.content], spend.prices())
+        return Context.of([self.content], spend.prices(self.account))
 
 
 def check(
@@ -112,18 +111,16 @@ def check(
     earlier: Findings | None = None,
 ) -> Findings:
     """What submitting or approving this content would meet, as `draft` or as a new one, to go out `when`."""
-    if (
-        earlier
-        and earlier.verdict
-        and (earlier.content, earlier.account.max_length) == (content, account.max_length)
-    ):
+    if earlier and earlier.verdict and (earlier.content, earlier.account.net) == (content, account.net):
         found = Findings(actor, account, draft, content, earlier.named_posts, earlier.facts, earlier.verdict)
     else:
         try:
             content = checked(account, content, draft)
         except PostdeskError as error:
-            return Findings(actor, account, draft, _presentable(content), obstacles=[error], when=when)
-        found = Findings(actor, account, draft, content, posts_named_by(content))
+            return Findings(
+                actor, account, draft, _presentable(content, account.net), obstacles=[error], when=when
+            )
+        found = Findings(actor, account, draft, content, posts_named_by(content, account.net))
     found.when = when
     facts = verdicts.facts_of_post(actor, account, content, found.named_posts, draft, when, review=review)
     if facts != found.facts:
@@ -141,13 +138,13 @@ def check(
 
 def checked(account: Account, content: Content, draft: Draft | None = None) -> Content:
     """The content as it is stored, hashed and sent."""
-    content = normalise(content)
+    content = normalise(content, account.net)
     try:
         check_size(content)
     except PostdeskError:
         if not (draft and _is_stored(draft, content)):  # 0.1.0 had no limit, and its drafts go on
             raise
-    validate(content, account.max_length)
+    validate(content, account.max_length, account.net)
     return content
 
 
@@ -164,6 +161,7 @@ def _find_obstacles(found: Findings) -> None:
         obstacles.append(error)
     with noting(obstacles):
         check_videos(account, content)
+        check_files(account, content, fitted=bool(draft and _is_stored(draft, content)))
     if account.daily_limit and len(content.parts) > account.daily_limit:
         size = (
             f"The thread has {len(content.parts)} parts, and {account} may post {account.daily_limit} a day."
@@ -201,7 +199,7 @@ def _find_repeats(found: Findings, when: datetime | None, *, in_slot: bool, allo
             found.obstacles += found_posts.refusals(found.account, content, draft)
 
 
-def _presentable(content: Content) -> Content:
+def _presentable(content: Content, net: Network) -> Content:
     """Normalised, without a half-typed target or more text than is ever examined."""
     parts, left = [], MAX_DRAFT_SIZE
     for part in content.parts:
@@ -209,12 +207,16 @@ def _presentable(content: Content) -> Content:
         left -= len(parts[-1].text)
     return normalise(
         replace(
-            content, parts=tuple(parts), reply_to=_id_in(content.reply_to), quote_of=_id_in(content.quote_of)
-        )
+            content,
+            parts=tuple(parts),
+            reply_to=_id_in(content.reply_to, net),
+            quote_of=_id_in(content.quote_of, net),
+        ),
+        net,
     )
 
 
-def _id_in(target: str) -> str:
+def _id_in(target: str, net: Network) -> str:
     with suppress(PostdeskError):
-        return parse_post_id(target)
+        return net.parse_post_id(target)
     return ""
