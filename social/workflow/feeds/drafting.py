@@ -6,17 +6,19 @@ a crash, finds the draft by that key.
 
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 
 from django.utils import timezone
 
 from social.contract.actors import Actor, ActorKind, Right
 from social.contract.content import Content
-from social.contract.errors import Code, PostdeskError, invalid
+from social.contract.errors import PostdeskError, invalid
 from social.contract.feeds import Item
 from social.kernel.feeds import wording
+from social.kernel.networks import rules
 from social.models import Account, Draft, Feed, FeedItem
 from social.workflow.core import audit
-from social.workflow.drafts import preflight, timing, writing
+from social.workflow.drafts import timing, writing
 from social.workflow.feeds import noting, rows
 
 State = FeedItem.State
@@ -39,14 +41,7 @@ def writer_of(feed: Feed) -> Actor:
 
 
 def content_for(account: Account, template: str, item: Item) -> Content:
-    def fits(text: str) -> bool:
-        """By the count of the account's own network."""
-        try:
-            preflight.checked(account, Content.of(text))
-        except PostdeskError as error:
-            return error.code is not Code.TWEET_TOO_LONG
-        return True
-
+    fits = partial(rules(account.net).fits, limit=account.max_length)
     return Content.of(wording.post_for(template, item, fits))
 
 

@@ -6,6 +6,7 @@ from social.contract.content import Content
 from social.contract.errors import Code
 from social.kernel.length import weighted_length
 from social.models import Alert, AuditLog, Comment, Draft, FeedItem, PolicyRule, Slot
+from social.workflow.accounts import creation
 from social.workflow.core import database_identity
 from social.workflow.drafts import review, writing
 from social.workflow.feeds import drafting, managing, polling
@@ -55,6 +56,15 @@ def test_the_summary_is_shortened_as_the_network_counts(blog, add, poll, account
     (text,) = drafted()
     assert text.endswith(f"… {blog.home}/one")
     assert limit - 6 < weighted_length(text) <= limit
+
+
+@pytest.mark.parametrize("network", ["bluesky", "mastodon"])
+def test_other_networks_count_in_their_own_way(blog, poll, administrator, network):
+    account = creation.create_sandbox(administrator, network=network)
+    managing.add(administrator, account, managing.Options(blog.url, "{summary}"))
+    blog.publish("One", description="語" * 900)  # X would count each twice
+    poll()
+    assert drafted() == ["語" * (account.max_length - 1) + "…"]
 
 
 @pytest.mark.parametrize("why", ["rule", "same content", "over the limit"])
