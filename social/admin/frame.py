@@ -25,6 +25,7 @@ _SECTIONS = (
 )
 _RECORDS = (
     ("Requests", "social_actionrequest_changelist", "social.view_actionrequest"),
+    ("Feeds", "feeds", "social.approve_draft"),
     ("Audit log", "social_auditlog_changelist", "social.view_auditlog"),
 )
 _OWN_SETTINGS = (("Webhooks", "webhooks", "social.change_account"),)

@@ -8,6 +8,7 @@ from django.views.generic import RedirectView
 from social.admin import (
     calendar,
     exports,
+    feeds,
     health,
     imports,
     media,
@@ -104,6 +105,13 @@ site.routes = [
         "social.view_auditlog",
     ),
     Route("export/audit/", exports.export_audit, "export_audit", "social.view_auditlog"),
+    # Feeds
+    Route("social/feed/", feeds.feed_list, "feeds", APPROVE),
+    Route("social/feed/add/", feeds.add, "feed_add", MANAGE),
+    Route("social/feed/<int:feed_id>/change/", feeds.feed_page, "feed", APPROVE),
+    Route("social/feed/<int:feed_id>/act/", feeds.act, "feed_act", APPROVE),
+    Route("social/feed/<int:feed_id>/edit/", feeds.edit, "feed_edit", MANAGE),
+    Route("social/feed/<int:feed_id>/remove/", feeds.remove, "feed_remove", MANAGE),
     # Accounts
     Route("social/account/connect/", connect.connect, "connect_account", MANAGE),
     Route("social/account/connect/finish/", connect.finish, "connect_finish", MANAGE),

@@ -7,6 +7,7 @@ from social.models.composer import Autosave, AutosavedFile, SavedForm
 from social.models.connections import Connection, RecentRefresh, RecentRegistration
 from social.models.drafts import Attachment, Attempt, Draft, Part, Submission, Veto
 from social.models.events import Event, Webhook, WebhookDelivery
+from social.models.feeds import Feed, FeedItem
 from social.models.governance import Agent, PolicyRule, SensitiveTerm
 from social.models.imports import ColumnMapping
 from social.models.library import AltText, UploadLink
@@ -48,6 +49,8 @@ __all__ = [
     "Credential",
     "Draft",
     "Event",
+    "Feed",
+    "FeedItem",
     "FoundPost",
     "Heartbeat",
     "KeyBinding",

@@ -68,6 +68,7 @@ class Alert(models.Model):
         PAUSED = "paused", "Account paused"
         BUDGET = "budget"
         EXTRA_POST = "extra_post", "Extra post"
+        FEED = "feed"
         TEST = "test"
 
     cause = models.CharField(max_length=200, unique=True)

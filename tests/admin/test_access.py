@@ -13,7 +13,7 @@ from django.urls import resolve, reverse
 
 from social.admin.urls import site
 from social.contract.content import Content
-from social.models import Agent, Alert, AuditLog, MediaUpload, PolicyRule, Price, SensitiveTerm, Webhook
+from social.models import Agent, Alert, AuditLog, Feed, MediaUpload, PolicyRule, Price, SensitiveTerm, Webhook
 from social.workflow.action_requests import deleting
 from social.workflow.delivery import holds
 from social.workflow.drafts import writing
@@ -48,6 +48,7 @@ REVIEWER = [
     *AUTHOR,
     *("review", "export_audit", "account_pause", "account_resume", "pause_all", "resume_all", "try_text"),
     "rule_matches",
+    *("feeds", "feed", "feed_act"),
     *viewing("auditlog", "policyrule", "sensitiveterm", "price", "agent", "alert"),
 ]
 ALLOWED = {"Author": AUTHOR, "Reviewer": REVIEWER, "Administrator": ["*"]}
@@ -76,6 +77,7 @@ def urls(sandbox, make_agent, make_user, reviewer):
         "draft": writing.create(agent, sandbox, Content.of("Hello"), submit=True),
         "actionrequest": deleting.delete_post(agent, sandbox, "123"),
         "account": sandbox,
+        "feed": Feed.objects.create(account=sandbox, url="http://127.0.0.1:1/feed", error="It is gone."),
         "mediafile": file,
         "mediaupload": MediaUpload.objects.create(account=sandbox, file=file),
         "policyrule": PolicyRule.objects.create(name="A rule", words="word"),

@@ -51,6 +51,7 @@ def _quarantine(account_id: int, saved_at: datetime, *, certain: bool) -> None:
         in_doubt = account.attempts.filter(outcome__in=Attempt.UNSETTLED).aggregate(first=Min("started_at"))
         since = min(saved_at, in_doubt["first"] or saved_at)
         RestoreCheck.objects.get_or_create(account=account, defaults={"since": since, "certain": certain})
+        account.feeds.update(restored=True)
         holds.pause(ACTOR, account_id, pauses.Cause.RESTORED, pauses.RESTORED)
         for request in account.requests.filter(state=RequestState.APPROVED):
             move(request, RequestState.SENDING)

@@ -14,6 +14,7 @@ from django_q.tasks import async_task
 
 from social.workflow.worker import sweep, tasks
 from social.workflow.worker.couriers import Couriers
+from social.workflow.worker.feed_reader import FeedReader
 from social.workflow.worker.upload_slots import UploadSlots
 
 log = logging.getLogger(__name__)
@@ -49,6 +50,7 @@ class SweepingBroker(ORM):  # type: ignore[misc]
         super().__init__(list_key)
         self._next_beat = self._next_table_poll = self._next_webhook_poll = 0.0
         self._couriers = Couriers()
+        self._feed_reader = FeedReader()
 
     def dequeue(self) -> Any:
         handover, now = _Handover(), time.monotonic()
@@ -60,6 +62,7 @@ class SweepingBroker(ORM):  # type: ignore[misc]
                 sweep.sweep(handover, Conf.WORKERS, UploadSlots(handover.tasks, Conf.WORKERS))
             if now >= self._next_table_poll:
                 self._next_table_poll = now + _SCHEDULES_POLL_SECONDS
+                self._feed_reader.start_if_due()
                 if self.queue_size():
                     handover.tasks += super().dequeue() or []
             # Posts are handed over first, unless they would keep the webhooks waiting for long.
