@@ -21,6 +21,7 @@ pytest_plugins = ["tests.support.database_mark"]
 def pytest_collection_finish():
     # Modules and collected tests live to the end, so the garbage collector need not walk them again.
     gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(autouse=True)

@@ -25,13 +25,15 @@ _OFFLINE = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
 ]
+# The first draws no window around a page, which saves over a second a page.
+_PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser")
 _PATIENCE_MS = 30_000
 
 
 @pytest.fixture
 def browser(live_server, transactional_db, monkeypatch):
     """One for each test: Playwright keeps an event loop in this thread, which would break asyncio tests."""
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
     if program is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
     from playwright.sync_api import expect, sync_playwright

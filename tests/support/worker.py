@@ -20,6 +20,8 @@ def work():
     """Does all that is due now."""
     idle = 0
     for _ in range(200):
+        if not sweep.anything_due() and not OrmQ.objects.exists():  # as the broker asks
+            return
         tasks = take_tasks()
         for task in tasks:
             task()
