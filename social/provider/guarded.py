@@ -27,6 +27,7 @@ from social.provider.x.adapter import SingleRequestAdapter
 MAX_ANSWER_BYTES = 8 * 1024 * 1024
 _CHUNK_BYTES = 64 * 1024
 _TICK_SECONDS = 1.0
+_SLOWEST_BYTES_PER_SECOND = 200_000
 
 
 class _AnswerTooLarge(Exception):
@@ -61,7 +62,7 @@ class Reply:
 
 @dataclass(frozen=True)
 class Streamed:
-    """A body of known size that is never whole in memory. It is read in another thread."""
+    """A body of known size that is never whole in memory. It is read in another thread, with more time."""
 
     pieces: Iterable[bytes]
     size: int
@@ -92,7 +93,8 @@ def send(
     host = address.hostname
     if address.scheme != "https" and not allow_private:
         raise _private(f"{host} is named with http://, which is not encrypted. Use https://")
-    deadline = Deadline(timeout)
+    size = len(request.body) if isinstance(request.body, Streamed) else 0
+    deadline = Deadline(timeout + size / _SLOWEST_BYTES_PER_SECOND)
     transfer = _Transfer(request, deadline, allow_private)
     thread = threading.Thread(target=transfer.run, name="http-request", daemon=True)
     try:
@@ -163,7 +165,9 @@ class _Transfer:
                 proxies=get_environ_proxies(url) if self._allow_private else {},
             )
             with response:
-                self.reply = Reply(response.status_code, response.headers, _read(response))
+                reply = Reply(response.status_code, response.headers, _read(response))
+            if self._deadline.remaining:  # without a declared length, being cut off looks like the end
+                self.reply = reply
         except Exception as error:
             self.error = error
         finally:

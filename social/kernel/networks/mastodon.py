@@ -1,18 +1,24 @@
-"""Length as Mastodon counts it, and the links, mentions and tags that it finds in a text."""
+"""How Mastodon counts, what it finds in a text, and how a post is known again among its statuses."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from urllib.parse import unquote
 
 import regex
 
+from social.contract.content import Content
+from social.contract.errors import PostdeskError, invalid
+from social.contract.networks.mastodon import UNNAMED_POST
+from social.contract.records import Post
+from social.kernel.characters import HIDDEN, compose, is_blank, replace_spans
+from social.kernel.graphemes import count_graphemes, grapheme_ends
 from social.kernel.hosts import labels_fit, top_level_end
+from social.kernel.matching import Sent
 from social.kernel.memo import remembered
-
-# What a server allows unless it says otherwise.
-USUAL_LENGTH = 500
-USUAL_LINK_LENGTH = 23
+from social.kernel.networks.base import Rules
 
 _MAX_URL = 4096
 _MAX_HOST = 253
-_GRAPHEME = regex.compile(r"\X")
-_FLAG = regex.compile(r"\p{Regional_Indicator}{2}")
 
 # Only an address with a scheme becomes a link.
 _SCHEME_AND_HOST = regex.compile(
@@ -34,34 +40,95 @@ _MENTION = regex.compile(
     r"(?P<server>@\w++(?:[.-]++\w++)*+)?+(?![@＠\p{Latin}]|://)"
 )
 _TAG = regex.compile(r"(?<![\w=/)])[#＃](?=[\d_]*+\p{Alphabetic})\w++(?:[·・\u200c]\w++)*+")
+# What a browser might follow, with or without a scheme.
+_ADDRESS = regex.compile(r"(?<![\w.-])[\w.-]++(?::[0-9]++)?/[\w@.:/-]++")
 
 
-def graphemes(text: str) -> int:
-    return len(text) if text.isascii() and "\r" not in text else len(_GRAPHEME.findall(_without_flags(text)))
+class MastodonRules(Rules):
+    def length(self, text: str) -> int:
+        """A link counts as the server says, and a mention without its server."""
+        pieces, done = [], 0
+        for start, end, counted in _concessions(text, self.net.limits.link_length):
+            pieces += [text[done:start], "x" * counted]
+            done = end
+        return count_graphemes("".join([*pieces, text[done:]]))
+
+    def length_beside(self, content: Content) -> int:
+        return count_graphemes(content.content_warning)  # nothing in it becomes a link
+
+    def how_it_counts(self) -> str:
+        return f"a link with https:// counts {self.net.limits.link_length}"
+
+    def cut_test(self, text: str) -> Callable[[int], bool]:
+        cuts = {0, *grapheme_ends(text)}
+        for start, end, _ in _concessions(text, 0):
+            cuts.difference_update(range(start + 1, end))
+        return lambda index: index in cuts or not 0 < index < len(text)
+
+    def check_part(self, content: Content, index: int) -> None:
+        if content.content_warning and is_blank(content.parts[index].text):
+            raise invalid(
+                "With no text, Mastodon posts the content warning as the text. Write something under it."
+            )
+
+    def warnings(self, content: Content, index: int) -> Iterator[str]:
+        yield from super().warnings(content, index)
+        if self.mentions(content.parts[index].text):
+            return
+        if content.visibility == "direct":
+            yield "It is only for the accounts that it mentions, and it mentions none."
+        elif content.reply_to and not index:
+            yield "Mastodon tells the author of a post about a reply only if the reply mentions them."
+
+    def mentions(self, text: str) -> list[str]:
+        """A user of the account's own server may be named without it."""
+        return list(dict.fromkeys(found[0][1:].lower() for found in _mentions(text)))
+
+    def linked_spans(self, text: str) -> list[tuple[int, int]]:
+        found = (*_mentions(text), *_TAG.finditer(_without_links(text)))
+        return [*link_spans(text), *(each.span() for each in found)]
+
+    def linked_post_ids(self, text: str) -> list[str]:
+        found = []
+        for address in _ADDRESS.findall(HIDDEN.sub("", unquote(text))) if "/" in text else ():
+            with suppress(PostdeskError):
+                found.append(self.net.parse_post_id(address.rstrip(".:")))
+        return list(dict.fromkeys(found))
+
+    def find_matches(self, sent: Sent, timeline: Iterable[Post]) -> list[Post]:
+        wanted = self._comparable(sent.text)
+        return [
+            post
+            for post in _in_time(sent, timeline)
+            if (post.reply_to, post.quote_of, post.visibility)
+            == (sent.reply_to, sent.quote_of, sent.visibility)
+            and _spaced(post.content_warning) == _spaced(sent.content_warning)
+            and len(post.media_keys) == sent.media_count
+            and (not sent.no_other_media_ids or _has_its_media(sent, post))
+            and _has_its_poll(sent, post)
+            and self._comparable(post.text) == wanted
+        ]
+
+    def find_lookalikes(self, sent: Sent, timeline: Iterable[Post]) -> list[Post]:
+        wanted = _words(sent.text)
+        return [post for post in _in_time(sent, timeline) if _words(post.text) == wanted]
+
+    def is_proven(self, sent: Sent, post: Post) -> bool:
+        return _has_its_media(sent, post) and bool(self.find_matches(sent, [post]))
+
+    def lacks_fields(self, sent: Sent, lookalike: Post) -> bool:
+        return bool(sent.quote_of) and lookalike.quote_of == UNNAMED_POST
+
+    def _comparable(self, text: str) -> str:
+        """Read from HTML, a mention has lost its case, and on the account's own server the server too."""
+        pieces, done = [], 0
+        for found in _mentions(text):
+            pieces += [text[done : found.start()], found[0].lower().removesuffix(f"@{self.net.host}")]
+            done = found.end()
+        return _spaced("".join([*pieces, text[done:]]))
 
 
-def length(text: str, content_warning: str = "", link_length: int = USUAL_LINK_LENGTH) -> int:
-    """A link counts `link_length` and a mention only its name. The warning counts as it stands."""
-    pieces, done = [content_warning], 0
-    for start, end, counted in _concessions(text, link_length):
-        pieces += [text[done:start], "x" * counted]
-        done = end
-    return graphemes("".join([*pieces, text[done:]]))
-
-
-def overflow_index(text: str, limit: int, link_length: int = USUAL_LINK_LENGTH) -> int | None:
-    """Where the part that does not fit begins, never inside a link or a mention. None if it all fits."""
-    done, plain = 0, _without_flags(text)
-    for start, end, counted in [*_concessions(text, link_length), (len(text), len(text), 0)]:
-        for grapheme in _GRAPHEME.finditer(plain, done, start):
-            limit -= 1
-            if limit < 0:
-                return grapheme.start()
-        limit -= counted
-        if limit < 0 < counted:
-            return start
-        done = end
-    return None
+RULES = MastodonRules
 
 
 @remembered
@@ -78,29 +145,14 @@ def link_spans(text: str) -> list[tuple[int, int]]:
     return spans
 
 
-def mention_spans(text: str) -> list[tuple[int, int]]:
-    return [found.span() for found in _MENTION.finditer(_without_links(text))]
-
-
-def tag_spans(text: str) -> list[tuple[int, int]]:
-    return [found.span() for found in _TAG.finditer(_without_links(text))]
-
-
-def find_mentions(text: str) -> list[str]:
-    """`name` or `name@server`, in lower case, each once, in order."""
-    return list(dict.fromkeys(text[start + 1 : end].lower() for start, end in mention_spans(text)))
-
-
 def _concessions(text: str, link_length: int) -> list[tuple[int, int, int]]:
     """(start, end, what it counts) of each link and mention, in order."""
     links = [(start, end, link_length) for start, end in link_spans(text)]
-    mentions = _MENTION.finditer(_without_links(text)) if "@" in text else ()
-    return sorted(links + [(*found.span(), 1 + len(found["name"])) for found in mentions])
+    return sorted(links + [(*found.span(), 1 + len(found["name"])) for found in _mentions(text)])
 
 
-def _without_flags(text: str) -> str:
-    """Another grapheme of two characters for each, as the library takes quadratic time on a run of flags."""
-    return _FLAG.sub("x\u0301", text)
+def _mentions(text: str) -> Iterable[regex.Match[str]]:
+    return _MENTION.finditer(_without_links(text)) if "@" in text else ()
 
 
 def _without_links(text: str) -> str:
@@ -129,3 +181,29 @@ def _link_end(text: str, host_end: int) -> int:
     if kept := query.rstrip(_AFTER_QUERY):
         return rest.start("query") + len(kept)
     return rest.end() - len(query) - len(path) + len(path.rstrip(_AFTER_PATH))
+
+
+def _in_time(sent: Sent, timeline: Iterable[Post]) -> Iterable[Post]:
+    """Each once, and no boosts."""
+    since = (post for post in timeline if post.created_at and post.created_at >= sent.not_before)
+    return {post.id: post for post in since if not post.repost_of}.values()
+
+
+def _spaced(text: str) -> str:
+    return " ".join(compose(text).split())
+
+
+def _words(text: str) -> str:
+    return _spaced(replace_spans(text, [(start, end) for start, end, _ in _concessions(text, 0)], " "))
+
+
+def _has_its_media(sent: Sent, post: Post) -> bool:
+    """A media key is the kind, an underscore and the media id."""
+    return all(key.partition("_")[2] in sent.media_ids for key in post.media_keys)
+
+
+def _has_its_poll(sent: Sent, post: Post) -> bool:
+    if sent.poll is None:
+        return not post.has_poll
+    wanted, shown = (list(map(_spaced, each)) for each in (sent.poll.options, post.poll_options))
+    return (wanted, sent.poll.minutes) == (shown, post.poll_minutes)
