@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 from social.admin.acting import actor_of, showing_errors
 from social.admin.site import site
 from social.contract.errors import PostdeskError
+from social.contract.networks import DEFAULT, NETWORKS
 from social.models import Account
 from social.workflow.accounts import creation
 from social.workflow.delivery import holds
@@ -59,15 +60,17 @@ def check(request: HttpRequest, account_id: int) -> HttpResponse:
 
 def add_sandbox(request: HttpRequest) -> HttpResponse:
     handle, problem = request.POST.get("handle", ""), ""
+    network = request.POST.get("network", DEFAULT.name)
     if request.method == "POST":
         try:
-            account = creation.create_sandbox(actor_of(request), handle)
+            account = creation.create_sandbox(actor_of(request), handle, network)
         except PostdeskError as error:
             problem = error.message
         else:
             messages.success(request, f"Added {account}.")
             return redirect("admin:social_account_change", account.pk)
-    return site.render(request, "desk/setup/sandbox.html", "Add a sandbox", handle=handle, problem=problem)
+    typed = {"handle": handle, "network": network, "networks": NETWORKS.values()}
+    return site.render(request, "desk/setup/sandbox.html", "Add a sandbox", problem=problem, **typed)
 
 
 def _report_resumed(request: HttpRequest, what: str, released: int) -> None:

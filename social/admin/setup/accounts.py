@@ -15,10 +15,12 @@ from social.admin.setup.base import EditsOnlyForm, SetupAdmin
 from social.admin.setup.money import Meter, credit_facts
 from social.contract.auth import AuthMode
 from social.contract.features import features_within
+from social.contract.media import megabytes
+from social.contract.networks import Can
 from social.contract.prices import dollars
 from social.models import Account, Slot
 from social.workflow.gateway import environment, spend
-from social.workflow.manage import configuration, connection_check, consent, upgrading
+from social.workflow.manage import configuration, connecting, connection_check, consent, joining, upgrading
 from social.workflow.results import spend_report
 
 if TYPE_CHECKING:
@@ -30,7 +32,8 @@ _SIGN_IN = {
     AuthMode.OAUTH2: "OAuth 2.0",
     AuthMode.OAUTH1: "OAuth 1.0a keys from the environment",
     AuthMode.APP_ONLY: "App-only token, for public reads",
-    AuthMode.SANDBOX: "None: nothing reaches X",
+    AuthMode.TOKEN: "A token, stored encrypted",
+    AuthMode.SANDBOX: "None: nothing reaches {}",
     AuthMode.NONE: "None",
 }
 
@@ -54,7 +57,7 @@ class Health:
 
     @property
     def sign_in(self) -> str:
-        return _SIGN_IN[AuthMode(self.account.auth_mode)]
+        return _SIGN_IN[AuthMode(self.account.auth_mode)].format(self.account.net.label)
 
     @property
     def posts(self) -> bool:
@@ -71,12 +74,35 @@ class Health:
         return "Upgrade to OAuth 2.0" if self.account.auth_mode == AuthMode.OAUTH1 else "Reconnect"
 
     @property
+    def can_disconnect(self) -> bool:
+        return connecting.can_disconnect(self.account)
+
+    @property
+    def can_check(self) -> bool:
+        return connection_check.can_check(self.account)
+
+    @property
     def check_cost(self) -> str:
-        return (
-            dollars(connection_check.estimate(self.account))
-            if connection_check.can_check(self.account)
-            else ""
-        )
+        return dollars(connection_check.estimate(self.account)) if self.can_check else ""
+
+    @property
+    def has_plan(self) -> bool:
+        return self.account.net.can(Can.X_API)
+
+    @property
+    def limits(self) -> list[tuple[str, str]]:
+        """Where staff do not set them."""
+        net = self.account.net
+        most = net.limits
+        facts = [
+            ("Length", f"{most.length:,} characters"),
+            ("Images", f"{most.images} a post, made to fit {megabytes(most.image_bytes)}"),
+            ("Alt text", f"{most.alt_text:,} characters"),
+            ("Video", megabytes(most.video_bytes)),
+            ("Polls", f"Up to {most.poll_options} options" if net.can(Can.POLL) else "Not offered"),
+            ("Quotes", "Offered" if net.can(Can.QUOTE) else "Not offered"),
+        ]
+        return [] if self.has_plan else facts
 
     @property
     def meter(self) -> Meter:
@@ -99,6 +125,8 @@ class AccountForm(EditsOnlyForm):
         super().__init__(*args, **kwargs)
         if isinstance(field := self.fields.get("time_zone"), forms.ChoiceField):
             field.choices = [(name, name) for name in sorted(_zone_names() | {self.instance.time_zone})]
+        if "fetch_results" in self.fields and not self.instance.net.priced:
+            self.fields["fetch_results"].help_text = "Likes, reposts and replies. Reading them costs nothing."
 
     class Meta:
         labels = {"max_video_megabytes": "Largest video (MB)", "max_video_seconds": "Longest video (seconds)"}
@@ -133,6 +161,12 @@ class AccountAdmin(SetupAdmin):
     def get_fieldsets(self, request: HttpRequest, obj: Account | None = None) -> Any:
         if obj and not Health(obj).posts:
             return [("Settings", {"fields": ["monthly_budget", "tier", "archived"]})]
+        if obj and not Health(obj).has_plan:
+            return [
+                ("Review", {"fields": ["review_mode", "staff_only", "second_person"]}),
+                ("Posting", {"fields": ["time_zone", "daily_limit", "fetch_results"]}),
+                ("Archive", {"fields": ["archived"]}),
+            ]
         if obj and obj.is_sandbox:
             return self.fieldsets
         sections: list[Any] = list(self.fieldsets or ())
@@ -158,7 +192,8 @@ class AccountAdmin(SetupAdmin):
         scopes = sorted(account.scopes.values_list("scope", flat=True))
         context = {"health": Health(account), "scopes": scopes, "features": features_within(scopes)}
         context |= {"can_upgrade": upgrading.can_upgrade(account), "oauth1_ends": environment.OAUTH1_ENDS}
-        if request.user.has_perm("social.view_draft"):
+        context["keeps_secret"] = joining.keeps_secret(account)
+        if account.net.priced and request.user.has_perm("social.view_draft"):
             report = spend_report.report(actor_of(request), account)
             context["credits"] = credit_facts(report.balance)
             context["spenders"] = [(each.name, dollars(each.usd)) for each in report.by_agent[:5]]

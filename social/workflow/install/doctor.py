@@ -1,4 +1,4 @@
-"""What `doctor` checks. It only reads, and it never calls X."""
+"""What `doctor` checks. It only reads, and it never calls a network."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -145,7 +145,15 @@ def _keys(current: list[problems.Problem], accounts: list[Account]) -> Iterator[
     connected = [str(account) for account in accounts if account.auth_mode == AuthMode.OAUTH2]
     if connected and not faults:
         yield Finding("keys", Level.OK, f"Connected with OAuth 2.0: {', '.join(connected)}.")
-    if not (connected or keyed or faults or environment.keys()):
+    others = [account for account in accounts if account.auth_mode == AuthMode.TOKEN]
+    for account in others:
+        yield Finding("keys", Level.OK, f"Connected to {account.net.label} at {account.net.host}: {account}.")
+        if account.server.startswith("http://") and not settings.POSTDESK_ALLOW_PRIVATE_URLS:
+            text = (
+                f"{account} is on a server without HTTPS. Set POSTDESK_ALLOW_PRIVATE_URLS=true to reach it."
+            )
+            yield Finding("keys", Level.FAULT, text)
+    if not (connected or keyed or others or faults or environment.keys()):
         text = (
             "No X account is set up, so nothing reaches X. Set TWITTER_CLIENT_ID and use "
             f"“Connect account” in the admin. An older app may set {', '.join(environment.KEY_NAMES)}."

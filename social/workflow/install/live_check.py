@@ -15,7 +15,7 @@ from social.contract.content import Content, PartContent
 from social.contract.errors import Code, PostdeskError, invalid
 from social.contract.prices import Item
 from social.contract.states import MOVES, WAITING_TO_GO, State
-from social.kernel.matching import is_proven
+from social.kernel.networks import rules
 from social.models import Account, Draft
 from social.workflow.accounts import lookup
 from social.workflow.action_requests import deleting
@@ -37,7 +37,7 @@ Report = Callable[[str], None]
 
 
 def account_for(handle: str) -> Account:
-    """Makes no call to X."""
+    """Makes no call to a network."""
     account = lookup.find(ACTOR, handle)
     if account.is_sandbox:
         raise invalid("The live check needs a real account. Use “Connect account” in the admin.")
@@ -64,7 +64,9 @@ def run(account: Account, report: Report) -> None:
     finally:
         all_deleted = _clear_up(draft, report)
     if not all_deleted:
-        raise PostdeskError(Code.API_ERROR, "Deleting failed. Delete the posts named above on X.")
+        raise PostdeskError(
+            Code.API_ERROR, f"Deleting failed. Delete the posts named above on {account.net.label}."
+        )
 
 
 def _content(account: Account) -> Content:
@@ -94,13 +96,14 @@ def _send(draft: Draft) -> Draft:
 
 
 def _read_back(draft: Draft) -> None:
-    """By the matching that settles an unconfirmed post, so that this is tried on the real X too."""
+    """By the matching that settles an unconfirmed post, so that this is tried on the real network too."""
     ids = [part.tweet_id for part in draft.parts.all()]
     sent = [evidence.sent_by(attempt) for attempt in draft.attempts.filter(tweet_id__in=ids)]
+    judge = rules(draft.account.net)
     for _ in range(_READS):
         time.sleep(settings.POSTDESK_SETTLE_SECONDS)
         posts = settling.read_timeline(ACTOR, draft.account, draft.created_at - timeline.CLOCK_SLACK)
-        if [post.id for each in sent for post in posts if is_proven(each, post)] == ids:
+        if [post.id for each in sent for post in posts if judge.is_proven(each, post)] == ids:
             return
     raise PostdeskError(Code.API_ERROR, "The thread was posted, but not recognised on the timeline.")
 
@@ -108,7 +111,8 @@ def _read_back(draft: Draft) -> None:
 def _clear_up(draft: Draft, report: Report) -> bool:
     draft.refresh_from_db()
     if draft.state in (State.SENDING, State.UNCONFIRMED):
-        report(f"A part may be live without an id. Look at {draft.account} on X, and delete it there.")
+        where = f"{draft.account} on {draft.account.net.label}"
+        report(f"A part may be live without an id. Look at {where}, and delete it there.")
     if State.CANCELLED in MOVES[draft.state]:
         review.cancel(ACTOR, draft.pk)
     all_deleted = True

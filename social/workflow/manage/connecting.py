@@ -1,4 +1,4 @@
-"""Turns a consent given at X into a connected account, and ends a connection."""
+"""Turns a consent given at X into a connected account, and ends a connection to any network."""
 
 import logging
 import time
@@ -15,6 +15,7 @@ from social.contract.auth import AuthMode, BearerToken, Grant
 from social.contract.endpoints import ME
 from social.contract.errors import Code, PostdeskError, invalid
 from social.contract.faults import OUTAGE_FAULTS, Fault, ProviderError
+from social.contract.networks import X
 from social.contract.records import User
 from social.models import Account, Charge, Credential
 from social.workflow.accounts import identity
@@ -23,6 +24,7 @@ from social.workflow.core import audit, pauses
 from social.workflow.core.locks import locked_account, retry_save
 from social.workflow.drafts.review import recheck
 from social.workflow.gateway import environment, providers, spend, tokens, vault
+from social.workflow.gateway.networks import connector
 from social.workflow.manage import lost_grants, pausing
 from social.workflow.manage.connection_terms import Terms
 from social.workflow.manage.consent import LIFETIME_MINUTES, Handshake
@@ -48,7 +50,7 @@ def connect(actor: Actor, handshake: Handshake, code: str, *, refusal: str = "")
     with audit.recording_refusals(actor, "connect", meant):
         _require_consent(code, refusal)
         grant, user = _redeem(actor, handshake, code, meant)
-        earlier = Credential.objects.filter(account__x_user_id=user.id).first()
+        earlier = Credential.objects.filter(account__network=X.name, account__x_user_id=user.id).first()
         try:
             known = _account_of(actor, user, meant)
             mistaken = meant is not None and known != meant
@@ -78,17 +80,22 @@ def connect(actor: Actor, handshake: Handshake, code: str, *, refusal: str = "")
     return Connected(account, withheld, moved, meant if mistaken else None, before)
 
 
+def can_disconnect(account: Account) -> bool:
+    return account.auth_mode in (AuthMode.OAUTH2, AuthMode.TOKEN)
+
+
 def disconnect(actor: Actor, account_id: int) -> str:
-    """Forgets the tokens, whatever X says. Returns why X could not revoke them, or nothing."""
+    """Forgets the tokens, whatever the network says. Returns why they could not be revoked, or nothing."""
     actor.require(Right.MANAGE, account_id)
     with locked_account(account_id) as account:
         credential = Credential.objects.filter(account=account).first()
         if credential is None:
-            raise invalid(f"{account} has no OAuth 2.0 connection to end.")
+            raise invalid(f"{account} has no stored connection to end.")
         account.scopes.all().delete()
         lost_grants.forget(actor, account, f"That was {actor.name}'s choice.")
     try:
-        problem = providers.revoke(*map(vault.unseal, (credential.refresh_token, credential.access_token)))
+        held = map(vault.unseal, (credential.refresh_token, credential.access_token, credential.secret))
+        problem = connector(account).revoke(account, *held)
     except PostdeskError as error:
         problem = error.message
     audit.record(actor, "revoke", account, note=problem, error_code=Code.API_ERROR if problem else "")
@@ -157,7 +164,7 @@ def _ask_who(grant: Grant) -> User:
 
 def _account_of(actor: Actor, user: User, meant: Account | None) -> Account | None:
     """The user's account here, even if X was never asked whose the environment's keys are."""
-    by_id = Account.objects.filter(x_user_id=user.id)
+    by_id = Account.objects.filter(network=X.name, x_user_id=user.id)
     nameless = Account.objects.filter(x_user_id="", auth_mode=AuthMode.OAUTH1)
     if found := by_id.first() or nameless.filter(key_bindings__user_hint=user.id).first():
         return found

@@ -1,4 +1,4 @@
-"""“Check connection”: asks X who an account is, what it may do, and the app's plan and credits."""
+"""“Check connection”: asks a network who an account is. X is also asked for the app's plan and credits."""
 
 import secrets
 from decimal import Decimal
@@ -7,10 +7,11 @@ from social.contract.actors import Actor, Right
 from social.contract.auth import AuthMode
 from social.contract.endpoints import ME, SEARCH
 from social.contract.faults import Fault, ProviderError
+from social.contract.networks import Can
 from social.contract.prices import dollars
 from social.contract.records import Paging
 from social.models import Account
-from social.workflow.accounts import identity
+from social.workflow.accounts import identity, server_limits
 from social.workflow.core import audit
 from social.workflow.gateway import access, calls, credits, spend
 
@@ -24,12 +25,28 @@ def can_check(account: Account) -> bool:
 
 def estimate(account: Account) -> Decimal:
     """The search that reveals the plan is for a word that no post has, and X charges by the post."""
-    return Decimal(0) if account.auth_mode == AuthMode.APP_ONLY else spend.prices()[ME.price or ""]
+    return Decimal(0) if account.auth_mode == AuthMode.APP_ONLY else spend.prices(account)[ME.price or ""]
 
 
 def check(actor: Actor, account: Account) -> str:
-    """Says what X answered."""
+    """Says what the network answered."""
     actor.require(Right.MANAGE, account.pk)
+    found = " ".join((_ask_x if account.net.can(Can.X_API) else _ask_server)(actor, account))
+    audit.record(actor, "check_connection", account, note=found)
+    return found
+
+
+def _ask_server(actor: Actor, account: Account) -> list[str]:
+    with audit.recording_refusals(actor, "check_connection", account):
+        identity.read_user(actor, account)
+        server_limits.refresh(actor, account)
+    return [
+        f"{account.net.host} knows this account as {account}.",
+        f"A post may have {account.max_length:,} characters.",
+    ]
+
+
+def _ask_x(actor: Actor, account: Account) -> list[str]:
     with audit.recording_refusals(actor, "check_connection", account):
         if account.auth_mode == AuthMode.APP_ONLY:
             _probe_tier(actor, account)
@@ -46,8 +63,7 @@ def check(actor: Actor, account: Account) -> str:
     found.append(f"Tier: {account.tier or account.detected_tier or 'unknown'}.")
     if (balance := credits.read(actor, account)) is not None:
         found.append(f"Credit balance: {dollars(balance)}.")
-    audit.record(actor, "check_connection", account, note=" ".join(found))
-    return " ".join(found)
+    return found
 
 
 def _probe_tier(actor: Actor, account: Account) -> None:

@@ -1,4 +1,4 @@
-"""The way to X's consent page and back. The state and the PKCE verifier wait in the browser's session."""
+"""The way to a consent page and back. The state and the PKCE verifier wait in the browser's session."""
 
 import secrets
 import time
@@ -13,6 +13,7 @@ from social.contract.actors import Actor, Right
 from social.contract.auth import AuthMode
 from social.contract.errors import invalid
 from social.contract.features import scopes_for
+from social.contract.networks import DEFAULT, Can
 from social.models import Account
 from social.workflow.core.addresses import public_url
 from social.workflow.gateway import providers
@@ -34,6 +35,10 @@ class Handshake:
     account_id: int | None  # the account being reconnected
     expires: float
     staff_only: bool | None = None  # None leaves it as it is
+    network: str = DEFAULT.name
+    # Where each server has its own consent page: its address, and the keys of the app registered there.
+    server: str = ""
+    sealed_app: str = ""
 
 
 def callback_url() -> str:
@@ -61,7 +66,7 @@ def begin(
     app = providers.oauth_app()
     if review_mode not in Account.ReviewMode.values:
         raise invalid(f"Choose a review mode: {' or '.join(Account.ReviewMode.values)}.")
-    if account and not can_connect(account):
+    if account and not (can_connect(account) and account.net.can(Can.X_API)):
         raise invalid(f"{account} is not an X user, so it cannot be connected. Connect a new account.")
     handshake = Handshake(
         verifier=oauth.new_verifier(),
@@ -72,11 +77,7 @@ def begin(
         expires=time.time() + 60 * LIFETIME_MINUTES,
         staff_only=staff_only,
     )
-    state = secrets.token_urlsafe(32)
-    if host in _LOOPBACK_HOSTS:
-        state += f".{_LOOPBACK_HOSTS.index(host)}"
-    earlier = list(session.get(_SESSION_KEY, {}).items())[1 - _MOST_OPEN :]
-    session[_SESSION_KEY] = dict(earlier) | {state: asdict(handshake)}
+    state = keep(session, handshake, host)
     return oauth.consent_url(
         settings.POSTDESK_X_AUTHORIZE_URL,
         app,
@@ -85,6 +86,16 @@ def begin(
         state,
         handshake.verifier,
     )
+
+
+def keep(session: SessionBase, handshake: Handshake, host: str) -> str:
+    """The state under which `take` finds it."""
+    state = secrets.token_urlsafe(32)
+    if host in _LOOPBACK_HOSTS:
+        state += f".{_LOOPBACK_HOSTS.index(host)}"
+    earlier = list(session.get(_SESSION_KEY, {}).items())[1 - _MOST_OPEN :]
+    session[_SESSION_KEY] = dict(earlier) | {state: asdict(handshake)}
+    return state
 
 
 def origin_of(state: str) -> str:
@@ -103,8 +114,8 @@ def take(session: SessionBase, state: str) -> Handshake:
     session[_SESSION_KEY] = waiting
     if found is None:
         raise invalid(
-            "That answer from X belongs to no connection begun in this browser, or it was used already. "
-            "Start again. If you have just authorized an account that was connected here, X may have ended "
+            "That answer belongs to no connection begun in this browser, or it was used already. "
+            "Start again. If you have just authorized an X account that was connected here, X may have ended "
             "its earlier tokens: “Check connection” on its page will tell."
         )
     return Handshake(**found)

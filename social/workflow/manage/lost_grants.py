@@ -4,6 +4,7 @@ from social.contract.actors import Actor
 from social.contract.auth import AuthMode
 from social.contract.errors import PostdeskError
 from social.contract.faults import Fault, ProviderError
+from social.contract.networks import X
 from social.models import Account, Credential
 from social.workflow.core import audit, pauses
 from social.workflow.core.locks import locked_account
@@ -43,7 +44,7 @@ def find(actor: Actor, meant: Account | None, *, can_ask: bool) -> str:
 
     Renewing a token is the one test that X does not charge for.
     """
-    connected = Credential.objects.select_related("account").order_by("pk")
+    connected = Credential.objects.filter(account__network=X.name).select_related("account").order_by("pk")
     waiting = [each for each in connected if each.account == meant]
     others = connected.filter(account__archived=False).exclude(account__pause_cause=_CAUSE)
     waiting += [each for each in others if each.account != meant]
