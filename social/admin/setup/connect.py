@@ -54,7 +54,11 @@ def connect(request: HttpRequest) -> HttpResponse:
 def _connect_at_server(
     request: HttpRequest, net: Network, account: Account | None, review: dict[str, Any]
 ) -> HttpResponse:
-    known = {"handle": account.handle, "keep_password": joining.keeps_secret(account)} if account else {}
+    known = (
+        {"handle": account.handle, "server": account.server, "keep_password": joining.keeps_secret(account)}
+        if account
+        else {}
+    )
     form = FORMS[net.name](request.POST if request.method == "POST" else None, initial=review | known)
     problem = ""
     if form.is_valid():
