@@ -11,8 +11,7 @@ from social.provider.mastodon import parsing
 from social.provider.mastodon.client import Answer, Client
 from social.provider.mastodon.reading import checked_id
 
-# Mastodon clears an unused upload after a day, and GoToSocial after an hour or more.
-_LIFETIME_SECONDS = 3600
+_LIFETIME_SECONDS = 12 * 3600  # Mastodon clears an unused upload after a day
 _EXTENSIONS = {"image/jpeg": "jpg", "video/quicktime": "mov"}
 
 

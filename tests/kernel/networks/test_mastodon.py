@@ -1,7 +1,12 @@
 import pytest
 
-from social.kernel.networks import mastodon
+from social.contract.content import Content
+from social.contract.errors import PostdeskError
+from social.contract.networks.mastodon import MASTODON
+from social.kernel.networks import rules
 
+HOME = MASTODON.at("https://social.home.example", {})
+mastodon = rules(HOME)
 FAMILY = "👨‍👩‍👧‍👦"
 
 
@@ -38,9 +43,8 @@ def test_length(text, counted):
 
 
 def test_the_warning_counts_in_full_and_a_server_sets_what_a_link_counts():
-    assert mastodon.length("a" * 495, "b" * 10) == 505
-    assert mastodon.length("a", "https://example.com/" + "a" * 20) == 41
-    assert mastodon.length("https://example.com", link_length=25) == 25
+    assert mastodon.length_beside(Content((), content_warning="https://example.com/" + "a" * 20)) == 40
+    assert rules(MASTODON.at("", {"link_length": 25})).length("https://example.com") == 25
 
 
 @pytest.mark.parametrize(
@@ -60,5 +64,44 @@ def test_what_does_not_fit_begins_between_whole_things(text, limit, index):
 
 def test_mentions_and_tags_are_found_outside_links():
     text = "@Ann@Example.com @bo #café #日本語 #1 https://example.com/@cy#top @ann@example.com"
-    assert mastodon.find_mentions(text) == ["ann@example.com", "bo"]
-    assert [text[start:end] for start, end in mastodon.tag_spans(text)] == ["#café", "#日本語"]
+    assert mastodon.mentions(text) == ["ann@example.com", "bo"]
+    marked = [text[start:end] for start, end in mastodon.linked_spans(text)]
+    assert [each for each in marked if each.startswith("#")] == ["#café", "#日本語"]
+
+
+@pytest.mark.parametrize(
+    ("given", "post_id"),
+    [
+        (" 113 ", "113"),
+        ("01JB2Q5T8ZK3V9W0X1Y2Z3A4B5", "01JB2Q5T8ZK3V9W0X1Y2Z3A4B5"),
+        ("https://social.home.example/@ann/113?x=1", "113"),
+        ("Social.Home.example/deck/@bo@far.example/113/", "113"),
+        ("https://social.home.example/users/ann/statuses/113", "113"),
+        ("https://FAR.example/@bo/113#top", "https://far.example/@bo/113"),
+        ("far.example/notice/AbCdEfGhIjKlMnOpQr", "https://far.example/notice/AbCdEfGhIjKlMnOpQr"),
+    ],
+)
+def test_only_a_link_to_the_own_server_holds_an_id(given, post_id):
+    assert HOME.parse_post_id(given) == HOME.parse_post_id(post_id) == post_id
+
+
+@pytest.mark.parametrize(
+    "given",
+    ["hello", "12o45", "https://x.com/ann/status/113", "https://far.example/@bo", "https://a.example/@b/1o3"],
+)
+def test_what_is_no_post_is_refused(given):
+    with pytest.raises(PostdeskError, match="not a post on Mastodon"):
+        HOME.parse_post_id(given)
+
+
+def test_links_to_posts_are_found_and_other_links_are_not():
+    text = "(far.example/@bo/5). https://social.home.example/@ann/7, blog.example/notes/2024 a.example/@me/videos"
+    assert mastodon.linked_post_ids(text) == ["https://far.example/@bo/5", "7"]
+
+
+@pytest.mark.parametrize(
+    ("handle", "path"),
+    [("ann@home.example", "/@ann/7"), ("bo@far.example", "/@bo@far.example/7"), ("", "/web/statuses/7")],
+)
+def test_a_posts_link_is_on_the_own_server(handle, path):
+    assert HOME.post_url(handle, "7") == HOME.server + path
