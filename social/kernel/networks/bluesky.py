@@ -4,18 +4,23 @@ Bluesky links nothing by itself, and counts the text that is sent, not the one t
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import regex
 
+from social.contract.content import Content, MediaKind, PartContent
+from social.contract.errors import Code, PostdeskError, invalid
+from social.contract.networks.bluesky import BLUESKY, POSTS
 from social.contract.rich_text import Facet, FacetKind, RichText
 from social.kernel import links
+from social.kernel.characters import replace_spans
 from social.kernel.graphemes import count_graphemes, grapheme_ends
 from social.kernel.memo import remembered
+from social.kernel.networks.base import Rules
 
-MAX_GRAPHEMES = 300
-BYTES_PER_GRAPHEME = 10  # the limit on bytes is this many times the limit on graphemes
-MAX_BYTES = MAX_GRAPHEMES * BYTES_PER_GRAPHEME
+MAX_GRAPHEMES = BLUESKY.limits.length
+# So a lower limit, as for a numbered part, leaves room in bytes too.
+BYTES_PER_GRAPHEME = BLUESKY.limits.text_bytes // MAX_GRAPHEMES
 
 _LONGEST_WHOLE_LINK = 30
 _SHOWN_AFTER_HOST = 13  # as in Bluesky's own app
@@ -34,6 +39,12 @@ _MENTION = regex.compile(rf"(?<![A-Za-z0-9_@/])@({_LABEL}(?:\.{_LABEL})++)(?![@_
 _TAG = regex.compile(r"(?<!\S)[#＃](?!\ufe0f|\u20e3)([^\s\xad\u2060\u200b-\u200d\u20e2]++)")
 _UP_TO_PUNCTUATION = regex.compile(r"(?r)\P{P}")  # finds the last character that is none
 _TAG_LETTER = regex.compile(r"[^\d\p{P}]")
+# On any host, since Bluesky's other apps and mirrors keep the path.
+_POST_LINK = regex.compile(
+    r"(?:/profile/++(?P<author>[a-z0-9._:-]{3,253}+)/++post"
+    r"|at://(?P<author>[a-z0-9._:-]{3,253}+)/app\.bsky\.feed\.post)"
+    r"/++(?P<key>[a-z0-9]{1,64}+)"
+)
 
 
 @dataclass(frozen=True)
@@ -91,23 +102,80 @@ def overflow_index(text: str, limit: int = MAX_GRAPHEMES) -> int | None:
     return None
 
 
-def link_spans(text: str) -> list[tuple[int, int]]:
-    return [(mark.start, mark.end) for mark in marks(text) if mark.kind is FacetKind.LINK]
+class BlueskyRules(Rules):
+    def length(self, text: str) -> int:
+        return length(text)
+
+    def fits(self, text: str, limit: int) -> bool:
+        return overflow_index(text, limit) is None
+
+    def overflow_index(self, text: str, limit: int) -> int | None:
+        return overflow_index(text, limit)
+
+    def how_it_counts(self) -> str:
+        return "a long link counts as it is shown, shortened"
+
+    def check_length(self, text: str, content: Content) -> None:
+        super().check_length(text, content)
+        size, limit = byte_length(text), self.net.limits.length * BYTES_PER_GRAPHEME
+        if size > limit:
+            raise PostdeskError(
+                Code.TWEET_TOO_LONG,
+                f"The text takes {size:,} bytes, and Bluesky allows {limit:,} (one emoji can take 25 or more). "
+                "Shorten it or split it into a thread.",
+            )
+
+    def check_part(self, content: Content, index: int) -> None:
+        if any(media.kind == MediaKind.GIF for media in content.parts[index].media):
+            raise invalid("Bluesky would show only the first frame of a GIF. Attach it as an MP4 video.")
+
+    def warnings(self, content: Content, index: int) -> Iterator[str]:
+        part = content.parts[index]
+        unknown = [mention.handle for mention in part.mentions if not mention.user_id]
+        if notified := [handle for handle in self.mentions(part.text) if handle not in unknown]:
+            yield f"The text mentions {_names(notified)}. Bluesky notifies them."
+        if unknown:
+            yield f"Bluesky knows no {_names(unknown)}, so that stays plain text and notifies nobody."
+        if bare := links.find_mentions(_without_marks(part.text)):
+            yield f"{_names(bare)} is no mention on Bluesky. Give the whole handle, as in @name.bsky.social."
+        if content.sensitive and (part.media or part.card):
+            yield "Bluesky hides its media behind the label “graphic media”."
+        elif content.sensitive and not any(each.media or each.card for each in content.parts) and not index:
+            yield "Bluesky can hide only media as sensitive, so the text is shown as usual."
+
+    def mentions(self, text: str) -> list[str]:
+        return list(dict.fromkeys(mark.value for mark in marks(text) if mark.kind is FacetKind.MENTION))
+
+    def linked_spans(self, text: str) -> list[tuple[int, int]]:
+        return [(mark.start, mark.end) for mark in marks(text)]
+
+    def linked_post_ids(self, text: str) -> list[str]:
+        words = (links.as_followed(word) for word in text.split() if not word.isalnum())
+        found = (match for word in words for match in _POST_LINK.finditer(word))
+        return list(dict.fromkeys(f"at://{match['author']}/{POSTS}/{match['key']}" for match in found))
+
+    def card_link(self, text: str) -> str:
+        return next((mark.value for mark in marks(text) if mark.kind is FacetKind.LINK), "")
+
+    def rich_text(self, part: PartContent) -> RichText:
+        """A mention leads to the account that was found for it while writing, and to no other."""
+        sent, dids = rich_text(part.text), {each.handle: each.user_id for each in part.mentions}
+        facets = (
+            replace(facet, value=dids.get(facet.value, "")) if facet.kind is FacetKind.MENTION else facet
+            for facet in sent.facets
+        )
+        return replace(sent, facets=tuple(facet for facet in facets if facet.value))
 
 
-def tag_spans(text: str) -> list[tuple[int, int]]:
-    """(start, end) of each mention and tag."""
-    return [(mark.start, mark.end) for mark in marks(text) if mark.kind is not FacetKind.LINK]
+RULES = BlueskyRules
 
 
-def find_mentions(text: str) -> list[str]:
-    """Handles in lower case without the @, each once, in order."""
-    return list(dict.fromkeys(mark.value for mark in marks(text) if mark.kind is FacetKind.MENTION))
+def _names(handles: list[str]) -> str:
+    return links.listed("@" + handle for handle in handles)
 
 
-def first_link(text: str) -> str:
-    """The address that gets the link card."""
-    return next((mark.value for mark in marks(text) if mark.kind is FacetKind.LINK), "")
+def _without_marks(text: str) -> str:
+    return replace_spans(text, [(mark.start, mark.end) for mark in marks(text)], " ")
 
 
 def _as_typed(text: str, index: int) -> int:

@@ -2,9 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from social.contract.networks.bluesky import BLUESKY
 from social.contract.rich_text import Facet, FacetKind
-from social.kernel.networks import bluesky
+from social.kernel.networks import bluesky, rules
 
+RULES = rules(BLUESKY)
 FAMILY = "👨‍👩‍👧‍👦"
 LONG_LINK = "https://example.com/" + "a" * 60
 
@@ -53,7 +55,7 @@ def test_links(text, addresses):
 
 def test_mentions_are_whole_handles():
     text = "@Ann.bsky.social, (@bo.test) @ann.bsky.social. @bare me@example.com @v1.2 @a.b@server.org"
-    assert bluesky.find_mentions(text) == ["ann.bsky.social", "bo.test"]
+    assert RULES.mentions(text) == ["ann.bsky.social", "bo.test"]
 
 
 def test_a_long_link_is_shown_short_and_keeps_its_address():

@@ -1,4 +1,4 @@
-"""A fake of what a PDS cannot do alone: counts, profiles, notifications, search, strangers and video.
+"""A fake of what a PDS cannot do alone: counts, profiles, notifications, strangers and video.
 
 The real PDS checks each token and passes the request on, as it would to Bluesky's AppView.
 """
@@ -74,9 +74,6 @@ class AppView(Loopback):
             case "getAuthorFeed":
                 own = [post for post in self._newest_first() if post["author"]["did"] == query["actor"]]
                 return _page("feed", [{"post": post} for post in own], query)
-            case "searchPosts":
-                found = [post for post in self._newest_first() if query["q"] in post["record"]["text"]]
-                return _page("posts", found, query)
             case "listNotifications":
                 wanted = [each for each in self.notifications if each["reason"] in request.query["reasons"]]
                 return _page("notifications", wanted, query)
