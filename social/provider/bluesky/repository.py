@@ -6,6 +6,8 @@ from social.contract.networks.bluesky import POSTS
 from social.provider.bluesky.xrpc import Client, Refusal
 from social.provider.x.values import Json, as_object, as_objects, as_text
 
+_MAX_CID = 128
+
 
 class Repository:
     def __init__(self, client: Client, did: str) -> None:
@@ -17,7 +19,8 @@ class Repository:
 
     def latest_commit(self) -> str:
         """It changes with every write, and never comes back."""
-        if commit := as_text(self._client.get("com.atproto.sync.getLatestCommit", did=self._did).get("cid")):
+        commit = as_text(self._client.get("com.atproto.sync.getLatestCommit", did=self._did).get("cid"))
+        if 0 < len(commit) <= _MAX_CID:
             return commit
         raise self._client.unreadable()
 

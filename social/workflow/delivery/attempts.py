@@ -12,6 +12,7 @@ from django.utils import timezone
 from social.contract.actors import Actor, system
 from social.contract.errors import Code, PostdeskError
 from social.contract.faults import ProviderError
+from social.contract.records import Prepared
 from social.contract.states import State
 from social.models import Attempt, Charge, Draft, Part
 from social.workflow.core import alerts, audit, cancellation, database_identity
@@ -40,7 +41,7 @@ def open_attempt(
     part: Part,
     media_ids: tuple[str, ...] = (),
     key: str = "",
-    payload: dict[str, Any] | None = None,
+    prepared: Prepared | None = None,
 ) -> Opened | None:
     """Commits an attempt if the claim is still ours. None: an earlier attempt's id has come in after all."""
     with claim.held() as draft:
@@ -54,9 +55,10 @@ def open_attempt(
             raise PostdeskError(Code.POLICY_ERROR, holds.late_reason())
         prices = claim.room.prices
         amend(draft, wake_at=lease_end(), **claim.room.reservation(part.index + 1))
+        sent = vars(prepared) if prepared else {"key": key}
         # The database refuses a second open attempt for a part.
         attempt = Attempt.objects.create(
-            account=draft.account, draft=draft, part=part, media_ids=media_ids, key=key, payload=payload
+            account=draft.account, draft=draft, part=part, media_ids=media_ids, **sent
         )
         uploads.use_up(draft.account, media_ids)
         transaction.on_commit(lambda: database_identity.note_attempt(attempt.pk))

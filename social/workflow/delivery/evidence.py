@@ -48,12 +48,16 @@ def unowned(account: Account, posts: list[Post]) -> list[Post]:
     return [post for post in posts if post.id not in owned]
 
 
-def sent_as(account_id: int, part: PartContent, reply_to: str, quote_of: str, not_before: datetime) -> Sent:
+def sent_as(account: Account, part: PartContent, reply_to: str, quote_of: str, not_before: datetime) -> Sent:
     """With no record of a request, any upload of its files may have been used, also one that we lack."""
     ids: Iterable[str] = ()
     if files := [media.sha256 for media in part.media]:
-        uploads = MediaUpload.objects.filter(account=account_id, file__in=files)
+        uploads = MediaUpload.objects.filter(account=account, file__in=files)
         ids = uploads.exclude(media_id="").values_list("media_id", flat=True)
+        ids = [
+            *ids,
+            *filter(None, (account.net.media_id_of(each.sha256, each.alt_text) for each in part.media)),
+        ]
     has_poll = part.poll is not None
     return Sent(part.text, reply_to, quote_of, len(files), has_poll, not_before, part.poll, frozenset(ids))
 
@@ -65,7 +69,7 @@ def sent_by(attempt: Attempt) -> Sent:
     index = next(part.index for part in parts if part.pk == attempt.part_id)
     tried = list(parts[index].attempts.exclude(outcome=Attempt.Outcome.NOT_POSTED)) or [attempt]
     sent = sent_as(
-        draft.account_id,
+        draft.account,
         content.parts[index],
         reply_to=parts[index - 1].tweet_id if index else content.reply_to,
         quote_of="" if index else content.quote_of,

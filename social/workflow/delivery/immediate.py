@@ -19,7 +19,7 @@ from social.kernel.memo import remembering
 from social.models import Account, Attempt, Draft
 from social.workflow.core import audit, cancellation, database, heartbeat
 from social.workflow.core.locks import locked_account
-from social.workflow.delivery import claims, holds, lanes, sending, settling
+from social.workflow.delivery import claims, holds, keyed, lanes, sending, settling
 from social.workflow.drafts import preflight, resolving, review, writing
 from social.workflow.drafts.idempotency import Key
 from social.workflow.drafts.moves import visible_draft
@@ -94,7 +94,8 @@ def catch_up(actor: Actor, draft_id: int) -> Draft:
     if access.has_keys(draft.account) and settling.take_turn(draft):
         settling.look(draft.pk, draft.looks)
         draft.refresh_from_db()
-    if draft.begun and draft.state in WAITING_TO_GO and actor.may(Right.WRITE):
+    is_under_way = draft.begun or keyed.is_to_be_repeated(draft)
+    if is_under_way and draft.state in WAITING_TO_GO and actor.may(Right.WRITE):
         sending.send_if_due(system("worker"), draft.account_id, draft.pk)
     return visible_draft(actor, draft_id)
 

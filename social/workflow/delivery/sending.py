@@ -4,6 +4,7 @@ import logging
 import time
 import uuid
 from contextlib import suppress
+from functools import partial
 
 from django.conf import settings
 
@@ -13,11 +14,13 @@ from social.contract.endpoints import CREATE_POST
 from social.contract.errors import Code, PostdeskError
 from social.contract.faults import Fault, ProviderError, fault_of
 from social.contract.records import Attached, NewPost
+from social.kernel.backoff import MAX_TRIES
+from social.kernel.networks import rules
 from social.models import Attempt, MediaFile, Part
-from social.provider.protocols import IdempotentWriter
+from social.provider.protocols import IdempotentWriter, KeyedWriter
 from social.workflow.accounts import identity
 from social.workflow.core import audit, locks
-from social.workflow.delivery import attempts, claims, outages, stopping
+from social.workflow.delivery import attempts, claims, keyed_sending, outages, stopping
 from social.workflow.drafts.moves import Moved
 from social.workflow.gateway import spend
 from social.workflow.gateway.guard import GuardedCall, pause_for
@@ -26,6 +29,7 @@ from social.workflow.media import uploads
 log = logging.getLogger(__name__)
 
 _PARENT_WAITS = 3
+_TIMES_OVERTAKEN = 3
 _SAVE_TRIES_WITH_NOTHING_SENT = 3
 
 
@@ -77,6 +81,7 @@ class _Sender:
     def __init__(self, claim: claims.Claim) -> None:
         self.claim = claim
         self.media_ids: dict[int, tuple[str, ...]] = {}
+        self.card_images: dict[int, Attached] = {}
 
     def run(self) -> None:
         claim = self.claim
@@ -96,33 +101,62 @@ class _Sender:
             self._send_part(part)
 
     def _make_media_ready(self, part: Part) -> None:
+        content = self.claim.content.parts[part.index]
+        self.media_ids[part.index] = tuple(map(self._ready_id, content.media))
+        if content.card and content.card.image:
+            self._make_card_ready(part, Media(content.card.image, MediaKind.IMAGE))
+
+    def _ready_id(self, media: Media) -> str:
         claim = self.claim
-        self.media_ids[part.index] = tuple(
-            uploads.ready_id(
-                claim.actor,
-                claim.account,
-                media,
-                agent_id=claim.draft.payer_id,
-                wait=claim.draft.immediate,
-                keep_alive=claim.renew,
-                sensitive=claim.content.sensitive,
-            )
-            for media in claim.content.parts[part.index].media
+        return uploads.ready_id(
+            claim.actor,
+            claim.account,
+            media,
+            agent_id=claim.draft.payer_id,
+            wait=claim.draft.immediate,
+            keep_alive=claim.renew,
+            sensitive=claim.content.sensitive,
         )
+
+    def _make_card_ready(self, part: Part, picture: Media) -> None:
+        """A card's picture is worth waiting for, but never the post."""
+        draft = self.claim.draft
+        try:
+            self.card_images[part.index] = _attached(picture, self._ready_id(picture))
+        except PostdeskError as error:
+            may_pass = error.retry_after_ms is not None or error.code is Code.X_UNAVAILABLE
+            if may_pass and not draft.immediate and draft.tries + 1 < MAX_TRIES:
+                raise
+            self._drop_card_image(part, error)
+
+    def _drop_card_image(self, part: Part, error: PostdeskError) -> None:
+        self.card_images.pop(part.index, None)
+        note = f"The link card of part {part.index + 1} goes without its picture. {error.message}"
+        audit.record(
+            self.claim.actor, "upload", self.claim.draft, note=note, error_code=error.code, step=True
+        )
+
+    def _uploaded(self, part: Part) -> tuple[str, ...]:
+        card_image = self.card_images.get(part.index)
+        return (card_image.media_id,) if card_image else self.media_ids[part.index]
 
     def _send_part(self, part: Part) -> None:
         guard = GuardedCall(self.claim.account, CREATE_POST)
-        parent_waits, uploaded_again = 0, False
+        parent_waits, overtaken, uploaded_again = 0, 0, False
         while not part.tweet_id:
             try:
                 self._attempt(guard, part)
             except ProviderError as error:
                 if guard.worth_repeating:
                     continue
-                if error.fault is Fault.MEDIA_REFUSED and self.media_ids[part.index] and not uploaded_again:
+                if error.fault is Fault.MEDIA_REFUSED and self._uploaded(part) and not uploaded_again:
                     uploaded_again = True
-                    uploads.discard(self.claim.account, self.media_ids[part.index])
+                    uploads.discard(self.claim.account, self._uploaded(part))
                     self._make_media_ready(part)
+                elif error.fault is Fault.MEDIA_REFUSED and part.index in self.card_images:
+                    self._drop_card_image(part, error)
+                elif error.fault is Fault.OVERTAKEN and overtaken < _TIMES_OVERTAKEN:
+                    overtaken += 1
                 elif error.fault is Fault.TARGET_NOT_VISIBLE and part.index and parent_waits < _PARENT_WAITS:
                     self.claim.renew()
                     pause = settings.POSTDESK_RETRY_SECONDS / 4 * 2**parent_waits
@@ -134,17 +168,22 @@ class _Sender:
     def _attempt(self, guard: GuardedCall, part: Part) -> None:
         claim, post = self.claim, self._new_post(part)
         with guard.open() as provider:
-            key = _idempotency_key(part) if isinstance(provider, IdempotentWriter) else ""
-            opened = attempts.open_attempt(claim, part, post.media_ids, key)
+            key, prepared = "", None
+            send = partial(provider.create_post, post)
+            if isinstance(provider, KeyedWriter):
+                if not (prepared := keyed_sending.prepare(claim, provider, part, post)):
+                    return
+                send = partial(keyed_sending.send, claim, provider, prepared)
+            elif isinstance(provider, IdempotentWriter):
+                key = _idempotency_key(part)
+                send = partial(provider.create_post_once, post, key)
+            opened = attempts.open_attempt(claim, part, post.media_ids, key, prepared)
             if opened is None:
                 return
             try:
                 attempts.refuse_if_stale(opened)
                 claim.attempted = True
-                if isinstance(provider, IdempotentWriter):
-                    tweet_id = provider.create_post_once(post, key)
-                else:
-                    tweet_id = provider.create_post(post)
+                tweet_id = send()
             except PostdeskError as error:
                 if fault_of(error) is not Fault.NO_ANSWER:
                     refusal = error
@@ -188,6 +227,8 @@ class _Sender:
             media=tuple(map(_attached, content.parts[index].media, self.media_ids[index])),
             mentions=content.parts[index].mentions,
             card=content.parts[index].card,
+            card_image=self.card_images.get(index),
+            rich_text=rules(self.claim.account.net).rich_text(content.parts[index]),
         )
 
 

@@ -1,4 +1,4 @@
-"""Finds out what became of an unconfirmed part: from the timeline, or from a person."""
+"""Finds out what became of an unconfirmed part: from its key, from the timeline, or from a person."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -9,17 +9,19 @@ from django.db import transaction
 from django.utils import timezone
 
 from social.contract.actors import Actor, Right, system
-from social.contract.endpoints import POST_LOOKUP
+from social.contract.endpoints import LOOKUP, POST_LOOKUP
 from social.contract.errors import Code, PostdeskError, forbidden, invalid
 from social.contract.records import Post
 from social.contract.states import State
+from social.kernel.backoff import MAX_TRIES
 from social.kernel.matching import Sent
 from social.kernel.networks import rules
 from social.models import Account, Attempt, Draft
+from social.provider.protocols import KeyedWriter, Provider
 from social.workflow.accounts import identity
 from social.workflow.core import alerts, audit
 from social.workflow.core.locks import after, lease_end
-from social.workflow.delivery import attempts, evidence, holds, stopping, timeline
+from social.workflow.delivery import attempts, evidence, holds, keyed, stopping, timeline
 from social.workflow.delivery.evidence import Finding, unknown_attempt
 from social.workflow.delivery.timeline import PartialAnswer
 from social.workflow.drafts import resending, review
@@ -102,6 +104,10 @@ def look(draft_id: int, looks_so_far: int, *, extra: bool = False) -> None:
         if (attempt := unknown_attempt(draft))
     ]
     if not sought or sought[0].draft is not first:
+        return
+    for each in (each for each in sought if keyed.is_keyed(each.attempt)):
+        _look_by_key(each, extra=extra, its_turn=each.draft.wake_at == first.wake_at)
+    if not (sought := [each for each in sought if not keyed.is_keyed(each.attempt)]):
         return
     since, until = min(each.sent.not_before for each in sought), max(each.until for each in sought)
     posts, failure = [], None
@@ -218,6 +224,53 @@ def _conclude(sought: _Sought, posts: list[Post], failure: PostdeskError | None,
             _after_failure(draft, attempt, failure)
         elif its_turn:
             _after_miss(draft, attempt, finding)
+
+
+def _look_by_key(sought: _Sought, *, extra: bool, its_turn: bool) -> None:
+    """One look is enough, since the account's own server knows what it has stored."""
+
+    def find(provider: Provider) -> keyed.Finding:
+        assert isinstance(provider, KeyedWriter)  # it prepared the attempt
+        return keyed.find(provider, sought.attempt, provider.current_base())
+
+    finding, why = None, ""
+    try:
+        finding = calls.call(_SETTLER, sought.draft.account, LOOKUP, find, tries=1, essential=True)
+    except PostdeskError as error:
+        if extra:
+            raise
+        why = f"Its server could not be asked: {error.message}"
+    with locked_draft(sought.draft.account_id, sought.draft.pk) as draft:
+        attempt = unknown_attempt(draft)
+        if attempt is None or attempt != sought.attempt or not keyed.is_keyed(attempt):
+            return
+        if finding:
+            _act_on(finding, draft, attempt)
+        elif its_turn:
+            _look_later(draft, attempt, why)
+
+
+def _act_on(finding: keyed.Finding, draft: Draft, attempt: Attempt) -> None:
+    if finding.fate is keyed.Fate.STORED:
+        attempts.record_post(_SETTLER, attempt, finding.post_id, verb="adopt")
+        return
+    same_part = Attempt.objects.filter(part=attempt.part_id)
+    if finding.fate is keyed.Fate.UNKNOWABLE:
+        same_part.update(inconclusive=True)
+        why = "something else has written to the account since, so it may have been posted and deleted"
+        ask_staff(_SETTLER, draft, f"It is not on {draft.account.net.label} now, but {why}.")
+        return
+    if finding.fate is keyed.Fate.NEVER:
+        keyed.record_never(attempt)
+    _send_again(_SETTLER, draft, f"{draft.account.net.label} has not stored it, so it is sent again.")
+    unanswered = same_part.filter(outcome=Attempt.Outcome.GIVEN_UP).count()
+    if draft.state != State.SCHEDULED:
+        return
+    if not draft.begun and attempt.started_at < holds.late_before():
+        stopping.hold(draft, holds.Cause.LATE, holds.late_reason())
+    elif unanswered and not unanswered % MAX_TRIES:
+        reason = f"{MAX_TRIES} tries had no answer, and stored nothing. Resume it once that is mended."
+        stopping.hold(draft, holds.Cause.UNREACHABLE, reason)
 
 
 def _after_failure(draft: Draft, attempt: Attempt, failure: PostdeskError) -> None:

@@ -25,7 +25,7 @@ def stop(actor: Actor, draft: Draft, error: PostdeskError) -> None:
     elif draft.account.paused_at:
         holds.hold(draft, holds.Cause.PAUSED, pauses.paused_reason(draft.account))
     elif holds.is_late(draft):
-        _hold(draft, holds.Cause.LATE, holds.late_reason())
+        hold(draft, holds.Cause.LATE, holds.late_reason())
     elif error.retry_after_ms is not None:
         _wait(actor, draft, error, error.retry_after_ms / 1000, tries=draft.tries)
     elif error.code is Code.X_UNAVAILABLE and draft.tries + 1 < MAX_TRIES:
@@ -36,13 +36,13 @@ def stop(actor: Actor, draft: Draft, error: PostdeskError) -> None:
             f"{MAX_TRIES} tries did not get it to {draft.account.net.label}. {error.message} "
             "Resume it once that is mended."
         )
-        _hold(draft, holds.Cause.UNREACHABLE, reason)
+        hold(draft, holds.Cause.UNREACHABLE, reason)
     elif error.code is Code.NOT_CONFIGURED:  # X never saw it
-        _hold(draft, holds.Cause.UNREACHABLE, f"{error.message} Then resume it.")
+        hold(draft, holds.Cause.UNREACHABLE, f"{error.message} Then resume it.")
     elif fault_of(error) is Fault.LOOKS_AUTOMATED:
-        _hold(draft, holds.Cause.FLAGGED, f"{error.message} Then resume it.")
+        hold(draft, holds.Cause.FLAGGED, f"{error.message} Then resume it.")
     elif error.code is Code.BUDGET_EXCEEDED:
-        _hold(draft, holds.Cause.BUDGET, f"{error.message} Then resume it.")
+        hold(draft, holds.Cause.BUDGET, f"{error.message} Then resume it.")
     else:
         _fail(actor, draft, error)
 
@@ -94,7 +94,7 @@ def _wait(actor: Actor, draft: Draft, error: PostdeskError, seconds: float, *, t
         limit_alerts.waiting_for_limit(draft, once_for=f"{until:%F %H}" if is_long else f"{until:%F}")
 
 
-def _hold(draft: Draft, cause: holds.Cause, reason: str) -> None:
+def hold(draft: Draft, cause: holds.Cause, reason: str) -> None:
     holds.hold(draft, cause, reason)
     if cause is holds.Cause.BUDGET:
         limit_alerts.held_by_budget(draft)

@@ -24,7 +24,16 @@ from social.kernel.validation import MAX_DRAFT_SIZE, MAX_TEXT_SIZE, check_size, 
 from social.models import Account, Draft
 from social.workflow.core.actors import check_hourly_limit
 from social.workflow.core.authorship import authored_by
-from social.workflow.drafts import crowding, follow_ups, found_posts, repeats, storage, timing, verdicts
+from social.workflow.drafts import (
+    crowding,
+    follow_ups,
+    found_posts,
+    repeats,
+    resolving,
+    storage,
+    timing,
+    verdicts,
+)
 from social.workflow.drafts.room import Room, room_for
 from social.workflow.drafts.warnings import Context
 from social.workflow.gateway import access, rate_windows, spend
@@ -125,7 +134,7 @@ def check(
     if facts != found.facts:
         found.facts, found.verdict = facts, facts.decide(content)
     if account.pk:  # a dry run needs no account
-        _find_obstacles(found)
+        _find_obstacles(found, is_saved=locked or bool(draft and _is_stored(draft, content)))
         if draft and when and when == draft.past_time:
             found.obstacles.append(timing.in_the_past(account, when))
         _find_repeats(found, when, in_slot=in_slot, allow_repeat=allow_repeat)
@@ -151,7 +160,7 @@ def _is_stored(draft: Draft, content: Content) -> bool:
     return draft.content_hash == approval_hash(draft.account_id, content)
 
 
-def _find_obstacles(found: Findings) -> None:
+def _find_obstacles(found: Findings, *, is_saved: bool) -> None:
     account, content, draft, obstacles = found.account, found.content, found.draft, found.obstacles
     has_media = any(part.media for part in content.parts)
     if error := access.obstacle(account, CREATE_POST) or (
@@ -160,7 +169,9 @@ def _find_obstacles(found: Findings) -> None:
         obstacles.append(error)
     with noting(obstacles):
         check_videos(account, content)
-        check_files(account, content, fitted=bool(draft and _is_stored(draft, content)))
+        check_files(account, content, fitted=is_saved)
+        if is_saved:
+            resolving.require(account, content)
     if account.daily_limit and len(content.parts) > account.daily_limit:
         size = (
             f"The thread has {len(content.parts)} parts, and {account} may post {account.daily_limit} a day."

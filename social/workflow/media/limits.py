@@ -46,10 +46,12 @@ def check_files(account: Account, content: Content, *, fitted: bool) -> None:
     hashes = {each.sha256 for part in content.parts for each in part.media}
     narrower = limits.mime_types or limits.image_bytes < MAX_IMAGE_BYTES or limits.gif_bytes < MAX_GIF_BYTES
     for file in MediaFile.objects.filter(pk__in=hashes) if hashes and narrower else ():
+        if file.kind == MediaKind.IMAGE and not fitted:
+            continue
         if limits.mime_types and file.mime not in limits.mime_types:
             message = f"{account} cannot post “{file}”: its server takes no {file.mime}. Use another format."
             raise PostdeskError(Code.UNSUPPORTED_MEDIA_TYPE, message)
-        most = {MediaKind.GIF: limits.gif_bytes, MediaKind.IMAGE: fitted and limits.image_bytes}.get(
+        most = {MediaKind.GIF: limits.gif_bytes, MediaKind.IMAGE: limits.image_bytes}.get(
             MediaKind(file.kind)
         )
         if most and file.size > most:

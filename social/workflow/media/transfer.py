@@ -128,7 +128,7 @@ class _Turn:
         file = self.file
         with closing(store.read_verified(file)) as chunks:
             return provider.upload_file(
-                chunks, file.mime, MediaKind(file.kind), file.size, self.upload.alt_text
+                chunks, file.mime, MediaKind(file.kind), file.size, self.upload.alt_text, self._keep_alive
             )
 
     def _send_whole(self) -> Uploaded:

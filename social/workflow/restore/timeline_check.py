@@ -117,15 +117,26 @@ def _check(check: RestoreCheck) -> bool:
     with locked_account(check.pk) as account:
         for draft in account.drafts.filter(state=State.SENDING):  # its sender belongs to the original
             stopping.reap(draft)
+        by_key = _adopt_by_key(account, posts)
         posts = evidence.unowned(account, posts)
         found_posts.remember(account, posts)
         sharing = _Sharing(check, posts, since)
         sharing.run()
-        note = f"{sharing.adopted} posts on the timeline belonged to drafts, and are not sent again."
+        note = f"{by_key + sharing.adopted} posts on the timeline belonged to drafts, and are not sent again."
         audit.record(ACTOR, _VERB, account, note=note)
         if complete:
             RestoreCheck.objects.filter(pk=check.pk).update(since=started)
     return complete
+
+
+def _adopt_by_key(account: Account, posts: list[Post]) -> int:
+    """A post under an attempt's own key is that attempt's, whichever copy of the database sent it."""
+    by_key = {post.id.rpartition("/")[2]: post for post in posts}
+    waiting = account.attempts.filter(part__tweet_id="").exclude(base="").order_by("pk")
+    found = {attempt.key: attempt for attempt in waiting if attempt.key in by_key}
+    for key, attempt in found.items():
+        attempts.record_post(ACTOR, attempt, by_key[key].id, verb="adopt")
+    return len(found)
 
 
 class _Sharing:
@@ -194,9 +205,7 @@ def _find(draft: Draft, posts: list[Post], since: datetime) -> list[_Pair]:
         if part.tweet_id:
             parent = part.tweet_id
             continue
-        anywhere = evidence.sent_as(
-            draft.account_id, wanted, "", "" if part.index else content.quote_of, since
-        )
+        anywhere = evidence.sent_as(draft.account, wanted, "", "" if part.index else content.quote_of, since)
         anywhere = replace(anywhere, content_warning=content.content_warning, visibility=content.visibility)
         longer = []
         for chain in chains:
