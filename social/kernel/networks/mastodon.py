@@ -8,7 +8,7 @@ import regex
 
 from social.contract.content import Content
 from social.contract.errors import PostdeskError, invalid
-from social.contract.networks.mastodon import UNNAMED_POST
+from social.contract.networks.mastodon import UNNAMED_POST, serves
 from social.contract.records import Post
 from social.kernel.characters import HIDDEN, compose, is_blank, replace_spans
 from social.kernel.graphemes import count_graphemes, grapheme_ends
@@ -100,8 +100,8 @@ class MastodonRules(Rules):
         return [
             post
             for post in _in_time(sent, timeline)
-            if (post.reply_to, post.quote_of, post.visibility)
-            == (sent.reply_to, sent.quote_of, sent.visibility)
+            if (post.reply_to, post.quote_of) == (sent.reply_to, sent.quote_of)
+            and post.visibility in _visibilities(sent)
             and _spaced(post.content_warning) == _spaced(sent.content_warning)
             and len(post.media_keys) == sent.media_count
             and (not sent.no_other_media_ids or _has_its_media(sent, post))
@@ -114,7 +114,8 @@ class MastodonRules(Rules):
         return [post for post in _in_time(sent, timeline) if _words(post.text) == wanted]
 
     def is_proven(self, sent: Sent, post: Post) -> bool:
-        return _has_its_media(sent, post) and bool(self.find_matches(sent, [post]))
+        as_asked = post.visibility == sent.visibility and _has_its_media(sent, post)
+        return as_asked and bool(self.find_matches(sent, [post]))
 
     def lacks_fields(self, sent: Sent, lookalike: Post) -> bool:
         return bool(sent.quote_of) and lookalike.quote_of == UNNAMED_POST
@@ -123,7 +124,8 @@ class MastodonRules(Rules):
         """Read from HTML, a mention has lost its case, and on the account's own server the server too."""
         pieces, done = [], 0
         for found in _mentions(text):
-            pieces += [text[done : found.start()], found[0].lower().removesuffix(f"@{self.net.host}")]
+            is_local = serves(self.net.host, (found["server"] or "")[1:].lower())
+            pieces += [text[done : found.start()], (f"@{found['name']}" if is_local else found[0]).lower()]
             done = found.end()
         return _spaced("".join([*pieces, text[done:]]))
 
@@ -195,6 +197,13 @@ def _spaced(text: str) -> str:
 
 def _words(text: str) -> str:
     return _spaced(replace_spans(text, [(start, end) for start, end, _ in _concessions(text, 0)], " "))
+
+
+def _visibilities(sent: Sent) -> set[str]:
+    """A server narrows the public post of an account that it has limited, and the quote of a private post."""
+    if sent.visibility not in ("", "unlisted"):
+        return {sent.visibility}
+    return {sent.visibility, "unlisted", *(["private"] if sent.quote_of else [])}
 
 
 def _has_its_media(sent: Sent, post: Post) -> bool:

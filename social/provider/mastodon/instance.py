@@ -101,4 +101,6 @@ def _limits(body: Json) -> dict[str, Any]:
     # An older server ignores the quoted id, and would post the text alone.
     if (as_count(as_object(body.get("api_versions")).get("mastodon")) or 0) < _FIRST_VERSION_WITH_QUOTES:
         found["lacks"] = [Can.QUOTE.value]
+    if "snac/" in as_text(body.get("version")):  # it states limits for polls, and posts the text alone
+        found["lacks"] = [*found.get("lacks", ()), Can.POLL.value]
     return found

@@ -1,8 +1,13 @@
+from dataclasses import replace
+from datetime import UTC, datetime
+
 import pytest
 
-from social.contract.content import Content
+from social.contract.content import Content, Poll
 from social.contract.errors import PostdeskError
 from social.contract.networks.mastodon import MASTODON
+from social.contract.records import Post
+from social.kernel.matching import Sent
 from social.kernel.networks import rules
 
 HOME = MASTODON.at("https://social.home.example", {})
@@ -95,7 +100,7 @@ def test_what_is_no_post_is_refused(given):
 
 
 def test_links_to_posts_are_found_and_other_links_are_not():
-    text = "(far.example/@bo/5). https://social.home.example/@ann/7, blog.example/notes/2024 a.example/@me/videos"
+    text = "(far.example/@bo/5). https://social.home.example/@ann/7, a.example/notes/2024 a.example/@me/tv"
     assert mastodon.linked_post_ids(text) == ["https://far.example/@bo/5", "7"]
 
 
@@ -105,3 +110,39 @@ def test_links_to_posts_are_found_and_other_links_are_not():
 )
 def test_a_posts_link_is_on_the_own_server(handle, path):
     assert HOME.post_url(handle, "7") == HOME.server + path
+
+
+TEXT = "Which, @ann@home.example and @bo@far.example? https://example.com/a"
+SENT = Sent(
+    TEXT, "", "", 0, True, datetime(2027, 1, 1, tzinfo=UTC), Poll(("A", "B"), 60), content_warning="Tea"
+)
+SHOWN = Post(
+    "1", TEXT, SENT.not_before, has_poll=True, poll_options=("A", "B"), poll_minutes=60, content_warning="Tea"
+)
+
+
+def test_a_post_is_known_again_from_its_html():
+    as_html_has_it = TEXT.replace("@ann@home.example", "@Ann").replace(" and ", "\nand ")
+    assert mastodon.is_proven(SENT, replace(SHOWN, text=as_html_has_it))
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"content_warning": "Coffee"},
+        {"visibility": "direct"},
+        {"visibility": "unlisted"},
+        {"reply_to": "1"},
+        {"quote_of": "1"},
+        {"media_keys": ("media_1",)},
+        {"has_poll": False, "poll_options": (), "poll_minutes": None},
+        {"poll_options": ("A", "C")},
+        {"poll_minutes": 5},
+        {"text": TEXT.replace("far", "near")},
+        {"text": TEXT.replace("/a", "/b")},
+    ],
+    ids=str,
+)
+def test_a_post_that_differs_in_anything_is_only_a_lookalike(other):
+    post = replace(SHOWN, **other)
+    assert (mastodon.is_proven(SENT, post), mastodon.find_lookalikes(SENT, [post])) == (False, [post])

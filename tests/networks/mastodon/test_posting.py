@@ -181,7 +181,7 @@ def test_a_link_to_another_server_is_resolved_before_review(agent, reviewer, acc
     review.approve(reviewer, draft.pk)
     work()
     assert mastodon.posts[-1].reply_to == far.id
-    with refused(Code.NOT_FOUND, "cannot find https://far.example/@bo/1"):
+    with refused(Code.INVALID_INPUT, "cannot find https://far.example/@bo/1"):
         submitted(agent, account, "Hello?", reply_to="https://far.example/@bo/1")
 
 
@@ -206,3 +206,13 @@ def test_boosting_and_deleting(agent, reviewer, account, mastodon):
     assert deleting.delete_post(agent, account, mastodon.posts[-1].url).state == "done"
     assert draft.parts.get().deleted_at
     assert "Oops" not in texts_on(mastodon)
+
+
+def test_a_picture_is_made_to_fit_the_servers_limits_before_approval(agent, account, mastodon):
+    mastodon.configuration["media_attachments"] |= {"image_size_limit": 60_000, "image_matrix_limit": 90_000}
+    server_limits.refresh(system("tests"), account)
+    picture = stored(account, media_files.png(size=(400, 400), noise=True), "Static")
+    draft = posted(agent, account, PartContent("Look", (picture,)))
+    (sent,), approved = mastodon.posts[0].media, draft.parts.get().attachments.get().file
+    assert (sent.sha256, sent.description) == (approved.sha256, "Static")
+    assert approved.width * approved.height <= 90_000

@@ -3,12 +3,14 @@ import pytest
 from social.contract.content import Content, PartContent, Poll
 from social.workflow.delivery import settling
 from social.workflow.drafts import review, writing
+from social.workflow.manage import pausing
 from tests.support import media_files
 from tests.support.drafts import alert_kinds, fresh, run_for, submitted, texts_on
 from tests.support.fake_mastodon import Answer, Drop, Late, answers
 from tests.support.mastodon import CREATE, SOURCE, TIMELINE
 from tests.support.media import stored
 from tests.support.worker import work
+from tests.workflow.restore.test_timeline_check import restore
 
 pytestmark = pytest.mark.usefixtures("clock")
 
@@ -18,7 +20,6 @@ AWKWARD = (
 )
 
 
-@pytest.mark.usefixtures("either_way")
 @pytest.mark.parametrize(
     "fault",
     [
@@ -31,7 +32,9 @@ AWKWARD = (
 def test_a_post_stored_without_a_word_is_adopted_and_its_thread_goes_on(
     agent, account, mastodon, clock, fault
 ):
-    mastodon.add_user("ann"), mastodon.add_user("bo@far.example")
+    mastodon.honours_key = False
+    mastodon.add_user("ann")
+    mastodon.add_user("bo@far.example")
     mastodon.fail(*CREATE, fault, after=1)
     draft = submitted(agent, account, "One", AWKWARD, "Three", content_warning="Tea", visibility="private")
     run_for(clock, ALL_LOOKS)
@@ -73,22 +76,8 @@ def test_a_busy_timeline_is_paged_through_with_few_requests(agent, account, mast
     assert len(mastodon.requests) < 10
 
 
-@pytest.mark.parametrize(
-    "other",
-    [
-        {"spoiler_text": "Coffee"},
-        {"visibility": "direct"},
-        {"reply_to": "1"},
-        {"quote_of": "1"},
-        {"poll": None},
-        {"poll": {"options": ["A", "C"], "expires_in": 3600}},
-        {"poll": {"options": ["A", "B"], "expires_in": 300}},
-        {"text": "Which, @bo@near.example? https://example.com/a"},
-        {"text": "Which, @bo@far.example? https://example.com/b"},
-    ],
-    ids=str,
-)
-def test_a_post_that_differs_in_anything_is_left_to_staff(agent, account, mastodon, clock, other):
+@pytest.mark.parametrize("other", [{"spoiler_text": "Coffee"}, {"visibility": "direct"}], ids=str)
+def test_a_post_that_differs_is_left_to_staff(agent, account, mastodon, clock, other):
     part = PartContent("Which, @bo@far.example? https://example.com/a", poll=Poll(("A", "B"), 60))
     mastodon.fail(*CREATE, Drop())
     draft = writing.create(agent, account, Content((part,), content_warning="Tea"), submit=True)
@@ -163,3 +152,16 @@ def test_a_post_that_the_spam_filter_dropped_is_not_called_published(agent, acco
     draft = submitted(agent, account, "@ann Buy tea")
     run_for(clock, ALL_LOOKS)
     assert (fresh(draft).state, alert_kinds()) == ("unconfirmed", ["unconfirmed"])
+
+
+def test_a_restored_database_does_not_repeat_what_went_out(agent, reviewer, account, mastodon):
+    drafts = [
+        submitted(agent, account, text, content_warning="Tea") for text in (AWKWARD, "Narrowed", "Waiting")
+    ]
+    mastodon.add_post(mastodon.user, AWKWARD, spoiler_text="Tea")
+    mastodon.add_post(mastodon.user, "Narrowed", spoiler_text="Tea", visibility="unlisted")
+    restore()
+    pausing.resume(reviewer, account.pk)
+    work()
+    assert [fresh(draft).state for draft in drafts] == ["published", "unconfirmed", "published"]
+    assert texts_on(mastodon) == [AWKWARD, "Narrowed", "Waiting"]

@@ -21,7 +21,7 @@ def length(text, link_length):
 
 def mentioned(server, text):
     names = {found[0][1:].lower() for found in _ENTITY.finditer(text) if found["name"]}
-    local = {name.removesuffix(f"@{server.domain}") for name in names}
+    local = {name.removesuffix(f"@{server.domain}").removesuffix("@127.0.0.1") for name in names}
     return [user for user in server.users if user.acct.lower() in local]
 
 

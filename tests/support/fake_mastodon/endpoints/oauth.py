@@ -34,7 +34,8 @@ def consent_page(server, request):
     app = _asking_app(server, request.query)
     return Answer(
         200,
-        f"<!doctype html><title>Authorization required</title><p>{html.escape(app.name)} would like to use "
+        "<!doctype html><link rel=icon href=data:,><title>Authorization required</title>"
+        f"<p>{html.escape(app.name)} would like to use "
         f"@{server.signed_in.username}.<form method=post><button name=decision value=allow>Authorize</button>"
         "<button name=decision value=deny>Deny</button></form>",
     )

@@ -101,6 +101,7 @@ def boost(server, request, post_id):
     if post.visibility == "direct" or (post.visibility == "private" and post.author is not user):
         return answers.NOT_ALLOWED
     visibility = (request.json or {}).get("visibility") or user.default_visibility
+    post.counts["reblogs"] = post.counts.get("reblogs", 0) + (not _boost_by(server, user, post))
     made = _boost_by(server, user, post) or server.add_post(
         user, "", repost_of=post.id, visibility=visibility
     )
@@ -112,6 +113,7 @@ def unboost(server, request, post_id):
     post = _target(server, request.user, post_id)
     if made := _boost_by(server, request.user, post):
         made.deleted = True
+        post.counts["reblogs"] -= 1
     return view.status(server, post, request.user)
 
 
