@@ -13,6 +13,7 @@ from django.http import HttpRequest
 from social.admin.acting import actor_of
 from social.admin.setup.base import EditsOnlyForm, SetupAdmin
 from social.admin.setup.money import Meter, credit_facts
+from social.admin.setup.server_forms import FORMS
 from social.contract.auth import AuthMode
 from social.contract.features import features_within
 from social.contract.media import megabytes
@@ -167,7 +168,7 @@ class AccountAdmin(SetupAdmin):
                 ("Posting", {"fields": ["time_zone", "daily_limit", "fetch_results"]}),
                 ("Archive", {"fields": ["archived"]}),
             ]
-        if obj and obj.is_sandbox:
+        if obj and not obj.uses_x_api:
             return self.fieldsets
         sections: list[Any] = list(self.fieldsets or ())
         sections.insert(-1, ("Unconfirmed posts", {"fields": ["send_once_more"]}))
@@ -192,7 +193,11 @@ class AccountAdmin(SetupAdmin):
         scopes = sorted(account.scopes.values_list("scope", flat=True))
         context = {"health": Health(account), "scopes": scopes, "features": features_within(scopes)}
         context |= {"can_upgrade": upgrading.can_upgrade(account), "oauth1_ends": environment.OAUTH1_ENDS}
-        context["keeps_secret"] = joining.keeps_secret(account)
+        if account.auth_mode == AuthMode.TOKEN and (form := FORMS.get(account.network)):
+            context |= {
+                "optional_secret": form.optional_secret,
+                "keeps_secret": joining.keeps_secret(account),
+            }
         if account.net.priced and request.user.has_perm("social.view_draft"):
             report = spend_report.report(actor_of(request), account)
             context["credits"] = credit_facts(report.balance)

@@ -75,7 +75,7 @@ def _connect_x(
     request: HttpRequest, net: Network, account: Account | None, review: dict[str, Any]
 ) -> HttpResponse:
     # Who will sign in is not known yet, and X gives a user only what the latest consent asked for.
-    on_x = (each for each in lookup.usable_by(actor_of(request)) if each.network == net.name)
+    on_x = (each for each in lookup.usable_by(actor_of(request)) if each.uses_x_api)
     here = [account] if account else filter(consent.can_connect, on_x)
     present = {each: Terms.of(each) for each in here}
     holders = {
@@ -130,7 +130,7 @@ def finish(request: HttpRequest) -> HttpResponse:
         handshake = consent.take(request.session, state)
         if handshake.account_id:
             again += f"?account={handshake.account_id}"
-        elif handshake.network != DEFAULT.name:
+        elif handshake.server:
             again += f"?network={handshake.network}"
         redeem = mastodon_sign_in.finish if handshake.server else connecting.connect
         return _connected(request, redeem(actor_of(request), handshake, code, refusal=refusal))

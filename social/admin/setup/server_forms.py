@@ -21,6 +21,8 @@ class ReviewForm(forms.Form):
 class ServerForm(ReviewForm):
     """The workflow judges what was typed, so no field is required here."""
 
+    optional_secret = ""  # what the user may choose to have kept
+
     server = forms.CharField(max_length=_LONGEST, required=False)
 
     def submit(self, request: HttpRequest, account: Account | None) -> Connected | str:
@@ -32,6 +34,8 @@ class ServerForm(ReviewForm):
 
 
 class BlueskyForm(ServerForm):
+    optional_secret = "App password"
+
     handle = forms.CharField(max_length=_LONGEST, required=False)
     app_password = forms.CharField(max_length=_LONGEST, required=False)
     keep_password = forms.BooleanField(required=False)

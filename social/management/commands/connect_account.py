@@ -7,8 +7,10 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from social.contract.actors import system
 from social.workflow.install import installation
 from social.workflow.manage import bluesky_sign_in, mastodon_sign_in
+from social.workflow.manage.connecting import Connected
 from social.workflow.manage.connection_terms import Terms
 
+_ACTOR = system("connect_account")
 _LONGEST_SECRET = 4096
 
 
@@ -29,17 +31,12 @@ class Command(BaseCommand):
         )
         mastodon = networks.add_parser("mastodon", help="by an access token from Preferences › Development")
         mastodon.add_argument("--server", required=True, metavar="URL", help="such as mastodon.social")
+        bluesky.set_defaults(connect=_bluesky)
+        mastodon.set_defaults(connect=_mastodon)
 
-    def handle(self, *args: Any, network: str, server: str, **options: Any) -> None:
+    def handle(self, *args: Any, **options: Any) -> None:
         installation.prepare()
-        actor = system("connect_account")
-        if network == "bluesky":
-            password, keep = _secret("app password"), options["keep_password"]
-            done = bluesky_sign_in.connect(
-                actor, options["handle"], password, server=server, keep_password=keep
-            )
-        else:
-            done = mastodon_sign_in.with_token(actor, server, _secret("access token"))
+        done = options["connect"](options)
         account, terms = done.account, Terms.of(done.account)
         if done.before:
             self.stdout.write(f"Reconnected {account}. {' '.join(terms.changes_since(done.before))}")
@@ -51,6 +48,15 @@ class Command(BaseCommand):
             )
         if account.paused_at:
             self.stdout.write(f"It is still paused. {account.pause_reason}")
+
+
+def _bluesky(options: dict[str, Any]) -> Connected:
+    chosen = {name: options[name] for name in ("server", "keep_password")}
+    return bluesky_sign_in.connect(_ACTOR, options["handle"], _secret("app password"), **chosen)
+
+
+def _mastodon(options: dict[str, Any]) -> Connected:
+    return mastodon_sign_in.with_token(_ACTOR, options["server"], _secret("access token"))
 
 
 def _secret(name: str) -> str:

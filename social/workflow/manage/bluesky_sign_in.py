@@ -18,7 +18,7 @@ _LINK = re.compile(r"(?:https?://|at://)?(?:(?:www\.)?bsky\.app/profile/)?@?(?P<
 
 
 def handle_in(typed: str) -> str:
-    """From a handle, its first name alone, or a profile's link. Bluesky's app wraps a handle in unseen marks."""
+    """From a handle, its first name alone, or a profile's link. A copied handle has unseen marks."""
     found = _LINK.fullmatch(HIDDEN.sub("", typed).strip().lower())
     handle = found["handle"].strip() if found else ""
     if "@" in handle or handle.startswith("did:") or not handle:

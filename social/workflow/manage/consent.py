@@ -13,7 +13,7 @@ from social.contract.actors import Actor, Right
 from social.contract.auth import AuthMode
 from social.contract.errors import invalid
 from social.contract.features import scopes_for
-from social.contract.networks import DEFAULT, Can
+from social.contract.networks import DEFAULT
 from social.models import Account
 from social.workflow.core.addresses import public_url
 from social.workflow.gateway import providers
@@ -46,7 +46,7 @@ def callback_url() -> str:
 
 
 def can_connect(account: Account) -> bool:
-    return account.auth_mode not in (AuthMode.SANDBOX, AuthMode.APP_ONLY)
+    return not account.net.sandbox and account.auth_mode != AuthMode.APP_ONLY
 
 
 def begin(
@@ -66,7 +66,7 @@ def begin(
     app = providers.oauth_app()
     if review_mode not in Account.ReviewMode.values:
         raise invalid(f"Choose a review mode: {' or '.join(Account.ReviewMode.values)}.")
-    if account and not (can_connect(account) and account.net.can(Can.X_API)):
+    if account and not (can_connect(account) and account.uses_x_api):
         raise invalid(f"{account} is not an X user, so it cannot be connected. Connect a new account.")
     handshake = Handshake(
         verifier=oauth.new_verifier(),

@@ -23,6 +23,7 @@ from social.workflow.gateway.networks import connector
 from social.workflow.manage import pausing
 from social.workflow.manage.connecting import Connected
 from social.workflow.manage.connection_terms import Terms
+from social.workflow.manage.consent import can_connect
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +57,7 @@ class Choices:
 
 
 def check_meant(meant: Account | None, net: Network) -> None:
-    if meant and (meant.is_sandbox or meant.network != net.name):
+    if meant and (not can_connect(meant) or meant.net.name != net.name):
         raise invalid(f"{meant} is not a user of {net.label}, so it cannot be reconnected there.")
 
 

@@ -12,6 +12,7 @@ from social.contract.auth import NEVER_EXPIRES, Grant
 from social.contract.errors import PostdeskError, invalid
 from social.contract.faults import Fault, ProviderError
 from social.contract.networks.mastodon import MASTODON
+from social.kernel.characters import HIDDEN
 from social.models import Account
 from social.workflow.accounts import server_limits
 from social.workflow.core import audit
@@ -28,7 +29,8 @@ if TYPE_CHECKING:
 # Without its own posts to read, a lost answer could never be settled.
 _NEEDED = ("read:accounts", "read:statuses", "write:statuses")
 _TYPED = re.compile(
-    r"(?:(?P<scheme>https?://)|(?:acct:|@)?[\w.-]{1,64}\s*@\s*|@)?(?P<host>[^\s/?#@]{1,260})(?:[/?#]\S{0,2000})?",
+    r"(?:(?P<scheme>https?://)|(?:acct:|@)?[\w.-]{1,64}\s*@\s*|@)?"
+    r"(?P<host>(?:[^\s/?#@:]{1,253}|\[[0-9a-f:]+\])(?::[0-9]{1,5})?)(?:[/?#]\S{0,2000})?",
     re.IGNORECASE,
 )
 
@@ -37,7 +39,7 @@ def server_in(typed: str) -> "Server":
     """From a server's name, a handle, or a link to anything on the server."""
     from social.provider.servers import origin
 
-    found = _TYPED.fullmatch(typed.strip())
+    found = _TYPED.fullmatch(HIDDEN.sub("", typed).strip())
     if not found or not ("." in found["host"] or found["scheme"] or ":" in found["host"]):
         raise invalid(
             "That does not name a Mastodon server. Give its name, such as mastodon.social, "
