@@ -114,15 +114,15 @@ def _save(actor: Actor, who: Identity, choices: Choices | None, meant: Account |
             f"or add {name} with “Connect account”."
         )
     before = Terms.of(known) if known else None
-    fields = who.fields | {"server": who.server, "auth_mode": AuthMode.TOKEN, "archived": False}
+    fields = who.fields | {"server": who.server, "archived": False}
     if choices and known == meant:
         fields |= vars(choices)
     if known is None:
         named = {"network": who.network, "handle": who.user.username, "x_user_id": who.user.id}
-        known = create_account(actor, **fields, **named)
+        known = create_account(actor, AuthMode.TOKEN, **fields, **named)
     with locked_account(known.pk) as account:
         earlier = Credential.objects.select_related("account").filter(account=account).first()
-        Account.objects.filter(pk=account.pk).update(**fields)
+        Account.objects.filter(pk=account.pk).update(auth_mode=AuthMode.TOKEN, **fields)
         account.refresh_from_db()
         identity.remember_user(account, who.user)
         tokens.store(account, who.grant, who.secret)
