@@ -121,7 +121,7 @@ class BlueskyRules(Rules):
         if size > limit:
             raise PostdeskError(
                 Code.TWEET_TOO_LONG,
-                f"The text takes {size:,} bytes, and Bluesky allows {limit:,} (one emoji can take 25 or more). "
+                f"The text takes {size:,} bytes, and Bluesky allows {limit:,} (an emoji can take 25). "
                 "Shorten it or split it into a thread.",
             )
 

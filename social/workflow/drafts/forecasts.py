@@ -14,7 +14,7 @@ from social.contract.policy import Effect, Verdict
 from social.kernel.memo import remembering
 from social.models import Account, Draft
 from social.workflow.core.authorship import why_not_approve, with_editor
-from social.workflow.drafts import composing, display, preflight, timing
+from social.workflow.drafts import composing, display, preflight, resolving, timing
 from social.workflow.drafts.warnings import link_for_quote
 
 
@@ -99,7 +99,8 @@ def while_composing(
         if draft and work.keeps_time_of(draft)
         else work.in_slot or work.when == timing.NEXT_SLOT
     )
-    found = preflight.check(actor, account, work.content, draft, when=at, in_slot=in_slot, allow_repeat=True)
+    content = resolving.as_before(draft, work.content) if draft else work.content
+    found = preflight.check(actor, account, content, draft, when=at, in_slot=in_slot, allow_repeat=True)
     delays = [] if found.obstacles else [error.message for error in found.delays]
     changed = draft is None or work.changes(draft)
     saved = draft or Draft()

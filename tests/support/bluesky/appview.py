@@ -21,7 +21,7 @@ class AppView(Loopback):
         self.pds = pds
         self.owners = {owner.did: owner for owner in owners}
         self.handles = {}  # of strangers, each with its DID
-        self.counts = {}  # by URI: {"likeCount": 3}
+        self.shown = {}  # more fields of a post, by its URI: {"likeCount": 3}
         self.notifications = []  # newest first
         self.video_error = ""
         self.videos = []
@@ -91,13 +91,15 @@ class AppView(Loopback):
 
     def _view(self, post):
         counts = dict.fromkeys(("likeCount", "repostCount", "replyCount", "quoteCount", "bookmarkCount"), 0)
+        reposts = (each for owner in self.owners.values() for each in owner.records("app.bsky.feed.repost"))
+        counts["repostCount"] = sum(each["value"]["subject"]["uri"] == post["uri"] for each in reposts)
         return {
             "uri": post["uri"],
             "cid": post["cid"],
             "author": self._profile(post["uri"].split("/")[2]),
             "record": post["value"],
             "indexedAt": post["value"]["createdAt"],
-            **counts | self.counts.get(post["uri"], {}),
+            **counts | self.shown.get(post["uri"], {}),
         }
 
     def _profile(self, actor):

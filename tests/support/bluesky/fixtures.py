@@ -3,10 +3,15 @@
 import json
 import os
 from dataclasses import asdict
+from urllib.parse import urlsplit
 
 import pytest
 from filelock import FileLock
 
+from social.contract.actors import system
+from social.contract.errors import invalid
+from social.provider import download
+from social.workflow.manage import bluesky_sign_in
 from tests.support.bluesky import install
 from tests.support.bluesky import pds as server
 from tests.support.bluesky.appview import AppView
@@ -55,7 +60,7 @@ def owner(_owner):
 
 @pytest.fixture
 def proxy(pds):
-    with Proxy(pds) as running:
+    with Proxy(pds, rate_limits=False) as running:
         yield running
 
 
@@ -63,3 +68,27 @@ def proxy(pds):
 def appview(pds, owner):
     with AppView(pds, owner) as running:
         yield running
+
+
+@pytest.fixture
+def local_bluesky(pds, appview, settings, monkeypatch):
+    """Points this process at the servers on loopback. A link to anywhere else gets no card."""
+    settings.POSTDESK_ALLOW_PRIVATE_URLS = True
+    settings.POSTDESK_BLUESKY_URL, settings.POSTDESK_BLUESKY_PLC_URL = pds.url, pds.directory
+    settings.POSTDESK_BLUESKY_VIDEO_URL = appview.url
+    start_of = download.start_of
+
+    def only_local(url, *args, **kwargs):
+        if urlsplit(url).hostname != "127.0.0.1":
+            raise invalid("Tests fetch nothing from elsewhere.")
+        return start_of(url, *args, **kwargs)
+
+    monkeypatch.setattr(download, "start_of", only_local)
+
+
+@pytest.fixture
+def bluesky(db, local_bluesky, owner, proxy):
+    """The owner's account, connected through the proxy."""
+    connected = bluesky_sign_in.connect(system("tests"), owner.handle, owner.app_password, server=proxy.url)
+    proxy.requests.clear()
+    return connected.account

@@ -47,7 +47,7 @@ class Proxy(Loopback):
         self.delayed = deque()
         # Asked about each request that has no planned fault. It returns a fault, or None.
         self.choose = lambda request: None
-        self._extra_headers = {} if rate_limits else UNLIMITED
+        self.rate_limits = rate_limits
         self._planned = defaultdict(deque)
         self._lock = threading.Lock()
 
@@ -70,7 +70,7 @@ class Proxy(Loopback):
         return fault(self, request) if fault else self.forward(request)
 
     def forward(self, request):
-        headers = _passed_on(request.headers) | self._extra_headers
+        headers = _passed_on(request.headers) | ({} if self.rate_limits else UNLIMITED)
         with http() as session:
             url = self.pds.url + request.path
             answer = session.request(request.verb, url, headers=headers, data=request.body, timeout=60)
