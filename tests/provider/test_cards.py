@@ -6,7 +6,8 @@ from tests.support.file_site import serving
 
 def test_a_page_is_read_for_its_own_preview():
     html = """<TITLE>Tab</TITLE><meta content='1 > 0 &amp;
-        more' property="og:title"/><meta name=description content=Short><meta name="twitter:image" content="/a.png">"""
+        more' property="og:title"/><meta name=description content=Short>
+        <meta name="twitter:image" content="/a.png">"""
     assert cards.read(html, "https://example.com/x/y") == cards.Preview(
         "1 > 0 & more", "Short", "https://example.com/a.png"
     )

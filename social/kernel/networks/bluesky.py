@@ -15,6 +15,7 @@ from social.contract.rich_text import Facet, FacetKind, RichText
 from social.kernel import links
 from social.kernel.characters import replace_spans
 from social.kernel.graphemes import count_graphemes, grapheme_ends
+from social.kernel.hosts import top_level_end
 from social.kernel.memo import remembered
 from social.kernel.networks.base import Rules
 
@@ -28,10 +29,12 @@ _CUT = "..."
 _MAX_TAG = 64
 _MAX_HANDLE = 253
 
-# No user name before the host, so a link always leads to the host that it shows.
-_HOST = r"(?P<scheme>(?i:https?)://)?(?P<host>[\w-]++(?:\.[\w-]++)*+(?::[0-9]{1,5}+)?+)"
-_WITH_SCHEME = regex.compile(r"(?<![A-Za-z0-9@$#])(?i:https?)://")
-_LINK = regex.compile(rf"{_HOST}(?P<rest>[/?#][^\s<>\"\p{{C}}“”«»、。，！？；「」『』（）【】]*+)?")
+_ORIGIN = regex.compile(r"(?P<scheme>(?i:https?)://)?+(?P<host>[^/?#]++)")
+_PLAIN_ORIGIN = regex.compile(
+    r"(?<![A-Za-z0-9@$#])(?i:https?)://(?:[A-Za-z0-9-]++\.(?=[A-Za-z0-9]))*+(?P<last>[A-Za-z0-9-]++)"
+    r"(?::[0-9]{1,5}+)?+(?![\w@]|\.\w)"
+)
+_REST = regex.compile(r"[/?#][^\s<>\"\p{C}“”«»、。，！？；「」『』（）【】]*+")
 _ENDS_A_SENTENCE = ".,;:!?'’…*"
 _OPENERS = {")": "(", "]": "[", "}": "{"}
 _LABEL = r"[A-Za-z0-9]++(?:-++[A-Za-z0-9]++)*+"
@@ -190,24 +193,26 @@ def _as_typed(text: str, index: int) -> int:
 
 
 def _links(text: str) -> Iterator[Mark]:
-    # A bare domain is a link where X would make one of it: that takes a known top-level domain.
-    bare = {start: end for start, end in links.link_spans(text) if not _WITH_SCHEME.match(text, start)}
+    """Hosts are found as rules on domains find them. The rest runs on to a space, as in Bluesky's app."""
     done = 0
-    for start in sorted([*bare, *(found.start() for found in _WITH_SCHEME.finditer(text))]):
-        if start < done:
+    for start, end in sorted([*links.link_spans(text), *_hosts_outside_dns(text)]):
+        origin = _ORIGIN.match(text, start, end)
+        if start < done or origin is None:
             continue
-        goes_on = start not in bare or any(sign in text[start : bare[start]] for sign in "/?")
-        found = _LINK.match(text, start, None if goes_on else bare[start])
-        if not found or (start not in bare and not found["scheme"]):
-            continue
-        done = found.end()
-        rest = _without_closing(found["rest"] or "")
-        typed = text[start : found.end("host")] + rest
-        if len(typed) <= links.MAX_URL:
-            address = (found["scheme"] or "https://").lower() + found["host"] + rest
-            is_long = len(typed) > _LONGEST_WHOLE_LINK
-            shown = found["host"] + _shortened(rest) if is_long else typed
+        found = _REST.match(text, origin.end())
+        done = found.end() if found else origin.end()
+        rest = _without_closing(found[0]) if found else ""
+        if len(typed := origin[0] + rest) <= links.MAX_URL:
+            address = (origin["scheme"] or "https://").lower() + origin["host"] + rest
+            shown = origin["host"] + _shortened(rest) if len(typed) > _LONGEST_WHOLE_LINK else typed
             yield Mark(start, start + len(typed), FacetKind.LINK, address, shown)
+
+
+def _hosts_outside_dns(text: str) -> Iterator[tuple[int, int]]:
+    """Such as an IP address, which is a link only with its scheme."""
+    for found in _PLAIN_ORIGIN.finditer(text) if "://" in text else ():
+        if not top_level_end(text, found.start("last")):
+            yield found.span()
 
 
 def _without_closing(rest: str) -> str:

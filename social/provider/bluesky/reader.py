@@ -116,7 +116,7 @@ class BlueskyReader:
         return self._repository.post(key) if (key := self._own_key(uri)) else None
 
     def _views(self, uris: list[str]) -> dict[str, Json]:
-        views = {}
+        views: dict[str, Json] = {}
         for start in range(0, len(uris), _URIS_A_CALL):
             answer = self._client.get("app.bsky.feed.getPosts", uris=uris[start : start + _URIS_A_CALL])
             if not isinstance(answer.get("posts"), list):

@@ -8,7 +8,6 @@ from dataclasses import replace
 from typing import Any
 
 from social.contract.faults import Fault, ProviderError
-from social.contract.media import MB
 from social.contract.networks.bluesky import Blob
 from social.contract.records import Processing, Uploaded
 from social.provider.bluesky import parsing
@@ -19,7 +18,6 @@ from social.provider.x.values import Json, as_count, as_object, as_text
 # A server drops a blob that no record uses. If it does so sooner, the file is uploaded again.
 _KEPT_SECONDS = 3600
 _SERVICE_TOKEN_SECONDS = 1800
-_SLOWEST_BYTES_PER_SECOND = MB // 4
 _JOB = re.compile(r"job\.(?P<alt>[0-9a-f]+)\.(?P<id>[\w.:-]{1,200})", re.ASCII)
 
 
@@ -30,8 +28,8 @@ class Uploads:
         self._video_service = video_service
 
     def image(self, data: bytes, mime: str, alt_text: str, tick: Callable[[], None]) -> Uploaded:
-        method, patience = "com.atproto.repo.uploadBlob", len(data) // _SLOWEST_BYTES_PER_SECOND
-        answer = self._client.post(method, data=data, mime=mime, extra_seconds=patience, tick=tick)
+        body = Streamed([data], len(data))
+        answer = self._client.post("com.atproto.repo.uploadBlob", data=body, mime=mime, tick=tick)
         blob = parsing.read_blob(as_object(answer.get("blob")), Blob.mark(alt_text), sized=False)
         if blob != Blob.of(hashlib.sha256(data).hexdigest(), alt_text):
             raise self._client.unreadable()
@@ -48,7 +46,6 @@ class Uploads:
             params={"did": self._did, "name": f"{time.time_ns()}.{'mp4' if mime == 'video/mp4' else 'mov'}"},
             data=Streamed(chunks, size),
             mime=mime,
-            extra_seconds=size // _SLOWEST_BYTES_PER_SECOND,
             tick=tick,
         )
         return _progress(service, status, Blob.mark(alt_text))

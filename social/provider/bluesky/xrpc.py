@@ -94,13 +94,11 @@ class Client:
     def post(self, method: str, body: Json | None = None, **parts: Any) -> Json:
         return self.request("POST", f"/xrpc/{method}", json=body, **parts)
 
-    def request(
-        self, verb: str, path: str, *, mime: str = "", extra_seconds: float = 0, **parts: Any
-    ) -> Json:
+    def request(self, verb: str, path: str, *, mime: str = "", **parts: Any) -> Json:
         reply = guarded.send(
             verb,
             self.server.url + path,
-            timeout=self.server.timeout + extra_seconds,
+            timeout=self.server.timeout,
             allow_private=self.server.allow_private,
             headers=self._headers | ({"Content-Type": mime} if mime else {}),
             **parts,

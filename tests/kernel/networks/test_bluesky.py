@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from social.contract.networks.bluesky import BLUESKY
 from social.contract.rich_text import Facet, FacetKind
 from social.kernel.networks import bluesky, rules
+from social.kernel.splitting import split_thread
 
 RULES = rules(BLUESKY)
 FAMILY = "👨‍👩‍👧‍👦"
@@ -46,6 +47,11 @@ def test_tags(text, tags):
         ("https://ja.wikipedia.org/wiki/茶。次", ["https://ja.wikipedia.org/wiki/茶"]),
         ("HTTP://example.com:8080#top!", ["http://example.com:8080#top"]),
         ("https://example.com:x@other.org", ["https://example.com"]),
+        (
+            "https://example.com日本語 http://127.0.0.1:8000/a",
+            ["https://example.com", "http://127.0.0.1:8000/a"],
+        ),
+        ("https://example.ｃｏｍ https://-a.example.com", []),  # no rule on domains would see these
         ("notes.txt me@example.com @ann.example.com https:// x", []),
     ],
 )
@@ -76,6 +82,11 @@ def test_bytes_are_a_limit_too():
 def test_the_overflow_is_a_place_in_the_typed_text_and_outside_any_link():
     assert bluesky.overflow_index(f"{LONG_LINK} {'a' * 300}") == 80 + 300 - 27
     assert bluesky.overflow_index(f"{'a' * 290} {LONG_LINK}") == 291
+
+
+def test_splitting_minds_both_limits():
+    assert split_thread(FAMILY * 200, 300, net=BLUESKY) == [FAMILY * 120, FAMILY * 80]
+    assert split_thread(f"{'a' * 250} {LONG_LINK} {'b' * 30}", 300, net=BLUESKY)[0].endswith(LONG_LINK)
 
 
 @settings(max_examples=100, derandomize=True, deadline=None)

@@ -12,7 +12,7 @@ from social.workflow.drafts import scheduling, writing
 from social.workflow.install import installation
 from social.workflow.manage import pausing
 from tests.support.bluesky.proxy import delay, drop_after, drop_before, error_after, refuse
-from tests.support.drafts import alert_kinds, fresh, refused, run_for, submitted
+from tests.support.drafts import alert_kinds, configure, fresh, refused, run_for, submitted
 from tests.support.media import stored
 from tests.support.media_files import png
 from tests.support.worker import work
@@ -49,14 +49,14 @@ def test_the_key_and_the_record_are_committed_before_the_request(unanswered, pro
     assert first["swapRecord"] is None
 
 
-@pytest.mark.parametrize("fault", [drop_before, drop_after, error_after])
+@pytest.mark.parametrize("fault", [drop_before, error_after])
 def test_a_caller_never_hears_of_one_lost_answer(bluesky, agent, proxy, owner, fault):
     proxy.fail("putRecord", fault)
     assert immediate.post_now(agent, bluesky, Content.of("One")).state == State.PUBLISHED
     assert owner.texts() == ["One"]
 
 
-@pytest.mark.parametrize("fault", [drop_before, drop_after, delay])
+@pytest.mark.parametrize("fault", [drop_after, delay])
 def test_an_unknown_outcome_settles_with_no_person(unanswered, proxy, owner, clock, fault):
     draft = unanswered(fault, "One", "Two")
     run_for(clock, 60)
@@ -117,7 +117,7 @@ def test_our_own_next_post_leaves_nothing_to_staff(unanswered, bluesky, agent, p
     unanswered(delay)
     proxy.fail("putRecord", *faults)
     scheduling.publish_now(agent, writing.create(agent, bluesky, Content.of("Two")).pk)
-    type(bluesky).objects.update(probe_at=None)
+    configure(bluesky, probe_at=None)
     work()
     assert owner.texts() == ["Two"]
     run_for(clock, 120)

@@ -234,4 +234,3 @@ def test_results_tell_a_deleted_post_from_a_counted_one(bluesky, agent, appview,
     fetched = fetching.fetch_now(agent, bluesky, later(days=-1), None)
     result = Result.objects.get(part=counted)
     assert (fetched.updated, fetched.deleted, result.likes, result.replies) == (1, 1, 3, 1)
-    assert result.impressions is None

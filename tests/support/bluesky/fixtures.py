@@ -10,8 +10,11 @@ from filelock import FileLock
 
 from social.contract.actors import system
 from social.contract.errors import invalid
+from social.contract.networks.bluesky import BLUESKY
 from social.provider import download
-from social.workflow.manage import bluesky_sign_in
+from social.provider.bluesky import sessions
+from social.provider.bluesky.xrpc import Server
+from social.workflow.manage import joining
 from tests.support.bluesky import install
 from tests.support.bluesky import pds as server
 from tests.support.bluesky.appview import AppView
@@ -86,9 +89,14 @@ def local_bluesky(pds, appview, settings, monkeypatch):
     monkeypatch.setattr(download, "start_of", only_local)
 
 
+@pytest.fixture(scope="session")
+def _session(pds, _owner):
+    """Checking a password is slow, so tests share one session. None of them may end it."""
+    return sessions.sign_in(Server(pds.url, 60, allow_private=True), _owner.handle, _owner.app_password)
+
+
 @pytest.fixture
-def bluesky(db, local_bluesky, owner, proxy):
+def bluesky(db, local_bluesky, _session, proxy):
     """The owner's account, connected through the proxy."""
-    connected = bluesky_sign_in.connect(system("tests"), owner.handle, owner.app_password, server=proxy.url)
-    proxy.requests.clear()
-    return connected.account
+    who = joining.Identity(BLUESKY.name, proxy.url, _session.user, _session.grant)
+    return joining.join(system("tests"), who).account

@@ -91,7 +91,7 @@ class Owner:
             return session.get(f"{self.pds.url}/xrpc/com.atproto.sync.getBlob", params=query).content
 
     def clear(self):
-        for collection in (POSTS, "app.bsky.feed.repost", "app.bsky.feed.threadgate"):
+        for collection in (POSTS, "app.bsky.feed.repost"):
             for record in self.records(collection):
                 self.delete(record["uri"])
 
