@@ -3,10 +3,18 @@
 import json
 import os
 from dataclasses import asdict
+from urllib.parse import urlsplit
 
 import pytest
 from filelock import FileLock
 
+from social.contract.actors import system
+from social.contract.errors import invalid
+from social.contract.networks.bluesky import BLUESKY
+from social.provider import download
+from social.provider.bluesky import sessions
+from social.provider.bluesky.xrpc import Server
+from social.workflow.manage import joining
 from tests.support.bluesky import install
 from tests.support.bluesky import pds as server
 from tests.support.bluesky.appview import AppView
@@ -55,7 +63,7 @@ def owner(_owner):
 
 @pytest.fixture
 def proxy(pds):
-    with Proxy(pds) as running:
+    with Proxy(pds, rate_limits=False) as running:
         yield running
 
 
@@ -63,3 +71,32 @@ def proxy(pds):
 def appview(pds, owner):
     with AppView(pds, owner) as running:
         yield running
+
+
+@pytest.fixture
+def local_bluesky(pds, appview, settings, monkeypatch):
+    """Points this process at the servers on loopback. A link to anywhere else gets no card."""
+    settings.POSTDESK_ALLOW_PRIVATE_URLS = True
+    settings.POSTDESK_BLUESKY_URL, settings.POSTDESK_BLUESKY_PLC_URL = pds.url, pds.directory
+    settings.POSTDESK_BLUESKY_VIDEO_URL = appview.url
+    start_of = download.start_of
+
+    def only_local(url, *args, **kwargs):
+        if urlsplit(url).hostname != "127.0.0.1":
+            raise invalid("Tests fetch nothing from elsewhere.")
+        return start_of(url, *args, **kwargs)
+
+    monkeypatch.setattr(download, "start_of", only_local)
+
+
+@pytest.fixture(scope="session")
+def _session(pds, _owner):
+    """Checking a password is slow, so tests share one session. None of them may end it."""
+    return sessions.sign_in(Server(pds.url, 60, allow_private=True), _owner.handle, _owner.app_password)
+
+
+@pytest.fixture
+def bluesky(db, local_bluesky, _session, proxy):
+    """The owner's account, connected through the proxy."""
+    who = joining.Identity(BLUESKY.name, proxy.url, _session.user, _session.grant)
+    return joining.join(system("tests"), who).account
