@@ -81,6 +81,8 @@ def as_before(draft: Draft, content: Content) -> Content:
 
 def require(account: Account, content: Content) -> None:
     """Refuses saved content that still lacks something, since it would not go out as it was meant."""
+    if account.is_sandbox:
+        return
     found = _found_for(account.pk)
     lacking = {each: f"The post {each}" for each in _targets(content) if not account.net.is_resolved(each)}
     known = {mention.handle for part in content.parts for mention in part.mentions}
@@ -101,21 +103,23 @@ class _Search:
         self.until = time.monotonic() + _PATIENCE_SECONDS
 
     def run(self, content: Content) -> None:
+        if not self.account.is_sandbox:  # it asks nobody
+            self._look_up(content)
+        for file in _unfit(self.account, content):
+            if file.pk not in self.found.pictures:
+                self.found.pictures[file.pk] = fitting.fitted(self.actor, self.account, file).pk
+
+    def _look_up(self, content: Content) -> None:
         account, known = self.account, self.known
-        if not account.is_sandbox:
-            for target in _targets(content):
-                if target not in known.targets:
-                    self._once(target, self._find_target)
-        for handle in [each for each in _handles(account, content) if each not in known.users][
-            :_MOST_HANDLES
-        ]:
+        for target in _targets(content):
+            if target not in known.targets:
+                self._once(target, self._find_target)
+        handles = [each for each in _handles(account, content) if each not in known.users]
+        for handle in handles[:_MOST_HANDLES]:
             self._once(handle, self._find_user)
         for link in filter(None, (_card_link(account, part) for part in content.parts)):
             if link not in known.cards:
                 self._once(link, self._find_card)
-        for file in _unfit(account, content):
-            if file.pk not in self.found.pictures:
-                self.found.pictures[file.pk] = fitting.fitted(self.actor, account, file).pk
 
     def _once(self, sought: str, find: Callable[[str], None]) -> None:
         if sought in self.found.asked or time.monotonic() > self.until:
@@ -164,15 +168,15 @@ def _targets(content: Content) -> list[str]:
 
 
 def _handles(account: Account, content: Content) -> list[str]:
-    if account.is_sandbox or not account.net.can(Can.RESOLVED_MENTIONS):
+    if not account.net.can(Can.RESOLVED_MENTIONS):
         return []
     mentions = rules(account.net).mentions
     return list(dict.fromkeys(handle for part in content.parts for handle in mentions(part.text)))
 
 
 def _card_link(account: Account, part: PartContent) -> str:
-    """A post shows either its media or a card. The sandbox fetches nothing."""
-    has_room = account.net.can(Can.LINK_CARD) and not (part.media or account.is_sandbox)
+    """A post shows either its media or a card."""
+    has_room = account.net.can(Can.LINK_CARD) and not part.media
     return rules(account.net).card_link(part.text) if has_room else ""
 
 

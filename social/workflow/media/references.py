@@ -1,14 +1,17 @@
 """From the media ids that agents hold to our copies of the files."""
 
+import re
 from collections.abc import Sequence
 
 from social.contract.actors import Actor, Right
 from social.contract.content import Media, MediaKind
 from social.contract.errors import Code, PostdeskError
 from social.contract.ids import quoted
+from social.contract.networks import Can
 from social.models import Account, Attachment, MediaFile, MediaUpload
-from social.provider.checks import is_id
 from social.workflow.media import library
+
+_MEDIA_ID = re.compile(r"[\w.-]{1,200}", re.ASCII)
 
 
 def resolve(
@@ -21,7 +24,7 @@ def resolve(
     if not media_ids:
         return (), []
     actor.require(Right.READ_PRIVATE, account.pk)
-    known = _known(account, set(filter(is_id, media_ids))) if account.pk else {}
+    known = _known(account, set(filter(_MEDIA_ID.fullmatch, media_ids))) if account.pk else {}
     unknown = [media_id for media_id in media_ids if media_id not in known]
     if not dry_run and (unknown or not library.hold(file for file, _ in known.values())):
         raise unknown_id(account, (unknown or media_ids)[0])
@@ -34,10 +37,11 @@ def resolve(
 
 
 def unknown_id(account: Account, media_id: str) -> PostdeskError:
+    tools = "x_upload_media or twitter_upload_media" if account.net.can(Can.X_API) else "upload_media"
     return PostdeskError(
         Code.INVALID_MEDIA_ID,
         f"Postdesk has no upload with the media id {quoted(media_id)} for {account}. "
-        "Upload the file with x_upload_media or twitter_upload_media, and use the media_id that it returns.",
+        f"Upload the file with {tools}, and use the media_id that it returns.",
     )
 
 

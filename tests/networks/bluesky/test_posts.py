@@ -1,5 +1,6 @@
 """What is stored on the real server, and that it is what was approved."""
 
+import base64
 import hashlib
 from dataclasses import replace
 
@@ -19,6 +20,7 @@ from tests.support import media_files
 from tests.support.bluesky.proxy import drop_before, refuse
 from tests.support.drafts import fresh, later, refused, run_for, submitted
 from tests.support.file_site import serving
+from tests.support.mcp import McpAgent
 from tests.support.media import stored
 from tests.support.worker import work
 
@@ -128,6 +130,14 @@ def test_a_3_mb_photo_posts_as_the_copy_that_was_approved(bluesky, agent, owner)
     assert len(sent) <= 2_000_000
     assert hashlib.sha256(sent).hexdigest() == approved != photo.sha256
     assert MediaFile.objects.filter(pk=photo.sha256).exists()
+
+
+def test_an_agent_uploads_one_picture_with_two_alt_texts(bluesky, owner):
+    bot, data = McpAgent(), base64.b64encode(media_files.png(seed=3)).decode()
+    ids = [bot.data("upload_media", data_base64=data, alt_text=alt)["media_id"] for alt in ("One", "Two")]
+    bot.data("create_draft", text="Look", media_ids=ids, submit=True)
+    work()
+    assert [image["alt"] for image in owner.records()[0]["value"]["embed"]["images"]] == ["One", "Two"]
 
 
 def test_a_picture_that_died_with_its_post_is_uploaded_again(send, bluesky, owner, proxy):
