@@ -11,7 +11,7 @@ from starlette.types import Receive
 
 RequestId = int | str | None
 
-_REPORTING_TOOLS = ("x_upload_media", "twitter_upload_media")
+_REPORTING_TOOLS = ("upload_media", "x_upload_media", "twitter_upload_media")
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from social.workflow.gateway import environment
 from tests.support.browser import browser, console_errors, open_page  # noqa: F401
 from tests.support.fake_x import FakeX
 
-pytest_plugins = ["tests.support.database_mark"]
+pytest_plugins = ["tests.support.database_mark", "tests.support.bluesky.fixtures"]
 
 
 def pytest_collection_finish():
@@ -30,6 +30,8 @@ def _own_folders(settings, tmp_path_factory):
     settings.MEDIA_ROOT = settings.POSTDESK_DATA_DIR / "media"
     # No test may reach for the real X, even by mistake.
     settings.POSTDESK_X_API_URL = "http://127.0.0.1:1"
+    for name in ("URL", "PLC_URL", "VIDEO_URL"):
+        setattr(settings, f"POSTDESK_BLUESKY_{name}", settings.POSTDESK_X_API_URL)
 
 
 @pytest.fixture(autouse=True)

@@ -84,6 +84,11 @@ def _x_upload_media(call: Call) -> Data:
     }
 
 
+def _upload_media(call: Call) -> Data:
+    done = _upload(call)
+    return {"media_id": done.upload.media_id, "notes": list(done.checked.file.notes)}
+
+
 def _twitter_upload_media(call: Call) -> Data:
     from social.workflow.media import ledger
 
@@ -147,6 +152,16 @@ TOOLS = [
             Argument("dry_run", Kind.BOOLEAN, "Only check the file.", default=False),
             ACCOUNT,
         ),
+        endpoints=(UPLOAD_IMAGE,),
+        impact=Impact.CHANGES,
+    ),
+    Tool(
+        "upload_media",
+        "drafts",
+        Profile.WRITE,
+        "Upload an image or video for an account on any network. Returns a media_id for media_ids.",
+        _upload_media,
+        (*map(Argument, _SOURCES), Argument("alt_text", maximum=MAX_ALT_TEXT), ACCOUNT),
         endpoints=(UPLOAD_IMAGE,),
         impact=Impact.CHANGES,
     ),

@@ -25,6 +25,7 @@ class Fault(StrEnum):
     READ_ONLY_KEYS = "read_only_keys"
     WRONG_TOKEN_KIND = "wrong_token_kind"
     DUPLICATE = "duplicate"
+    OVERTAKEN = "overtaken"  # the account has changed since the post was prepared
     MEDIA_REFUSED = "media_refused"  # a media id is unknown, expired or unfinished
     TARGET_NOT_VISIBLE = "target_not_visible"
     RESTRICTED = "restricted"  # X's rules on replies, quotes, mentions, cashtags and the like
@@ -54,6 +55,7 @@ _CODES = {
     Fault.READ_ONLY_KEYS: Code.PERMISSION_DENIED,
     Fault.WRONG_TOKEN_KIND: Code.PERMISSION_DENIED,
     Fault.DUPLICATE: Code.DUPLICATE_TWEET,
+    Fault.OVERTAKEN: Code.X_UNAVAILABLE,
     Fault.MEDIA_REFUSED: Code.INVALID_MEDIA_ID,
     Fault.TARGET_NOT_VISIBLE: Code.NOT_FOUND,
     Fault.RESTRICTED: Code.PERMISSION_DENIED,

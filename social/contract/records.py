@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import Any, Generic, TypeVar
 
 from social.contract.content import Card, MediaKind, Mention, Poll
+from social.contract.rich_text import RichText
 
 T = TypeVar("T")
 
@@ -43,14 +44,16 @@ class NewPost:
     mentions: tuple[Mention, ...] = ()
     card: Card | None = None
     card_image: Attached | None = None
+    rich_text: RichText | None = None  # takes the place of `text`, where the network links nothing itself
 
 
 @dataclass(frozen=True)
 class Prepared:
-    """A post in the very form in which it is sent, under a key of our own. An attempt stores both."""
+    """A post in the very form in which it is sent, under a key of our own. An attempt stores all of it."""
 
     key: str
     payload: dict[str, Any]
+    base: str  # the state of the account that it may be stored on, which any write ends
 
 
 @dataclass(frozen=True)

@@ -154,11 +154,11 @@ def linked_post_ids(text: str) -> list[str]:
 
     It reads whole words, since a browser follows more than X marks as a link.
     """
-    links = (_LINK_TO_X.search(_as_followed(word)) for word in text.split() if _DIGIT.search(word))
+    links = (_LINK_TO_X.search(as_followed(word)) for word in text.split() if _DIGIT.search(word))
     return list(dict.fromkeys(post_id for link in links if link for post_id in _post_ids_in(link["rest"])))
 
 
-def _as_followed(word: str) -> str:
+def as_followed(word: str) -> str:
     """Without the differences of spelling that a browser or X would overlook."""
     for _ in range(_MOST_ESCAPINGS):
         word = unquote(word)

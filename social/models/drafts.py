@@ -254,6 +254,7 @@ class Attempt(models.Model):
     media_ids = models.JSONField(default=list)  # as sent
     key = models.CharField(max_length=64, blank=True)  # our own, where the network takes one
     payload = models.JSONField(null=True)  # as sent under that key, where it may be sent again
+    base = models.CharField(max_length=128, blank=True)  # the state of the account that it may be stored on
     inconclusive = models.BooleanField(default=False)  # a look was partial, or saw something like it
     started_at = models.DateTimeField(default=timezone.now)
 

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
 import requests
@@ -75,6 +76,25 @@ def from_url(
             _body(response, deadline, max_bytes, progress), due, bytes_per_second, _host(response.url)
         )
         return write_scratch_file(admitted(body, _total(response), admit), scratch)
+
+
+class Start(NamedTuple):
+    url: str  # after any redirects
+    content_type: str
+    body: bytes
+
+
+def start_of(url: str, max_bytes: int, *, allow_private: bool, deadline_seconds: float) -> Start:
+    """The first bytes of whatever is at the address."""
+    deadline, body = Deadline(deadline_seconds), bytearray()
+    with (
+        _Session(deadline, allow_private=allow_private) as session,
+        deadline.closing_on_time(),
+        _follow(session, url, deadline) as response,
+    ):
+        while len(body) < max_bytes and (chunk := _read(response, deadline)):
+            body += chunk
+        return Start(response.url, response.headers.get("Content-Type", ""), bytes(body[:max_bytes]))
 
 
 def _paced(chunks: Iterator[bytes], due: float, bytes_per_second: float, host: str) -> Iterator[bytes]:

@@ -1,6 +1,6 @@
 """What a backend must offer. Every method fails with `ProviderError` and nothing else."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Protocol, runtime_checkable
 
 from social.contract.content import MediaKind
@@ -46,14 +46,27 @@ class Writer(Protocol):
 class KeyedWriter(Protocol):
     """Optional. The network stores a post under our own key, so a lost answer needs no person."""
 
-    def prepare_post(self, post: NewPost) -> Prepared:
-        """Chooses a key and fixes every byte. It may read, but changes nothing."""
+    def prepare_post(self, post: NewPost, earlier: Prepared | None = None) -> Prepared:
+        """Chooses a key, or keeps the earlier one, and fixes every byte. It may read, but changes nothing."""
 
     def send_prepared(self, prepared: Prepared) -> str:
-        """The post's id. Asked again, it makes no second post and revives no deleted one."""
+        """The post's id. Asked again, it makes no second post and revives no deleted one.
+
+        On another base it stores nothing, and the fault is OVERTAKEN.
+        """
 
     def find_prepared(self, prepared: Prepared) -> str | None:
         """The post's id, or None if the network says that it has none under that key."""
+
+    def current_base(self) -> str: ...
+
+
+@runtime_checkable
+class HandleResolver(Protocol):
+    """Optional. For a network where the sender says whom each mention means."""
+
+    def user_id_of(self, handle: str) -> str:
+        """A handle that nobody has is the fault NOT_FOUND."""
 
 
 @runtime_checkable
@@ -78,9 +91,18 @@ class FileUploader(Protocol):
     """Optional. Takes the place of every other way to upload, and of `set_alt_text`."""
 
     def upload_file(
-        self, chunks: Iterable[bytes], mime: str, kind: MediaKind, size: int, alt_text: str
+        self,
+        chunks: Iterable[bytes],
+        mime: str,
+        kind: MediaKind,
+        size: int,
+        alt_text: str,
+        tick: Callable[[], None] = lambda: None,
     ) -> Uploaded:
-        """While the answer is pending, `upload_status` is asked. Its id may change until it has succeeded."""
+        """While the answer is pending, `upload_status` is asked. Its id may change until it has succeeded.
+
+        `tick` is called about once a second while the file is on its way.
+        """
 
 
 class Uploader(Protocol):

@@ -14,6 +14,7 @@ from social.workflow.accounts import creation, identity
 # The name of a fixture, and the marks of its tests.
 STAGES = [
     pytest.param("x_stage", id="x"),
+    pytest.param("bluesky_stage", id="bluesky", marks=pytest.mark.pds),
     pytest.param("x_sandbox_stage", id="x-sandbox"),
     pytest.param("bluesky_sandbox_stage", id="bluesky-sandbox"),
     pytest.param("mastodon_sandbox_stage", id="mastodon-sandbox"),
@@ -30,6 +31,16 @@ class Stage:
 def x_stage(account, x):
     stranger = x.add_user("stranger")
     return Stage(account, lambda text: x.add_post(stranger, text).id)
+
+
+@pytest.fixture
+def bluesky_stage(bluesky, appview):
+    _, did = appview.stranger("stranger")
+
+    def post(text):
+        return appview.post_by(did, text, notifies="mention" if f"@{bluesky.handle}" in text else "")["uri"]
+
+    return Stage(bluesky, post)
 
 
 def _sandbox_stage(network):

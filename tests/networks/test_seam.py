@@ -48,6 +48,7 @@ MAY_TEST_FOR_THE_SANDBOX = {
     "social/workflow/accounts/creation.py",
     "social/workflow/accounts/lookup.py",
     "social/workflow/core/addresses.py",
+    "social/workflow/drafts/resolving.py",
     "social/workflow/gateway/access.py",
     "social/workflow/gateway/guard.py",
     "social/workflow/gateway/spend.py",
@@ -171,8 +172,10 @@ def test_a_servers_own_limits_and_gaps_hold(mastodon, agent):
     with refused(Code.INVALID_INPUT, "no quotes"):
         submitted(agent, mastodon, "Look", quote_of="123456789")
     picture = Content((PartContent("Look", (stored(mastodon, media_files.png()),)),))
-    with refused(Code.UNSUPPORTED_MEDIA_TYPE, "takes no image/png"):
-        writing.create(agent, mastodon, picture, submit=True)
+    assert writing.create(agent, mastodon, picture).parts.get().attachments.get().file.mime == "image/jpeg"
+    moving = Content((PartContent("Look", (stored(mastodon, media_files.animated_gif()),)),))
+    with refused(Code.UNSUPPORTED_MEDIA_TYPE, "takes no image/gif"):
+        writing.create(agent, mastodon, moving, submit=True)
 
 
 def test_the_new_options_are_approved_reviewed_and_counted(mastodon, agent):

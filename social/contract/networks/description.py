@@ -51,6 +51,8 @@ class Limits:
     gif_bytes: int
     video_bytes: int
     video_seconds: int  # 0 is no limit
+    image_pixels: int = 0  # 0 is no limit
+    card_image_bytes: int = 0
     text_bytes: int = 0  # in UTF-8; 0 is no limit
     link_length: int = 0  # what any link counts; 0 if it counts as it is shown
     mime_types: tuple[str, ...] = ()  # empty: all that Postdesk stores
@@ -109,6 +111,14 @@ class Network:
     def link_to(self, post_id: str, handle: str = "") -> str:
         """Empty for a sandbox's post, which has no address."""
         return "" if self.sandbox else self.post_url(handle, post_id)
+
+    def is_resolved(self, post_id: str) -> bool:
+        """False for a name of a post that only the network can turn into its id."""
+        return True
+
+    def media_id_of(self, sha256: str, alt_text: str) -> str:
+        """The id that a picture gets, on a network where that follows from the picture itself."""
+        return ""
 
     def _post_id(self, value: str) -> str:
         raise NotImplementedError

@@ -1,5 +1,5 @@
 """Judges media by its bytes and prepares what will be sent. Pillow and MediaInfo load on first use."""
 
-from social.kernel.media.inspection import inspect_media, make_thumbnail
+from social.kernel.media.inspection import fit_picture, inspect_media, make_thumbnail
 
-__all__ = ["inspect_media", "make_thumbnail"]
+__all__ = ["fit_picture", "inspect_media", "make_thumbnail"]

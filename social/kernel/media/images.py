@@ -1,5 +1,6 @@
 """Decides what an image needs before it is sent, and does no more than that."""
 
+import math
 import struct
 from dataclasses import dataclass
 
@@ -8,10 +9,14 @@ from PIL import ExifTags, Image
 from social.contract.content import MediaKind
 from social.contract.errors import MediaTooLarge
 from social.contract.media import MAX_IMAGE_BYTES, MAX_IMAGE_SIDE
+from social.contract.networks import Limits
 from social.kernel.media import pixels
+from social.kernel.media.bands import Bitmap, plain_copy
+from social.kernel.media.bands import fitted as fitted_size
 from social.kernel.media.stripping import Stripped, strip_gif, strip_jpeg, strip_png, strip_webp
 
 MAX_GIF_PIXELS = 300_000_000  # over all frames
+_NEARLY = 0.99  # of a limit on pixels, since the sides are rounded
 _ADVISED_GIF_FRAMES = 350
 _ADVISED_GIF_SIZE = (1280, 1080)
 
@@ -72,6 +77,19 @@ def prepare_image(source: bytes, mime: str) -> PreparedImage:
         return PreparedImage(stripped.data, mime, size, notes)
     del image  # a WebP's reader holds its canvases from the start
     return _redraw(stripped.data, mime, max(size), turn, notes, fitted=fits)
+
+
+def shrink_image(image: PreparedImage, limits: Limits) -> PreparedImage:
+    """A still copy within a network's narrower limits."""
+    picture = pixels.copy_to_redraw(image.data, image.mime)
+    size = fitted_size(picture.size, side=MAX_IMAGE_SIDE, pixels=limits.image_pixels * _NEARLY or math.inf)
+    if size != picture.size:
+        picture = plain_copy(Bitmap.of(picture), size)
+    wanted = image.mime
+    if wanted == "image/gif" or (limits.mime_types and wanted not in limits.mime_types):
+        wanted = "image/png" if picture.mode == "RGBA" else "image/jpeg"
+    data, mime, size = pixels.encode_to_fit(picture, wanted, limits.image_bytes)
+    return PreparedImage(data, mime, size, ("Compressed to fit" if size == image.size else "Scaled to fit",))
 
 
 def _redraw(

@@ -20,6 +20,7 @@ from social.contract.media import (
     sniff,
     unsupported,
 )
+from social.contract.networks import Limits
 from social.contract.scratch import write_scratch_file
 
 _IMAGE_TYPES = frozenset({"image/jpeg", "image/png", "image/webp", "image/gif", "image/heic"})
@@ -65,11 +66,25 @@ def inspect_media(
         raise _unreadable(error) from error
 
 
-def _inspect_image(path: Path, mime: str, scratch: Path) -> Inspected:
-    from social.kernel.media.images import prepare_image
+def fit_picture(path: Path, scratch: Path, limits: Limits) -> Inspected:
+    """A still picture within a network's limits, drawn anew."""
+    try:
+        return (
+            _picture_thread(os.getpid())
+            .submit(_inspect_image, path, _type_of(path), scratch, limits)
+            .result()
+        )
+    except OSError as error:
+        raise _unreadable(error) from error
+
+
+def _inspect_image(path: Path, mime: str, scratch: Path, limits: Limits | None = None) -> Inspected:
+    from social.kernel.media.images import prepare_image, shrink_image
 
     source = _read_image(path, mime)
     image = prepare_image(source, mime)
+    if limits:
+        image = shrink_image(image, limits)
     return Inspected(
         path=path if image.data == source else write_scratch_file([image.data], scratch),
         sha256=hashlib.sha256(image.data).hexdigest(),

@@ -128,15 +128,16 @@ def encode(image: Image.Image, mime: str, quality: int) -> bytes:
     return output.getvalue()
 
 
-def encode_to_fit(image: Image.Image, mime: str) -> tuple[bytes, str, tuple[int, int]]:
-    """Bytes, type and size of the best copy within X's limits. Quality gives way a little, then size."""
+def encode_to_fit(image: Image.Image, mime: str, max_bytes: int = 0) -> tuple[bytes, str, tuple[int, int]]:
+    """Bytes, type and size of the best copy within the limits. Quality gives way a little, then size."""
+    max_bytes = max_bytes or MAX_IMAGE_BYTES
     data, size = _encode_within(image, mime, max(image.size), quality=92)
     side = max(size)
-    while len(data) > MAX_IMAGE_BYTES:
+    while len(data) > max_bytes:
         del data
         mime = "image/webp" if image.mode == "RGBA" else "image/jpeg"
         data, size = _encode_within(image, mime, side, quality=82)
-        side = int(max(size) * 0.95 * (MAX_IMAGE_BYTES / len(data)) ** 0.5)
+        side = int(max(size) * 0.95 * (max_bytes / len(data)) ** 0.5)
     return data, mime, size
 
 

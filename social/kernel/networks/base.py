@@ -9,6 +9,7 @@ from social.contract.content import Content, PartContent
 from social.contract.errors import Code, PostdeskError
 from social.contract.networks import Network
 from social.contract.records import Post
+from social.contract.rich_text import RichText
 from social.kernel import length, links, matching
 from social.kernel.matching import Sent
 
@@ -92,6 +93,14 @@ class Rules:
             with suppress(PostdeskError):
                 found.append(self.net.parse_post_id(link.url))
         return list(dict.fromkeys(found))
+
+    def card_link(self, text: str) -> str:
+        """The address that gets the link card, where the sender supplies one."""
+        return ""
+
+    def rich_text(self, part: PartContent) -> RichText | None:
+        """What is sent in place of the text, to a network that links nothing by itself."""
+        return None
 
     def tidy(self, part: PartContent) -> PartContent:
         """The part as it is stored, once its line ends are unified."""

@@ -1,7 +1,7 @@
 """Each method of `Provider` as one transaction on the sandbox's file."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
@@ -97,7 +97,13 @@ class SandboxProvider:
             posts.set_reposted(db, self._user_id, post_id, reposted=False)
 
     def upload_file(
-        self, chunks: Iterable[bytes], mime: str, kind: MediaKind, size: int, alt_text: str
+        self,
+        chunks: Iterable[bytes],
+        mime: str,
+        kind: MediaKind,
+        size: int,
+        alt_text: str,
+        tick: Callable[[], None] = lambda: None,
     ) -> Uploaded:
         received = sum(map(len, chunks))
         with self._open() as db:

@@ -18,9 +18,7 @@ _NO_ACCOUNT = (
     "instead set TWITTER_API_KEY, TWITTER_API_SECRET, TWITTER_ACCESS_TOKEN and TWITTER_ACCESS_SECRET. "
     "To try Postdesk without keys, run `serve` once: it creates a sandbox account."
 )
-_ELSEWHERE = (
-    "For other networks use the draft tools (create_draft), and delete_post, repost and get_mentions."
-)
+_ELSEWHERE = "For other networks use create_draft, upload_media, delete_post, repost and get_mentions."
 
 
 def usable_by(actor: Actor) -> list[Account]:

@@ -19,6 +19,7 @@ from social.workflow.action_requests.moves import locked_request, move
 from social.workflow.core import alerts, audit, cancellation
 from social.workflow.core.locks import after, lease_end, retry_save
 from social.workflow.core.pauses import refuse_if_paused
+from social.workflow.delivery import keyed
 from social.workflow.delivery.stopping import WAITING
 from social.workflow.drafts import follow_ups
 from social.workflow.drafts.moves import mark_deleted
@@ -76,6 +77,7 @@ class _Call:
         refuse_if_paused(request.account)
         if request.call().digest(request.account_id) != request.approved_hash:
             raise invalid("The call is not the one that was approved. Ask for the change again.")
+        keyed.refuse_other_writes(request.account)
         identity.identify(actor, request.account, tries=1)
         endpoint = endpoint_named(request.endpoint, request.call())
         return calls.call(actor, request.account, endpoint, self._send, agent_id=request.author_agent_id)

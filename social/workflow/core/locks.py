@@ -8,6 +8,7 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import datetime, timedelta
 from typing import TypeVar
 
@@ -24,6 +25,7 @@ T = TypeVar("T")
 DATABASE_FAULTS = (OperationalError, InterfaceError, InternalError)
 SAVE_TRIES = 60
 _LOCK_NOT_AVAILABLE = "55P03"
+_held = ContextVar("held", default=False)
 
 
 class Busy(Exception):
@@ -32,8 +34,17 @@ class Busy(Exception):
 
 @contextmanager
 def locked_account(account_id: int) -> Iterator[Account]:
-    with transaction.atomic():
-        yield Account.objects.select_for_update(no_key=True).get(pk=account_id)
+    token = _held.set(True)
+    try:
+        with transaction.atomic():
+            yield Account.objects.select_for_update(no_key=True).get(pk=account_id)
+    finally:
+        _held.reset(token)
+
+
+def is_held() -> bool:
+    """Whether the caller is inside `locked_account`, and so may call no network."""
+    return _held.get()
 
 
 @contextmanager

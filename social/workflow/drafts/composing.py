@@ -22,7 +22,7 @@ from social.kernel.validation import validate
 from social.models import Account, Draft, SavedForm
 from social.workflow.core import audit
 from social.workflow.core.locks import locked_account
-from social.workflow.drafts import preflight, review, scheduling, slots, storage, timing, writing
+from social.workflow.drafts import preflight, resolving, review, scheduling, slots, storage, timing, writing
 from social.workflow.drafts.moves import amend, changing, visible_draft
 from social.workflow.drafts.preflight import Findings
 
@@ -53,7 +53,7 @@ class Composition:
         return unfinished.normalise(self.content, net)
 
     def changes(self, draft: Draft) -> bool:
-        content = self.as_stored(draft.account.net)
+        content = resolving.as_before(draft, self.as_stored(draft.account.net))
         if approval_hash(draft.account_id, content) == draft.content_hash:
             return False
         # The form does not hold what was looked up for the texts.
@@ -95,7 +95,7 @@ def create(actor: Actor, account: Account, work: Composition, step: Step, form_t
                 key=_key(actor.key, account.pk, form_token),
                 draft=draft,
                 request_hash=request_hash,
-                based_on=content_hash,
+                based_on=draft.content_hash,
                 when_was=as_typed(draft.scheduled_for, account.zone),
             ).save()
         return draft
@@ -129,8 +129,9 @@ def _check_ahead(
 ) -> Findings | None:
     if not actor.may(Right.WRITE):
         return None
-    writing.read_ahead(account, work.content, draft, finished=step is not Step.SAVE)
-    return preflight.check(actor, account, work.content, draft)
+    content = writing.resolve_ahead(actor, account, work.content, draft, finished=step is not Step.SAVE)
+    writing.read_ahead(account, content, draft, finished=step is not Step.SAVE)
+    return preflight.check(actor, account, content, draft)
 
 
 def _update(

@@ -88,6 +88,18 @@ def read_ahead(account: Account, content: Content, draft: Draft | None = None, *
         storage.hashes(account.pk, checked(account, content, draft, finished=finished))
 
 
+def resolve_ahead(
+    actor: Actor, account: Account, content: Content, draft: Draft | None = None, *, finished: bool = True
+) -> Content:
+    """The look-ups, for a verb that is `remembering` and will save it under a lock."""
+    try:
+        content = checked(account, content, draft, finished=finished)
+    except PostdeskError:  # the refusal comes in its turn
+        return content
+    with audit.recording_refusals(actor, "edit" if draft else "create", draft or account):
+        return resolving.resolved(actor, account, content, draft)
+
+
 def insert(actor: Actor, account: Account, content: Content, **fields: Any) -> tuple[Draft, list[Part]]:
     """Writes the rows of checked content. The caller holds the lock and writes the audit row."""
     fields |= authored_by(actor) | storage.content_fields(account.pk, content)
@@ -112,9 +124,7 @@ def edit(
     """
     seen = visible_draft(actor, draft_id)
     if may_change(actor, seen):
-        with suppress(PostdeskError):  # a refusal comes in its turn
-            content = checked(seen.account, content, seen, finished=finished)
-            content = resolving.resolved(actor, seen.account, content, storage.load(seen))
+        content = resolve_ahead(actor, seen.account, content, seen, finished=finished)
         read_ahead(seen.account, content, seen, finished=finished)
     with changing(actor, draft_id, "edit") as draft:
         content = checked(draft.account, content, draft, finished=finished)

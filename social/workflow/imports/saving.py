@@ -1,5 +1,6 @@
 """Fetches a checked plan's media, then writes its drafts and updates those that it corrects."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from django.db import IntegrityError
@@ -8,10 +9,11 @@ from social.contract.actors import Actor
 from social.contract.content import Media, MediaKind, PartContent
 from social.contract.errors import Code, PostdeskError
 from social.contract.plans import Choices, DateOrder, RowError
+from social.kernel.memo import remembering
 from social.kernel.plans.cells import is_web_address
 from social.models import MediaFile
 from social.workflow.core import audit
-from social.workflow.drafts import writing
+from social.workflow.drafts import resolving, writing
 from social.workflow.drafts.moves import amend, locked_draft
 from social.workflow.drafts.preflight import checked
 from social.workflow.imports import mappings, staging
@@ -43,6 +45,8 @@ def import_file(
     with removal.taking_back_if_refused(actor, files.values()):
         if in_part or not report.errors:
             _fetch_media(actor, report, files, progress)
+        if in_part or not report.errors:
+            _resolve(actor, report, progress)
     if report.errors and not (in_part and report.to_save):
         removal.take_back(actor, files.values())
         note = f"{name} was refused. Row {report.errors[0].row}: {report.errors[0].message}"
@@ -95,6 +99,17 @@ def _fetch_media(
     mark_existing([entry for entry in entries if not entry.updates])
 
 
+@remembering()  # so each link and handle is looked up once
+def _resolve(actor: Actor, report: Report, progress: Progress) -> None:
+    entries = [entry for entry in report.new if resolving.is_needed(entry.account)]
+    for done, entry in enumerate(entries):
+        progress("Looking up links and mentions", done, len(entries))
+        try:
+            entry.content = resolving.resolved(actor, entry.account, entry.content)
+        except PostdeskError as error:
+            report.errors.append(RowError(entry.rows[0], error.message))
+
+
 def _update_all(actor: Actor, report: Report, name: str, progress: Progress) -> None:
     """One at a time, as edits are. Importing the file again finishes what a crash cut short."""
     entries = report.updated
@@ -107,8 +122,11 @@ def _update_all(actor: Actor, report: Report, name: str, progress: Progress) -> 
         report.notes.append(f"Rows that were skipped, as their drafts changed meanwhile: {some(missed)}.")
 
 
+@remembering()
 def _update(actor: Actor, entry: Entry, name: str) -> bool:
     assert entry.earlier
+    with suppress(PostdeskError):  # what is lacking then stops the draft from being submitted
+        resolving.resolved(actor, entry.account, entry.content)
     with locked_draft(entry.account.pk, entry.earlier.draft_id) as draft:
         if not can_update(actor, draft) or draft.content_hash != entry.earlier.content_hash:
             return False

@@ -27,6 +27,7 @@ HOURLY = (
 DAILY = (
     "social.workflow.drafts.autosaves.remove_old",
     "social.workflow.media.upkeep.remove_unused",
+    "social.workflow.accounts.idle_sessions.renew",
     f"{__name__}.remove_old_rows",
 )
 

@@ -52,6 +52,7 @@ class Rehearsal:
             "create_draft": {"text": text},
             "update_draft": {"text": f"Better {text}"},
             "x_upload_media": {"data_base64": base64.b64encode(media_files.png(1)).decode()},
+            "upload_media": {"data_base64": base64.b64encode(media_files.png(1)).decode()},
         }.get(tool.name, {})
         if self.account is None and any(each.name == "user_id" for each in tool.arguments):
             extras = {"user_id": self.x.user.id}
