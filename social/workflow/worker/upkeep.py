@@ -29,6 +29,7 @@ DAILY = (
     "social.workflow.drafts.autosaves.remove_old",
     "social.workflow.media.upkeep.remove_unused",
     "social.workflow.events.feed.remove_old",
+    "social.workflow.accounts.idle_sessions.renew",
     f"{__name__}.remove_old_rows",
 )
 
