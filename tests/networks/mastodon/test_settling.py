@@ -91,7 +91,7 @@ def test_a_post_that_differs_is_left_to_staff(agent, account, mastodon, clock, o
     assert fresh(draft).parts.get().tweet_id == twin.id
 
 
-def test_the_same_picture_in_another_upload_is_no_proof(agent, account, mastodon, clock):
+def test_the_same_picture_in_another_upload_is_left_to_staff(agent, reviewer, account, mastodon, clock):
     mastodon.fail(*CREATE, Drop(stored=True))
     part = PartContent("Look", (stored(account, media_files.png()),))
     draft = writing.create(agent, account, Content((part,)), submit=True)
@@ -99,6 +99,7 @@ def test_the_same_picture_in_another_upload_is_no_proof(agent, account, mastodon
     mastodon.posts[0].media[0].id = "77"
     run_for(clock, ALL_LOOKS)
     assert fresh(draft).state == "unconfirmed"
+    assert settling.mark_published(reviewer, draft.pk, mastodon.posts[0].url).state == "published"
 
 
 def test_a_quote_is_adopted_only_once_the_server_names_the_quoted_post(
