@@ -157,16 +157,19 @@ def _check_options(content: Content) -> None:
 
 def _check_offered(content: Content, net: Network) -> None:
     """What a network lacks is refused now, since dropping it later would send what nobody approved."""
-    place = net.host if net.ids_by_server and net.host else net.label
     for feature, (field, name, fix) in _OPTIONS.items():
         if getattr(content, field) and not net.can(feature):
-            raise invalid(f"{place} has no {name}. {fix}")
+            raise invalid(f"{_place(net)} has no {name}. {fix}")
     if content.reply_settings and content.reply_settings not in net.reply_settings:
         others = f"Use one of {', '.join(net.reply_settings)}, or leave" if net.reply_settings else "Leave"
         raise invalid(
             f"The reply setting {content.reply_settings} is not available for {net.label}. "
             f"{others} it out to let everyone reply."
         )
+
+
+def _place(net: Network) -> str:
+    return net.host if net.ids_by_server and net.host else net.label
 
 
 def _check_storable(part: PartContent) -> None:
@@ -181,7 +184,7 @@ def _check_storable(part: PartContent) -> None:
 def _check_part(content: Content, index: int, net: Network) -> None:
     part = content.parts[index]
     if part.poll and not net.can(Can.POLL):
-        raise invalid(f"{net.label} has no polls. Remove the poll, or ask the question in the text.")
+        raise invalid(f"{_place(net)} has no polls. Remove the poll, or ask the question in the text.")
     if not part.media and is_blank(part.text):
         fix = "Write the poll's question." if part.poll else "Write something or attach media."
         raise invalid(f"The text is blank. {fix}")

@@ -34,6 +34,14 @@ class ClickReader(Protocol):
         """A reader that adds url_link_clicks and user_profile_clicks to the metrics of one's own posts."""
 
 
+@runtime_checkable
+class LimitReader(Protocol):
+    """Optional. For a network whose servers set their own limits."""
+
+    def server_limits(self) -> dict[str, Any]:
+        """As `Network.at` takes them."""
+
+
 class Writer(Protocol):
     def create_post(self, post: NewPost) -> str:
         """The new post's id. Only the fault NO_ANSWER leaves it open whether the post exists."""

@@ -93,6 +93,7 @@ def pages(page, actor, urls, week):  # noqa: F811
     addresses += [f"/admin/social/draft/{draft.pk}/change/" for draft in drafts]
     addresses += [f"/admin/social/account/{connected.pk}/{part}/" for part in ("change", "disconnect")]
     addresses += [f"{urls['connect_account']}?account={connected.pk}"]
+    addresses += [f"{urls['connect_account']}?network={name}" for name in ("bluesky", "mastodon")]
     addresses += [f"{urls['calendar']}?view={view}" for view in calendar.MOST_PER_DAY]
     for address in addresses:
         assert page.goto(address).ok, address

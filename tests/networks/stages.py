@@ -10,6 +10,8 @@ from social.contract.records import NewPost
 from social.models import Account
 from social.provider.sandbox import SandboxProvider
 from social.workflow.accounts import creation, identity
+from tests.support.fake_mastodon import FakeMastodon
+from tests.support.mastodon import connected
 
 # The name of a fixture, and the marks of its tests.
 STAGES = [
@@ -17,6 +19,8 @@ STAGES = [
     pytest.param("x_sandbox_stage", id="x-sandbox"),
     pytest.param("bluesky_sandbox_stage", id="bluesky-sandbox"),
     pytest.param("mastodon_sandbox_stage", id="mastodon-sandbox"),
+    pytest.param("mastodon_stage", id="mastodon"),
+    pytest.param("keyless_mastodon_stage", id="mastodon-keyless"),
 ]
 
 
@@ -46,3 +50,18 @@ def _sandbox_stage(network):
 x_sandbox_stage = _sandbox_stage("x")
 bluesky_sandbox_stage = _sandbox_stage("bluesky")
 mastodon_sandbox_stage = _sandbox_stage("mastodon")
+
+
+def _mastodon_stage(honours_key):
+    @pytest.fixture
+    def stage(db, settings):
+        settings.POSTDESK_ALLOW_PRIVATE_URLS = True
+        with FakeMastodon(honours_key) as server:
+            stranger = server.add_user("stranger@far.example")
+            yield Stage(connected(server), lambda text: server.add_post(stranger, text).id)
+
+    return stage
+
+
+mastodon_stage = _mastodon_stage(honours_key=True)
+keyless_mastodon_stage = _mastodon_stage(honours_key=False)

@@ -22,7 +22,7 @@ class Command(BaseCommand):
         parser.add_argument(
             "--online",
             action="store_true",
-            help="Also ask X for each account's user, access level and tier. X charges one user read each.",
+            help="Also ask each account's network whose it is. X charges one user read for each of its own.",
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -48,18 +48,20 @@ class Command(BaseCommand):
         cost = sum(map(connection_check.estimate, _checkable()), Decimal(0))
         if environment.keys() and not environment.bound_account_id():
             cost += 2 * connecting.cost()  # whose the new keys are, then that account's own check
-        self.stdout.write(f"Asking X, which will charge about {dollars(cost)}.")
-        self.stdout.flush()
+        if cost or not _checkable() or any(each.net.priced for each in _checkable()):
+            self.stdout.write(f"Asking X, which will charge about {dollars(cost)}.")
+            self.stdout.flush()
         found = []
         try:
             identity.bind_new_keys(force=True)
         except PostdeskError as error:
             found.append(Finding("X", Level.FAULT, error.message))
         for account in _checkable():
+            label = account.net.label
             try:
-                found.append(Finding("X", Level.OK, connection_check.check(system("doctor"), account)))
+                found.append(Finding(label, Level.OK, connection_check.check(system("doctor"), account)))
             except PostdeskError as error:
-                found.append(Finding("X", Level.FAULT, f"{account}: {error.message}"))
+                found.append(Finding(label, Level.FAULT, f"{account}: {error.message}"))
         return found or [Finding("X", Level.WARNING, "There is no account to ask about. Connect one first.")]
 
 

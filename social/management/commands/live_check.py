@@ -22,7 +22,8 @@ class Command(BaseCommand):
         chosen = live_check.account_for(account)
         self.stdout.write(f"Account: {chosen}")
         self.stdout.write("This posts a public thread with a picture, reads it back and deletes it.")
-        self.stdout.write(f"X will charge about {dollars(live_check.cost())}. Use a test account.")
+        price = f"X will charge about {dollars(live_check.cost())}. " if chosen.net.priced else ""
+        self.stdout.write(f"{price}Use a test account.")
         if not yes:
             self.stdout.write("Type yes to go on: ", ending="")
             self.stdout.flush()

@@ -19,6 +19,7 @@ FAILURE_DAYS = 30
 # Named, not imported: every process loads this module at its start, and few run it.
 HOURLY = (
     "social.workflow.results.fetching.refresh_due",
+    "social.workflow.accounts.server_limits.refresh_all",
     "social.workflow.reads.seen_posts.forget_old_posts",
     "social.workflow.gateway.billed_items.forget_old",
     "social.workflow.gateway.credits.watch",
