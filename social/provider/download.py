@@ -88,7 +88,7 @@ def start_of(url: str, max_bytes: int, *, allow_private: bool, deadline_seconds:
     """The first bytes of whatever is at the address."""
     deadline, body = Deadline(deadline_seconds), bytearray()
     with (
-        _Session(deadline, allow_private=allow_private) as session,
+        GuardedSession(deadline, allow_private=allow_private) as session,
         deadline.closing_on_time(),
         _follow(session, url, deadline) as response,
     ):
