@@ -1,0 +1,1 @@
+"""Mentions of the accounts: fetching them, and which still need an answer."""
