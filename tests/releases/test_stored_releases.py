@@ -15,7 +15,7 @@ def test_a_release_is_stored():
 @pytest.mark.slow
 @pytest.mark.parametrize("archive", STORED, ids=lambda path: path.stem)
 def test_it_opens_whole_after_migrating(archive):
-    with Installation(database_server="") as desk, zipfile.ZipFile(archive) as files:
+    with Installation() as desk, zipfile.ZipFile(archive) as files:
         stored = files.extract("postdesk.sqlite3", desk.folder)
         desk.run("restore", archive)
         desk.python(f"from tests.releases import sample; sample.verify({stored!r})")

@@ -1,4 +1,4 @@
-"""A backup is one ZIP file that mirrors the data folder."""
+"""A backup is one ZIP file that mirrors the data folder. It holds either database as a SQLite file."""
 
 import os
 import shutil
@@ -16,7 +16,7 @@ from django.db import connection
 from social.contract.actors import Actor, Right
 from social.contract.errors import PostdeskError, invalid
 from social.workflow.core import audit, database, database_identity
-from social.workflow.install import folder_lock, installation
+from social.workflow.install import folder_lock, installation, table_copy
 
 _MARK = b"Postdesk backup 1"
 _DATABASE = "postdesk.sqlite3"
@@ -28,9 +28,9 @@ _ENV = ".env"
 def back_up(actor: Actor, target: Path) -> None:
     """Safe while Postdesk runs. Media is copied after the database, so it holds all that the rows name."""
     actor.require(Right.MANAGE)
-    _require_sqlite("pg_dump")
-    if not database.sqlite_file().exists():
-        raise invalid(f"There is no database at {database.sqlite_file()}. Check POSTDESK_DATA_DIR.")
+    if not _has_database():
+        place = connection.settings_dict["NAME"]
+        raise invalid(f"There is no installation at {place}. Check POSTDESK_DATA_DIR and DATABASE_URL.")
     if os.path.lexists(target):
         raise invalid(f"{target} already exists. Name a new file.")
     installation.prepare()
@@ -52,12 +52,14 @@ def back_up(actor: Actor, target: Path) -> None:
 def restore(actor: Actor, source: Path, *, replace: bool) -> Path | None:
     """Nothing changes until the whole archive has been read. Returns where the replaced files went."""
     actor.require(Right.MANAGE)
-    _require_sqlite("pg_restore")
     data_dir = settings.POSTDESK_DATA_DIR
     with folder_lock.alone():
-        occupied = database.sqlite_file().exists() or any(_files(Path(settings.MEDIA_ROOT)))
+        _refuse_if_connected()
+        occupied = _has_database() or _sqlite_file().exists() or any(_files(Path(settings.MEDIA_ROOT)))
         if occupied and not replace:
-            raise invalid(f"{data_dir} already holds an installation. Pass --replace to set it aside.")
+            raise invalid(
+                f"{data_dir} or its database already holds an installation. Pass --replace to set it aside."
+            )
         try:
             with tempfile.TemporaryDirectory(dir=data_dir, prefix=".restore-") as folder:
                 _unpack(source, Path(folder))
@@ -72,16 +74,36 @@ def restore(actor: Actor, source: Path, *, replace: bool) -> Path | None:
     return replaced
 
 
-def _require_sqlite(tool: str) -> None:
-    if not database.is_sqlite():
-        raise invalid(f"This command is for SQLite. With PostgreSQL use {tool}, and copy the data folder.")
+def _has_database() -> bool:
+    return _sqlite_file().exists() if database.is_sqlite() else bool(database.applied_migrations())
+
+
+def _sqlite_file() -> Path:
+    """With PostgreSQL, the file that an installation leaves behind when it moves there."""
+    return database.sqlite_file() if database.is_sqlite() else settings.POSTDESK_DATA_DIR / _DATABASE
+
+
+def _refuse_if_connected() -> None:
+    """The folder's lock does not see the processes of another machine."""
+    if database.is_sqlite():
+        return
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() "
+            "AND usename = current_user AND backend_type = 'client backend' AND pid <> pg_backend_pid()"
+        )
+        if cursor.fetchone():
+            raise invalid(
+                "Something else is connected to the database. Stop serve, qcluster and run_mcp on every "
+                "machine. If you use a pooler, stop it too, and point DATABASE_URL at PostgreSQL itself."
+            )
 
 
 def _places() -> dict[str, Path]:
     """Where each entry at the top of the archive belongs. The database is last, so it arrives last."""
     places = {name: settings.POSTDESK_DATA_DIR / name for name in (*_KEYS, _ENV, "sandbox")}
     places |= {"media": Path(settings.MEDIA_ROOT), "logs": settings.POSTDESK_JOURNAL_DIR}
-    return places | {_DATABASE: database.sqlite_file()}
+    return places | {_DATABASE: _sqlite_file()}
 
 
 def _files(folder: Path) -> Iterator[Path]:
@@ -90,10 +112,14 @@ def _files(folder: Path) -> Iterator[Path]:
 
 def _fill(archive: zipfile.ZipFile, scratch: Path) -> None:
     places = _places()
-    for name, live in ((_DATABASE, places[_DATABASE]), (_SANDBOX, settings.POSTDESK_DATA_DIR / _SANDBOX)):
-        if live.exists():
-            database.copy_sqlite(live, scratch / Path(name).name)
-            archive.write(scratch / Path(name).name, name)
+    if database.is_sqlite():
+        database.copy_sqlite(places[_DATABASE], scratch / _DATABASE)
+    else:
+        table_copy.to_file(scratch / _DATABASE)
+    archive.write(scratch / _DATABASE, _DATABASE)
+    if (sandbox := settings.POSTDESK_DATA_DIR / _SANDBOX).exists():
+        database.copy_sqlite(sandbox, scratch / sandbox.name)
+        archive.write(scratch / sandbox.name, _SANDBOX)
     for name in (*_KEYS, _ENV):
         if places[name].is_file():
             archive.write(places[name], name)
@@ -127,12 +153,18 @@ def _damaged(source: Path, why: str) -> PostdeskError:
 
 def _swap_in(unpacked: Path, *, keep_old: bool) -> Path | None:
     replaced = settings.POSTDESK_DATA_DIR / "backups" / f"replaced-{database.time_for_name()}"
-    live = database.sqlite_file()
-    database_identity.anchor_file().unlink(
-        missing_ok=True
-    )  # from here on, whatever database is found starts paused
+    live = _sqlite_file()
     if keep_old:
         replaced.mkdir(mode=0o700, parents=True)
+    # After either branch, the database starts paused: it has lost its anchor, or its tables are new ones.
+    if database.is_sqlite():
+        database_identity.anchor_file().unlink(missing_ok=True)
+    else:
+        if _has_database():
+            table_copy.to_file(replaced / "postgresql.sqlite3")
+        table_copy.from_file(unpacked / _DATABASE)
+        (unpacked / _DATABASE).unlink()
+    if keep_old:
         for path in (live, Path(f"{live}-wal"), Path(f"{live}-shm")):
             if path.exists():
                 shutil.move(path, replaced)

@@ -17,6 +17,12 @@ pytestmark = pytest.mark.slow
 
 CAUSE = "print(Account.objects.get().pause_cause or 'running')"
 RESUME = "pausing.resume(actor, Account.objects.get().pk)"
+EVERY_ROW = """
+import json
+from django.contrib.auth.models import Group
+models = (Draft, Part, MediaFile, Price, Event, Group.permissions.through)
+print(json.dumps([list(model.objects.order_by("pk").values()) for model in models], default=str, sort_keys=True))
+"""
 ADD_PICTURE = (
     "from django.core.files.uploadedfile import SimpleUploadedFile as File",
     "from social.workflow.media import library",
@@ -93,6 +99,54 @@ def test_a_damaged_archive_changes_nothing(saved, empty):
     }
 
 
+@pytest.mark.postgresql
+def test_an_installation_moves_to_postgresql_in_its_own_folder_and_back(saved):
+    x, _, archive = saved
+    with Installation(x) as desk:
+        server, desk.env["DATABASE_URL"] = desk.database_url, ""
+        desk.run("restore", archive)
+        before = desk.python(EVERY_ROW)
+        desk.run("backup", "sqlite.zip")
+
+        desk.env["DATABASE_URL"] = server
+        assert "no installation" in refusal(desk, "backup")
+        assert "--replace" in refusal(desk, "restore", "sqlite.zip")
+        desk.run("restore", "sqlite.zip", "--replace")
+        assert not (desk.data_dir / "postdesk.sqlite3").exists()  # or it could be started, and post too
+        assert desk.python(EVERY_ROW) == before
+        desk.run("backup", "postgresql.zip")
+
+        desk.env["DATABASE_URL"] = ""
+        desk.run("restore", "postgresql.zip", "--replace")
+        assert desk.python(EVERY_ROW) == before
+
+
+@pytest.mark.postgresql
+def test_a_restore_over_postgresql_pauses_keeps_what_was_there_and_is_all_or_none():
+    with FakeX() as x, Installation(x) as desk:
+        desk.python("")
+        desk.run("backup", "saved.zip")
+        act(desk, approving("Written since"))
+        with psycopg.connect(desk.database_url):
+            assert "connected" in refusal(desk, "restore", "saved.zip", "--replace")
+
+        with zipfile.ZipFile(desk.folder / "saved.zip") as archive:
+            stored, mark = archive.extract("postdesk.sqlite3", desk.folder), archive.comment
+        with closing(sqlite3.connect(stored)) as db, db:
+            db.execute("UPDATE social_account SET time_zone = ?", ["x" * 100])
+        with zipfile.ZipFile(desk.folder / "long.zip", "w") as archive:
+            archive.comment = mark
+            archive.write(stored, "postdesk.sqlite3")
+        assert "social_account" in refusal(desk, "restore", "long.zip", "--replace")
+        assert act(desk, CAUSE, "print(Part.objects.get().text)") == "running\nWritten since"
+
+        desk.run("restore", "saved.zip", "--replace")
+        assert act(desk, CAUSE, approving("New"), "print(Part.objects.get().text)") == "restored\nNew"
+        aside = max(desk.data_dir.glob("backups/replaced-*"))
+        with closing(sqlite3.connect(aside / "postgresql.sqlite3")) as db:
+            assert db.execute("SELECT text FROM social_part").fetchall() == [("Written since",)]
+
+
 def test_a_copied_folder_is_paused_and_the_original_is_not():
     with FakeX() as x, Installation(x, database_server="") as desk:
         desk.python("")
@@ -127,7 +181,6 @@ def test_a_second_machine_is_no_copy_but_a_cloned_database_is():
                 connection.execute(f"DROP DATABASE {clone}")
                 connection.execute(f"CREATE DATABASE {clone} TEMPLATE {desk.database_url.rpartition('/')[2]}")
             other.env["DATABASE_URL"] = other.database_url
-            assert "pg_dump" in refusal(desk, "backup")
         else:
             clone = shutil.copy(desk.folder / "shared.sqlite3", other.folder)
             other.env["DATABASE_URL"] = f"sqlite:///{clone}"
