@@ -59,6 +59,7 @@ POSTDESK_MEDIA_ROOTS: list[Path] = env.paths("POSTDESK_MEDIA_ROOTS")
 POSTDESK_MEDIA_QUOTA_GB: float = env.number("POSTDESK_MEDIA_QUOTA_GB", 20)
 POSTDESK_ALLOW_PRIVATE_URLS: bool = env.flag("POSTDESK_ALLOW_PRIVATE_URLS", False)
 
+POSTDESK_METRICS_TOKEN: str = env.text("POSTDESK_METRICS_TOKEN")
 POSTDESK_ALERT_WEBHOOK: str = env.url("POSTDESK_ALERT_WEBHOOK")
 POSTDESK_ALERT_URLS: list[str] = env.text("POSTDESK_ALERT_URLS").replace(",", " ").split()
 POSTDESK_ALERT_EMAILS: list[str] = env.email_addresses("POSTDESK_ALERT_EMAILS")
@@ -145,7 +146,7 @@ if _public.scheme == "https":
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = True
     SECURE_SSL_HOST = _public.netloc
-    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$"]  # monitors ask on loopback
     # Browsers' preload lists ask for a year, so this cannot bind the domain for longer than it says.
     SECURE_HSTS_SECONDS = 30 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True

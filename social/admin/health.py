@@ -1,9 +1,11 @@
-"""/healthz, for monitors. It needs no login, so it tells nothing of accounts or posts."""
+"""/healthz and /metrics, for monitors."""
 
 from datetime import datetime
 
+from django.conf import settings
 from django.db import Error
-from django.http import HttpRequest, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils.crypto import constant_time_compare
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
@@ -14,6 +16,7 @@ from social.workflow.core.heartbeat import is_locked_out, worker_health
 @never_cache
 @require_safe
 def healthz(request: HttpRequest) -> JsonResponse:
+    """It needs no login, so it tells nothing of accounts or posts."""
     try:
         health = worker_health()
     except Error as error:
@@ -30,3 +33,25 @@ def _unusable(*, locked: bool, last_seen: datetime | None = None) -> JsonRespons
     if locked:
         report |= {"database": "locked", "detail": database.WRITE_LOCKED}
     return JsonResponse(report, status=503)
+
+
+@never_cache
+@require_safe
+def metrics(request: HttpRequest) -> HttpResponse:
+    if not settings.POSTDESK_METRICS_TOKEN:
+        return _text("Metrics are off. Set POSTDESK_METRICS_TOKEN, and restart Postdesk.\n", 404)
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() != "bearer" or not constant_time_compare(token, settings.POSTDESK_METRICS_TOKEN):
+        refusal = _text("Send POSTDESK_METRICS_TOKEN as `Authorization: Bearer TOKEN`.\n", 401)
+        refusal["WWW-Authenticate"] = "Bearer"
+        return refusal
+    from social.workflow.results.metrics import exposition  # few installations need its library
+
+    try:
+        return HttpResponse(exposition(), content_type="text/plain; version=0.0.4; charset=utf-8")
+    except Error:
+        return _text("The database cannot be read.\n", 503)
+
+
+def _text(message: str, status: int) -> HttpResponse:
+    return HttpResponse(message, content_type="text/plain", status=status)

@@ -189,6 +189,7 @@ site.register(AccessAttempt, users.LockoutAdmin)
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("healthz", health.healthz),
+    path("metrics", health.metrics),
     path(CALLBACK_PATH.removeprefix("/"), connect.callback),
     path("admin/", site.urls),
 ]

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
+from typing import cast
 
 from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, DataError, connections, transaction
@@ -63,7 +64,7 @@ def _copy(source: BaseDatabaseWrapper, target: BaseDatabaseWrapper) -> None:
             if not model._meta.auto_created:
                 editor.create_model(model)
         recorder.flush()
-        tables = [*new, recorder.Migration]
+        tables = [*new, cast(type[Model], recorder.Migration)]
         for model in tables:
             _copy_rows(model, source, target)
         for statement in target.ops.sequence_reset_sql(no_style(), tables):
@@ -82,7 +83,8 @@ def _copy_rows(model: type[Model], source: BaseDatabaseWrapper, target: BaseData
     table, fields, quote = model._meta.db_table, model._meta.concrete_fields, target.ops.quote_name
     columns = ", ".join(quote(str(field.column)) for field in fields)
     insert = f"INSERT INTO {quote(table)} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
-    stored = QuerySet(model, using=source.alias).order_by().values_list(*(field.attname for field in fields))
+    everything: QuerySet[Model] = QuerySet(model, using=source.alias)
+    stored = everything.order_by().values_list(*(field.attname for field in fields))
     rows = (
         [field.get_db_prep_save(value, target) for field, value in zip(fields, row, strict=True)]
         for row in stored.iterator(_BATCH)
