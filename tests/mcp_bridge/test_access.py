@@ -79,7 +79,8 @@ def test_one_agent_cannot_change_the_draft_of_another(account, local):
     draft = McpAgent("first").data("create_draft", text="Mine", sensitive=True, submit=True)
     before = list(Draft.objects.values())
     bot = McpAgent("second", local=local)
-    changing = [tool for tool in taking("draft_id") if tool.mutation]
+    # Whoever may write for the account may comment.
+    changing = [tool for tool in taking("draft_id") if tool.mutation and tool.name != "add_comment"]
     assert len(changing) >= 8
     for tool in changing:
         assert is_denied(bot.call(tool.name, **required_arguments(tool) | {"draft_id": draft["id"]})), (

@@ -17,6 +17,7 @@ from tests.support.fake_x import Answer
 DRAFT_STATES = {
     "approve_draft": State.PENDING,
     "reject_draft": State.PENDING,
+    "request_changes": State.PENDING,
     "resume_draft": State.FAILED,
     "resolve_draft": State.UNCONFIRMED,
 }
@@ -33,6 +34,7 @@ class Rehearsal:
         own_post = self._own_post(text if tool.name == "resolve_draft" else f"Earlier {text}")
         makers = {
             "text": lambda: text,
+            "note": lambda: "Shorter, please",
             "tweets": lambda: [text, "And more"],
             "drafts": lambda: [{"text": text}],
             "in_reply_to_id": lambda: own_post,

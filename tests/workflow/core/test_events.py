@@ -6,9 +6,8 @@ from social.contract.content import Content
 from social.contract.errors import Code
 from social.models import ActionRequest, Event
 from social.workflow.action_requests import deleting, requesting
-from social.workflow.core import audit
 from social.workflow.delivery import holds
-from social.workflow.drafts import review, writing
+from social.workflow.drafts import comments, review, writing
 from social.workflow.manage import pausing
 from tests.support.drafts import CREATE, refused, run_for, submitted
 from tests.support.fake_x import Drop, answers
@@ -87,11 +86,11 @@ def test_requests_tell_their_decision_and_outcome(account, x, make_agent, review
     ]
 
 
-def test_the_conversation_is_told_by_its_audit_rows(sandbox, agent, reviewer):
-    draft = writing.create(agent, sandbox, Content.of("Hi"))
-    audit.record(reviewer, "comment", draft)
-    audit.record(reviewer, "request_changes", draft)
-    assert told() == ["draft.commented", "draft.changes_requested"]
+def test_a_note_that_asks_for_changes_is_told_once(sandbox, agent, reviewer):
+    draft = submitted(agent, sandbox, "Hi", sensitive=True)
+    comments.add(reviewer, draft.pk, "Hm")
+    review.request_changes(reviewer, draft.pk, "Shorter")
+    assert told()[1:] == ["draft.commented", "draft.changes_requested"]
 
 
 def test_what_is_refused_or_rolled_back_tells_nothing(sandbox, agent, make_agent):
