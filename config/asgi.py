@@ -1,4 +1,4 @@
-"""The admin, /healthz, /mcp and /api as one ASGI application."""
+"""The admin, /healthz, /mcp, /api and /upload as one ASGI application."""
 
 import os
 

@@ -11,7 +11,7 @@ from django.db import DatabaseError, Error
 from mcp_bridge import hints, mistaken_ids, registry, waiting
 from mcp_bridge.callers import Caller, Permissions
 from mcp_bridge.content import as_attempted
-from mcp_bridge.results import Result, present
+from mcp_bridge.results import OWN_FAULT, Result, present
 from mcp_bridge.threads import DatabaseThreads
 from mcp_bridge.tool import Call, Data, Impact, Progress, Tool, ignore_progress
 from social.contract.errors import Code, PostdeskError, invalid
@@ -22,8 +22,6 @@ from social.workflow.accounts import agents
 from social.workflow.core import audit, cancellation, database
 
 logger = logging.getLogger(__name__)
-
-OWN_FAULT = "Postdesk stopped on a fault of its own, which is in its log."
 
 
 def list_tools(caller: Caller) -> tuple[Tool, ...]:

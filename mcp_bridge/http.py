@@ -17,14 +17,12 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from mcp_bridge import origins, wire
+from mcp_bridge import bearers, origins, wire
 from mcp_bridge.large_requests import Room
 from mcp_bridge.open_requests import Envelope, OpenRequests
 from mcp_bridge.threads import DatabaseThreads
 from social.contract.errors import PostdeskError
-from social.workflow.accounts import agents
 from social.workflow.manage.oauth_clients import protocol as oauth
-from social.workflow.manage.oauth_clients import tokens
 
 if TYPE_CHECKING:
     from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
@@ -91,15 +89,8 @@ class _App:
         await send({"type": "lifespan.shutdown.complete"})
 
     async def _identify(self, scope: Scope) -> int | None:
-        scheme, _, token = Headers(scope=scope).get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer":
-            return None
-        token = token.strip()
-        if not token.startswith(agents.TOKEN_PREFIX):
-            resource = _issuer(scope) + oauth.MCP_PATH
-            return await self.token_thread.run(lambda: tokens.agent_id_of(token, resource))
-        agent = await self.token_thread.run(lambda: agents.holder_of(token))
-        return agent.pk if agent else None
+        resource = _issuer(scope) + oauth.MCP_PATH
+        return await bearers.agent_id(self.token_thread, Headers(scope=scope), oauth_resource=resource)
 
     async def _loaded(self) -> ASGIApp:
         if self.protocol is None:  # off the loop, so that the admin keeps answering meanwhile

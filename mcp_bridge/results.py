@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from mcp_bridge.tool import Data, Tool
 from social.contract.errors import PostdeskError
 
+OWN_FAULT = "Postdesk stopped on a fault of its own, which is in its log."
+
 
 @dataclass(frozen=True)
 class Result:
@@ -22,17 +24,27 @@ class Result:
 
 
 def present(outcome: Data | PostdeskError, tool: Tool, *, elapsed_ms: int, sandbox: bool) -> Result:
-    marks = {"sandbox": True} if sandbox else {}
-    if tool.flat:
-        body = _flat(outcome, tool) | marks
-    else:
-        body = _envelope(outcome) | {"meta": {"elapsed_ms": elapsed_ms, **marks}}
-    return Result(body, outcome if isinstance(outcome, PostdeskError) else None)
+    if not tool.flat:
+        return enveloped(outcome, elapsed_ms=elapsed_ms, sandbox=sandbox)
+    return Result(_flat(outcome, tool) | _marks(sandbox), _error_in(outcome))
+
+
+def enveloped(outcome: Data | PostdeskError, *, elapsed_ms: int = 0, sandbox: bool = False) -> Result:
+    meta = {"elapsed_ms": elapsed_ms, **_marks(sandbox)}
+    return Result(_envelope(outcome) | {"meta": meta}, _error_in(outcome))
 
 
 def refused(error: PostdeskError) -> Result:
     """For a script's call that reached no tool. It is an envelope, whichever tool was meant."""
-    return Result(_envelope(error) | {"meta": {"elapsed_ms": 0}}, error)
+    return enveloped(error)
+
+
+def _marks(sandbox: bool) -> Data:
+    return {"sandbox": True} if sandbox else {}
+
+
+def _error_in(outcome: Data | PostdeskError) -> PostdeskError | None:
+    return outcome if isinstance(outcome, PostdeskError) else None
 
 
 def _flat(outcome: Data | PostdeskError, tool: Tool) -> Data:

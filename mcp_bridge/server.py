@@ -18,6 +18,7 @@ from mcp.server import Server, ServerRequestContext
 from mcp_bridge import dispatch, draft_view, registry, schemas
 from mcp_bridge.callers import Caller
 from mcp_bridge.instructions import INSTRUCTIONS
+from mcp_bridge.results import OWN_FAULT
 from mcp_bridge.threads import DatabaseThreads
 from mcp_bridge.tool import Argument, Data, Progress, Prompt, Resource
 from social.contract.errors import PostdeskError, invalid
@@ -131,7 +132,7 @@ def _as_protocol_errors(context: Context) -> Iterator[None]:
         raise MCPError(types.INVALID_PARAMS, error.message, {"code": str(error.code)}) from None
     except Exception:
         logger.exception("%s stopped unexpectedly.", context.method)
-        raise MCPError(types.INTERNAL_ERROR, dispatch.OWN_FAULT) from None
+        raise MCPError(types.INTERNAL_ERROR, OWN_FAULT) from None
 
 
 @cache

@@ -14,9 +14,10 @@ from typing import TypeVar
 
 from django.db import connection
 from starlette.requests import Request
-from starlette.responses import JSONResponse
+from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from mcp_bridge.results import OWN_FAULT, enveloped
 from mcp_bridge.tool import Data
 from social.contract.errors import Code, MediaTooLarge, PostdeskError, invalid
 from social.contract.media import UPLOAD_PATH
@@ -28,6 +29,7 @@ T = TypeVar("T")
 AT_ONCE = 8  # further uploads wait their turn, unread
 IDLE_SECONDS = 60
 
+# Not those of /api, where a failed upload is the fault of a network. Here it is about the file.
 _STATUSES = {
     Code.NOT_FOUND: 404,
     Code.PERMISSION_DENIED: 403,
@@ -53,17 +55,16 @@ class _App:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         started, request = time.monotonic(), Request(scope, receive)
         headers = {"Cache-Control": "no-store"}
-        body: Data
+        outcome: Data | PostdeskError
         try:
-            body, status = {"success": True, "data": await self._take(request)}, 200
+            outcome, status = await self._take(request), 200
         except PostdeskError as error:
-            problem = {"code": str(error.code), "message": error.message, "retryable": False}
-            body = {"success": False, "data": None, "error": problem}
+            outcome = error
             status = 413 if isinstance(error, MediaTooLarge) else _STATUSES.get(error.code, 422)
             if request.method != "PUT":
                 status, headers["Allow"] = 405, "PUT"
-        body["meta"] = {"elapsed_ms": round((time.monotonic() - started) * 1000)}
-        await JSONResponse(body, status, headers)(scope, receive, send)
+        result = enveloped(outcome, elapsed_ms=round((time.monotonic() - started) * 1000))
+        await Response(result.as_json(), status, headers, "application/json")(scope, receive, send)
 
     async def _take(self, request: Request) -> Data:
         if request.method != "PUT":
@@ -101,8 +102,7 @@ def _with_connection(job: Callable[[], T]) -> T:
         raise
     except Exception:
         logger.exception("An upload stopped unexpectedly.")
-        message = "Postdesk stopped on a fault of its own, which is in its log. Tell an administrator."
-        raise PostdeskError(Code.API_ERROR, message) from None
+        raise PostdeskError(Code.API_ERROR, f"{OWN_FAULT} Tell an administrator.") from None
     finally:
         connection.close()
 

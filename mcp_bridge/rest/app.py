@@ -15,7 +15,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from mcp_bridge import origins, wire
+from mcp_bridge import bearers, origins, wire
 from mcp_bridge.large_requests import Room
 from mcp_bridge.open_requests import Envelope, OpenRequests
 from mcp_bridge.rest import statuses
@@ -23,7 +23,6 @@ from mcp_bridge.results import Result, refused
 from mcp_bridge.threads import DatabaseThreads
 from mcp_bridge.tool import Data
 from social.contract.errors import PostdeskError, forbidden, invalid
-from social.workflow.accounts import agents
 from social.workflow.core import database
 
 logger = logging.getLogger(__name__)
@@ -67,7 +66,8 @@ class Api:
             return _response(refused(error), 405, {"Allow": ", ".join(methods)})
         if name == _DESCRIPTION and "authorization" not in request.headers:
             return await self._describe(None)
-        if (agent_id := await self._identify(request)) is None:
+        agent_id = await bearers.agent_id(self.capacity.token_thread, request.headers, oauth_resource=None)
+        if agent_id is None:
             return _unauthorized()
         if not origins.is_allowed(request.headers.get("origin")):
             return _response(refused(forbidden("A page of another site may not call the API. Use a script.")))
@@ -79,14 +79,6 @@ class Api:
         with SpooledTemporaryFile(wire.LARGE_BYTES) as body:
             await wire.spool(request.stream(), body)
             return await self._call(agent_id, name, body, request.receive)
-
-    async def _identify(self, request: Request) -> int | None:
-        """Only an agent's own token will do. One from OAuth is bound to /mcp."""
-        scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer":
-            return None
-        agent = await self.capacity.token_thread.run(lambda: agents.holder_of(token.strip()))
-        return agent.pk if agent else None
 
     async def _call(self, agent_id: int, name: str, body: IO[bytes], receive: Receive) -> Response:
         await self._load()

@@ -54,6 +54,13 @@ def account_if_free(account_id: int) -> Iterator[Account]:
         raise
 
 
+def lock_until_commit(name: bytes) -> None:
+    """For work that has no row to lock. The name has at most eight ASCII letters."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [int.from_bytes(name)])
+
+
 def after(seconds: float) -> datetime:
     return timezone.now() + timedelta(seconds=seconds)
 

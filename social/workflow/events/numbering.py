@@ -3,13 +3,13 @@
 On PostgreSQL a lower primary key can commit later. Numbering afterwards spares the writers a common lock.
 """
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import F, Max
 
 from social.models import Event, Webhook, WebhookDelivery
+from social.workflow.core.locks import lock_until_commit
 
 _BATCH = 500
-_LOCK = int.from_bytes(b"pdevents")
 
 
 def catch_up() -> None:
@@ -21,9 +21,7 @@ def catch_up() -> None:
 
 @transaction.atomic
 def _number_batch() -> int:
-    if connection.vendor == "postgresql":  # on SQLite the transaction is the lock
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_LOCK])
+    lock_until_commit(b"pdevents")
     new = list(Event.objects.filter(position=None).order_by("pk")[:_BATCH])
     if not new:
         return 0

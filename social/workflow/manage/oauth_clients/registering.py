@@ -10,12 +10,13 @@ from datetime import timedelta
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from oauth2_provider.models import Application
 
 from social.models import Connection, RecentRegistration
+from social.workflow.core.locks import lock_until_commit
 from social.workflow.manage.oauth_clients import descriptions
 from social.workflow.manage.oauth_clients.protocol import AUTH_METHODS, GRANT_TYPES, Refusal
 
@@ -27,7 +28,6 @@ WAITS_AT_MOST = timedelta(days=1)
 # A client keeps its id, and may ask for consent with it again.
 KEPT_AFTER_EXPIRY = timedelta(days=90)
 _HOUR = timedelta(hours=1)
-_ADVISORY_LOCK = int.from_bytes(b"register")
 
 
 def register(body: bytes, address: str) -> dict[str, Any]:
@@ -39,9 +39,7 @@ def register(body: bytes, address: str) -> dict[str, Any]:
     address = _network_of(address)
     _check_room(address)  # a flood is refused without the write lock
     with transaction.atomic():
-        if connection.vendor == "postgresql":
-            with connection.cursor() as cursor:
-                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_ADVISORY_LOCK])
+        lock_until_commit(b"register")
         _check_room(address)
         _prune()
         client.save()
