@@ -41,9 +41,6 @@ function badge(draft) {
   return draft.state && element("span", `badge ${draft.state}`, STATES[draft.state] ?? capital(draft.state));
 }
 
-// A dry run, or a short row of a list, may have texts in place of parts.
-const partsOf = (draft) => draft.parts ?? draft.tweets ?? (draft.text ? [draft] : []);
-
 function mediaOf(draft, media, host) {
   const tiles = media.map((item) => {
     const tile = element("div", "tile", element("span", "kind", KINDS[item.kind] ?? "File"));
@@ -94,10 +91,10 @@ function post(draft, part, index, total, host) {
 }
 
 function preview(draft, host) {
-  const parts = partsOf(draft);
+  const { parts } = draft;
   const flags = Object.keys(FLAGS).filter((name) => draft[name]).map((name) => FLAGS[name]);
   if (draft.reply_settings) flags.push(`Replies: ${draft.reply_settings}`);
-  return parts.length && element(
+  return element(
     "div", "post-preview",
     parts.map((part, index) => post(draft, part, index, parts.length, host)),
     flags.length && element("div", "post-options", flags.map((flag) => element("span", "post-flag", flag))),
@@ -109,15 +106,11 @@ function comment({ author, text, at }) {
   return element("div", "comment", head, written("words", text));
 }
 
-function outlook(draft) {
-  if (draft.requires_approval) return "Once submitted, it would wait for review.";
-  return draft.policy_would_allow && "Once submitted, it would need no review.";
-}
-
 function card(draft, host, { headed = true } = {}) {
-  const reason = draft.dry_run ? outlook(draft) : draft.reason;
+  // If a dry run would wait, its warnings say so.
+  const reason = draft.dry_run ? draft.policy_would_allow && "Once submitted, it would need no review." : draft.reason;
   const comments = draft.comments ?? [];
-  const noted = draft.review_note && ![reason, ...comments.map((each) => each.text)].some((text) => text?.includes(draft.review_note));
+  const noted = draft.review_note && ![reason, ...comments.map((each) => each.text)].some((text) => text && text.includes(draft.review_note));
   const cost = draft.estimated_cost_usd > 0 && !draft.sandbox && `About $${draft.estimated_cost_usd}`;
   const action = draft.state === "pending" ? "Review in Postdesk" : "Open in Postdesk";
   return element(
@@ -139,7 +132,7 @@ function card(draft, host, { headed = true } = {}) {
 // Folded, since there may be fifty. A draft is drawn, and its pictures fetched, when it is opened.
 function row(draft, host) {
   const warnings = draft.warnings?.length && element("span", "badge warning", count(draft.warnings.length, "warning"));
-  const opening = element("bdi", "opening", partsOf(draft)[0]?.text?.slice(0, 200));
+  const opening = element("bdi", "opening", draft.parts[0].text.slice(0, 200));
   const details = element("details", "", element("summary", "", badge(draft), warnings, quiet(timeOf(draft)), opening));
   details.addEventListener("toggle", () => details.append(card(draft, host, { headed: false })), { once: true });
   return details;
@@ -150,9 +143,9 @@ function tried(result, asked) {
   const options = asked.poll_options;
   const poll = Array.isArray(options) && options.length && { options, duration_minutes: Number(asked.poll_duration_minutes ?? 1440) };
   const flags = Object.fromEntries(Object.keys(FLAGS).map((name) => [name, String(asked[name]) === "true"]));
-  const { reply_to, quote_tweet_id, reply_settings } = asked;
-  const parts = partsOf(result).map((part, index) => ({ poll: !index && poll, ...part }));
-  return { ...flags, reply_to, quote_tweet_id, reply_settings, ...result, parts };
+  const { reply_to, quote_tweet_id, reply_settings, content_warning } = asked;
+  const parts = result.parts.map((part, index) => ({ poll: !index && poll, ...part }));
+  return { ...flags, reply_to, quote_tweet_id, reply_settings, content_warning, ...result, parts };
 }
 
 function draw(body, asked, host) {

@@ -47,7 +47,7 @@ def test_the_draft_tools_name_a_page_that_the_server_has(transactional_db):
     extensions, tools = bot.over_sdk(look)
     shown = {tool.name: tool.meta["ui"]["resourceUri"] for tool in tools if "ui" in tool.meta}
     assert "io.modelcontextprotocol/ui" in extensions
-    assert shown.keys() - {"create_drafts"} == {"create_draft", "update_draft", "submit_draft", "get_draft"}
+    assert shown.keys() == {"create_draft", "create_drafts", "update_draft", "submit_draft", "get_draft"}
     page = read(bot, shown["get_draft"])
     assert (page.mime_type, page.text[:15]) == ("text/html;profile=mcp-app", "<!doctype html>")
 
@@ -84,8 +84,10 @@ def test_the_page_shows_each_kind_of_result_as_text_and_offers_no_approval(
     }
     uri = f"postdesk://drafts/{draft['id']}/pictures/{draft['parts'][1]['media'][0]['file_hash']}"
     picture = read(bot, uri).text
-    plain, failure = bot.data("create_draft", text="Plain"), bot.call("get_draft", draft_id=999)
-    dry_run = bot.call("x_post_thread_dry_run", tweets=["One", "Two"])
+    batch = bot.call("create_drafts", drafts=[{"text": "First"}, {"text": "Plain"}], submit=True)
+    failure = bot.call("get_draft", draft_id=999)
+    given = {"tweets": ["One", "Two"], "poll_options": ["Yes", "No"], "poll_duration_minutes": 120}
+    dry_run = bot.call("create_draft", **given, dry_run=True, scheduled_for="2099-05-06T07:08Z")
 
     from playwright.sync_api import expect
 
@@ -125,12 +127,15 @@ def test_the_page_shows_each_kind_of_result_as_text_and_offers_no_approval(
     assert asked("ui/notifications/size-changed")["params"]["height"] > 0
 
     show(failure, "There is no draft 999")
-    given = {"arguments": {"poll_options": ["Yes", "No"], "poll_duration_minutes": 120}}
-    page.evaluate("(params) => tell({method: 'ui/notifications/tool-input', params})", given)
+    arguments = {"arguments": given | {"content_warning": "Spoilers"}}
+    page.evaluate("(params) => tell({method: 'ui/notifications/tool-input', params})", arguments)
     show(dry_run, "Dry run: nothing saved", "would wait for review", "2/2", "Poll · 2 hours")
-    show({"success": True, "data": {"drafts": [draft, plain]}}, "2 drafts", "Not submitted")
+    show(dry_run, "Planned for 6 May 2099, 07:08 UTC", "Content warning: Spoilers")
+    expect(view.get_by_text("would wait for review")).to_have_count(1)
+    show(batch, "2 drafts", "Waiting for review")
     view.locator("summary").last.click()
     expect(view.locator(".post-text")).to_have_text(["Plain"])
+    expect(view.get_by_role("link")).to_have_attribute("href", batch["data"]["drafts"][1]["review_url"])
 
     page.evaluate(HOST, [draft_view.page(), {}])  # a client that opens no links and reads no resources
     show(thread, draft["review_url"], "Picture")
