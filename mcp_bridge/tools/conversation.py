@@ -33,6 +33,7 @@ TOOLS = [
         "Read before writing: the account's voice, topics, recent posts and rules. Free.",
         _get_brief,
         (ACCOUNT,),
+        needs_account=True,
     ),
     Tool(
         "add_comment",
