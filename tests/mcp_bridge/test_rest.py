@@ -1,19 +1,15 @@
 import base64
 import os
 import re
-import runpy
 import shutil
-import socket
 import subprocess
-import threading
 
 import jsonschema
 import pytest
 import requests
-import uvicorn
 import yaml
 from django.conf import settings as django_settings
-from django.db import OperationalError, connections
+from django.db import OperationalError
 
 from mcp_bridge import registry, wire
 from mcp_bridge.rest import statuses
@@ -24,7 +20,8 @@ from social.workflow.accounts import agents, creation
 from social.workflow.drafts import review
 from tests.support import media_files
 from tests.support.mcp import McpAgent
-from tests.support.processes import ROOT, wait_for
+from tests.support.processes import ROOT
+from tests.support.served import served  # noqa: F401
 from tests.support.staff import client_of
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -47,21 +44,9 @@ class Script(requests.Session):
 
 
 @pytest.fixture
-def script(settings, monkeypatch):
-    """Against the application that `serve` runs, made anew because it cannot start twice."""
-    settings.POSTDESK_PUBLIC_URL = "https://desk.example"
-    settings.ALLOWED_HOSTS = ["127.0.0.1", "desk.example"]
-    monkeypatch.setitem(connections.settings["default"], "CONN_MAX_AGE", 0)
-    application = runpy.run_path(str(ROOT / "config/asgi.py"))["application"]
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        server = uvicorn.Server(uvicorn.Config(application, lifespan="on", log_config=None))
-        thread = threading.Thread(target=server.run, args=([listener],))
-        thread.start()
-        wait_for(lambda: server.started, "uvicorn")
-        with Script(f"http://127.0.0.1:{listener.getsockname()[1]}") as session:
-            yield session
-        server.should_exit = True
-        thread.join()
+def script(served):  # noqa: F811
+    with Script(served) as session:
+        yield session
 
 
 def refusal(answer):
