@@ -33,7 +33,7 @@ def _plan_week(call: Call) -> str:
     return _task(
         call,
         f"Plan the next seven days of posts on X.{themes}",
-        f"Read {QUEUE} for what is planned already.",
+        "Call get_calendar for what is planned already, and for the free slots.",
         "Call get_capabilities, and stay within its recommended_max_actions and budget.",
         "Save each post with create_draft, passing review=true. Set `scheduled_for` to `next_slot` if the "
         "account has weekly slots, else to a local time.",

@@ -79,7 +79,7 @@ def staff(user: User | str) -> Actor:
 def agent(name: str, profile: str = Profile.WRITE) -> Actor:
     """An agent, as `run_mcp --agent NAME --profile PROFILE` would be."""
     asked = agents.parse_profile(profile)
-    return actors.agent_actor(agents.admit(name), asked)
+    return actors.agent_actor(agents.admit(name, by="python"), asked)
 
 
 def upload(

@@ -63,7 +63,7 @@ def test_it_plans_hears_the_reviewer_mends_and_sees_the_post(hosted, receiver, r
 
     do(desk, Draft.objects.get(pk=first), "request_changes", note="Shorter, please")
     rows = hosted.call("list_drafts", brief=True)["drafts"]
-    assert [row["id"] for row in rows if row["state"] == "draft"] == [first]
+    assert [row["id"] for row in rows if row.get("changes_requested")] == [first]
     assert hosted.call("get_draft", draft_id=first)["comments"][-1]["text"] == "Shorter, please"
     hosted.call("add_comment", draft_id=first, text="Will do")
     hosted.call("update_draft", draft_id=first, tweets=["Hello", "More"], thread_media_ids=[[], [picture]])

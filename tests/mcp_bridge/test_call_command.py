@@ -7,7 +7,7 @@ import pytest
 
 from mcp_bridge import dispatch
 from mcp_bridge.management.commands.call import Command
-from social.models import Agent, Draft
+from social.models import Agent, AuditLog, Draft
 from social.workflow.install import installation
 from tests.support import media_files
 from tests.support.processes import Installation, wait_for
@@ -36,6 +36,11 @@ def call(transactional_db, sandbox, capsys, monkeypatch):
 def test_text_stays_text(call, text):
     status, result = call("create_draft", f"text={text}")
     assert (status, result["data"]["parts"][0]["text"], result["data"]["author"]) == (0, text, "agent:local")
+
+
+def test_a_new_agent_is_on_record_as_made_by_this_command(call):
+    call("list_drafts", "--agent", "nightly")
+    assert AuditLog.objects.get(verb="create_agent").actor == "system:call"
 
 
 def test_pairs_flags_and_json_mix_in_any_order(call, monkeypatch):

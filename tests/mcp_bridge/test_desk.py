@@ -91,6 +91,7 @@ def test_its_prompts_name_no_tool_that_it_lacks(db):
     for prompt in prompts:
         call = bot.caller.permissions().call(prompt.arguments, {prompt.arguments[0].name: "Bees"})
         assert {"create_draft"} < tools_named_in(prompt.render(call)) <= set(bot.tool_names())
+        assert "postdesk://" not in prompt.render(call)  # many clients let no agent read a resource
 
 
 def test_brief_capabilities_keep_the_remedies_and_give_each_reason_once(db):

@@ -67,7 +67,8 @@ def _call(options: Data) -> Result:
     profile = None if options["profile"] is None else agents.parse_profile(options["profile"])
     toolsets = parse_toolsets(options["toolsets"].split(","))
     installation.prepare()
-    caller = Caller(agents.admit(options["agent"]).pk, local=True, profile=profile, toolsets=toolsets)
+    agent = agents.admit(options["agent"], by="call")
+    caller = Caller(agent.pk, local=True, profile=profile, toolsets=toolsets)
     with _cancelled_by_signals() as cancelled, DatabaseThreads(1) as threads:
         return asyncio.run(scripting.call(threads, caller, options["tool"], arguments, cancelled))
 

@@ -21,8 +21,8 @@ TOKEN_PREFIX = "pdk_"
 SEEN_EVERY = timedelta(minutes=1)
 
 
-def admit(name: str) -> Agent:
-    """The agent that a stdio connection names. A new name gets a row, if POSTDESK_OPEN_AGENTS allows."""
+def admit(name: str, by: str = "run_mcp") -> Agent:
+    """The agent that a local caller names. A new name gets a row, if POSTDESK_OPEN_AGENTS allows."""
     _check_name(name)
     if agent := Agent.objects.filter(name=name).first():
         return agent
@@ -32,7 +32,7 @@ def admit(name: str) -> Agent:
             "Add it under Agents in the admin, or pass an existing name to --agent."
         )
     with transaction.atomic():
-        return _get_or_create(system("run_mcp"), name)
+        return _get_or_create(system(by), name)
 
 
 @transaction.atomic

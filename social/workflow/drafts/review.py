@@ -61,7 +61,8 @@ def submit(
     """With `review` it waits for staff, whatever policy would allow. The `note` becomes a comment."""
     earlier = earlier or check_ahead(actor, draft_id, review=review)
     with changing(actor, draft_id, "submit") as draft:
-        if draft.state not in (State.DRAFT, *STOPPED):
+        called_back = review and draft.state in WAITING_TO_GO and not draft.reviewed
+        if draft.state not in (State.DRAFT, *STOPPED) and not called_back:
             raise cannot(draft, "submitted")
         require_unchanged(draft, seen)
         if review or note:

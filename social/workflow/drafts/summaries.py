@@ -26,6 +26,7 @@ def _row(draft: Draft, text: str, part_count: int) -> dict[str, Any]:
     return {
         "id": draft.pk,
         "state": str(draft.state),
+        **({"changes_requested": True} if draft.changes_requested else {}),
         **times("scheduled_for", draft.scheduled_for, draft.account),
         "text": f"{text[:EXCERPT]}…" if text[EXCERPT:] else text,
         "part_count": part_count,

@@ -168,3 +168,12 @@ def test_asking_for_changes_takes_a_reviewer_a_note_and_a_pending_draft(for_revi
     with refused(Code.INVALID_INPUT, "is scheduled"):
         review.request_changes(reviewer, draft.pk, "Too late")
     assert not Draft.objects.filter(changes_requested=True).exists()
+
+
+def test_review_asked_for_late_calls_back_what_only_policy_approved(agent, sandbox, reviewer):
+    draft = writing.create(agent, sandbox, Content.of("Oops"), when="2099-01-01T09:00Z", submit=True)
+    assert draft.state == "scheduled"
+    assert review.submit(agent, draft.pk, review=True).state == "pending"
+    review.approve(reviewer, draft.pk)
+    with refused(Code.INVALID_INPUT):
+        review.submit(agent, draft.pk, review=True)
