@@ -20,6 +20,7 @@ _SECTIONS = (
     ("Review", "review", "social.approve_draft"),
     ("Calendar", "calendar", "social.view_draft"),
     ("Drafts", "social_draft_changelist", "social.view_draft"),
+    ("Inbox", "inbox", "social.view_draft"),
     ("Results", "results", "social.view_result"),
     ("Media", "social_mediafile_changelist", "social.view_mediafile"),
 )

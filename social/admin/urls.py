@@ -11,6 +11,7 @@ from social.admin import (
     feeds,
     health,
     imports,
+    inbox,
     media,
     media_files,
     media_progress,
@@ -54,6 +55,7 @@ site.routes = [
     Route("calendar/", calendar.page, "calendar", READ),
     Route("calendar/move/", calendar.move, "calendar_move", EDIT),
     Route("results/", results.results, "results", "social.view_result"),
+    Route("inbox/", inbox.inbox, "inbox", READ),
     # Drafts
     Route("social/draft/", draft_list.draft_list, "social_draft_changelist", READ),
     Route("social/draft/<int:draft_id>/change/", details.draft_page, "social_draft_change", READ),

@@ -10,6 +10,7 @@ from social.models.events import Event, Webhook, WebhookDelivery
 from social.models.feeds import Feed, FeedItem
 from social.models.governance import Agent, PolicyRule, SensitiveTerm
 from social.models.imports import ColumnMapping
+from social.models.inbox import Inbox, InboxMention
 from social.models.library import AltText, UploadLink
 from social.models.media import MediaFile, MediaSource, MediaUpload
 from social.models.money import Charge, Price
@@ -53,6 +54,8 @@ __all__ = [
     "FeedItem",
     "FoundPost",
     "Heartbeat",
+    "Inbox",
+    "InboxMention",
     "KeyBinding",
     "MediaFile",
     "MediaSource",

@@ -19,6 +19,7 @@ class SeenPost(models.Model):
     quote_of = models.CharField(max_length=MAX_ID, blank=True)
     # Its root, or its parent if no root was named. Empty if that is not known.
     conversation_id = models.CharField(max_length=MAX_ID, blank=True)
+    visibility = models.CharField(max_length=16, blank=True, default="")  # empty is public
     seen_at = models.DateTimeField(db_index=True)
 
     class Meta:

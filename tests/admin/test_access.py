@@ -30,6 +30,7 @@ def viewing(*models):
 AUTHOR = [
     "session",
     "new_request",
+    "inbox",
     *("index", "app_list", "login", "logout", "password_change*", "jsi18n", "view_on_site"),
     *("two_step", "two_step_code", "two_step_enrol", "recovery_codes"),
     *(

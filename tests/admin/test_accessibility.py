@@ -11,6 +11,7 @@ from social.admin import calendar
 from social.contract.content import Content, PartContent, Poll
 from social.models import Agent, Slot
 from social.workflow.drafts import review, writing
+from social.workflow.inbox import fetching
 from social.workflow.manage import connecting
 from tests.admin.test_access import urls  # noqa: F401
 from tests.support.authenticator import code_of
@@ -60,6 +61,8 @@ def week(x, account, agent, author, reviewer, administrator):
     )
     review.request_changes(reviewer, drafts[-1].pk, "Shorter, please")
     review.submit(agent, drafts[-1].pk)
+    x.add_post(x.add_user("reader"), f"@{account.handle} Is it out?")
+    fetching.fetch_now(author, account, 1)
     connecting.disconnect(administrator, connect(x, user=x.add_user("former")).pk)
     connected = connect(x, user=x.add_user("second"))
     Slot.objects.create(account=connected, weekday=2, time="09:00")

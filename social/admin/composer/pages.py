@@ -25,6 +25,7 @@ from social.workflow.accounts import lookup
 from social.workflow.core.addresses import admin_path
 from social.workflow.drafts import autosaves, comparing, composing, storage, writing
 from social.workflow.drafts.moves import cannot
+from social.workflow.inbox import mentions
 from social.workflow.media import library
 
 
@@ -56,6 +57,8 @@ def add(request: HttpRequest) -> HttpResponse:
         _prefill_time(fields, composer.account, request.GET.get("when", ""), "slot" in request.GET)
         if file := library.find(request.GET.get("media", "")):
             fields.parts[0].attached.append(Attached(file, library.last_alt_text(file)))
+        if not posted and "mention" in request.GET:
+            errors += _prefill_reply(composer, request.GET["mention"])
     return _page(request, composer, errors)
 
 
@@ -87,6 +90,17 @@ def _prefill_time(fields: Fields, account: Account, when: str, in_slot: bool) ->
         when = as_typed(composing.typed_moment(account, when), account.zone)
     fields.set_time("" if fields.next_slot else when)
     fields.slot = when if in_slot else ""
+
+
+def _prefill_reply(composer: Composer, mention_id: str) -> list[str]:
+    try:
+        mention = mentions.find(composer.actor, mention_id)
+    except PostdeskError as error:
+        return [error.message]
+    fields, reply = composer.fields, mentions.reply_fields(mention)
+    composer.account, fields.parts[0].text = mention.account, reply.get("text", "")
+    fields.reply_to, fields.visibility = reply["reply_to"], reply.get("visibility", "")
+    return []
 
 
 def _act(request: HttpRequest, composer: Composer, errors: list[str]) -> HttpResponse:
@@ -187,6 +201,7 @@ def _page(
         f"Edit draft {draft.pk}" if draft else "New post",
         accounts=[] if draft else lookup.usable_by(composer.actor),
         errors=errors,
+        replied_to=mentions.replied_to(composer.actor, composer.account, fields.reply_to),
         theirs=theirs,
         uneditable=draft is not None and not writing.is_editable(draft),
         unsaved=request.method == "POST",

@@ -61,7 +61,7 @@ class SandboxProvider:
     def mentions(self, user_id: str, paging: Paging) -> Page[Post]:
         checks.check_paging(paging)
         with self._open() as db:
-            names_user = search.containing(f"@{_user(db, user_id).username}")
+            names_user = search.naming(_user(db, user_id).username)
 
             def wanted(row: sqlite3.Row) -> bool:
                 return names_user(row) or row["reply_to_user"] == user_id != row["author_id"]

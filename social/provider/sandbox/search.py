@@ -37,6 +37,12 @@ def containing(words: str) -> Filter:
     return lambda row: pattern.search(row["text"]) is not None
 
 
+def naming(handle: str) -> Filter:
+    """@ann is not named by @ann.example or by @ann@server.example."""
+    pattern = re.compile(rf"(?<![a-z0-9_])@{re.escape(handle)}(?![a-z0-9_]|[.@][a-z0-9])", re.IGNORECASE)
+    return lambda row: pattern.search(row["text"]) is not None
+
+
 def _term(term: str) -> Filter:
     negated = term.startswith("-") and len(term) > 1
     wanted = _positive(term[1:] if negated else term)

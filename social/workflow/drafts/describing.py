@@ -15,7 +15,7 @@ from social.contract.vetoes import VetoCause
 from social.kernel import unfinished
 from social.models import Account, Draft, Part
 from social.workflow.core.addresses import review_url, tweet_url
-from social.workflow.drafts import crowding, display, repeats, timing
+from social.workflow.drafts import answers, crowding, display, repeats, timing
 from social.workflow.drafts.warnings import Context
 from social.workflow.gateway import spend
 
@@ -44,8 +44,9 @@ def describe_all(drafts: Sequence[Draft]) -> list[dict[str, Any]]:
     contents = [draft.content() for draft in drafts]
     context = Context.of(contents, spend.prices())
     crowded = crowding.warnings_by_draft(drafts)
+    answered = answers.warnings_by_draft(drafts)
     return [
-        _draft(draft, content, context, repeated + crowded[draft.pk])
+        _draft(draft, content, context, repeated + crowded[draft.pk] + answered[draft.pk])
         for draft, content, repeated in zip(drafts, contents, repeats.warnings(drafts), strict=True)
     ]
 

@@ -43,6 +43,7 @@ class Outlook:
     may_approve: bool = False
     delayed: bool = False  # it could not go out right now, and the warnings say why
     link_for_quote: str = ""  # to offer in place of a quote that X would refuse
+    answer: Draft | None = None  # already answers the same mention
     backdated: bool = False  # a saved draft is being given a time that has passed
 
 
@@ -117,6 +118,7 @@ def while_composing(
         at=at,
         verdict=found.verdict,
         twin=found.twin,
+        answer=found.answer,
         changed=changed,
         may_approve=not why_not_approve(actor, account, as_saved),
         delayed=bool(delays),

@@ -25,6 +25,7 @@ from social.models import Account, Draft
 from social.workflow.core.actors import check_hourly_limit
 from social.workflow.core.authorship import authored_by
 from social.workflow.drafts import (
+    answers,
     crowding,
     follow_ups,
     found_posts,
@@ -55,6 +56,7 @@ class Findings:
     obstacles: list[PostdeskError] = field(default_factory=list)  # each stops it from being submitted
     twin: Draft | None = None  # has the same content, and is out or on its way too close to it
     when: datetime | None = None
+    answer: Draft | None = None  # already answers the mention that this replies to
 
     def require(self) -> Verdict:
         """The verdict on a post that may go on. For any other, raises the refusal."""
@@ -183,6 +185,8 @@ def _find_obstacles(found: Findings, *, is_saved: bool) -> None:
         obstacles.append(invalid(why))
     if draft and not draft.begun and (gone := follow_ups.obstacle(account, content)):
         obstacles.append(gone)
+    if exposed := answers.too_public(account, content):
+        obstacles.append(exposed)
 
 
 def _find_repeats(found: Findings, when: datetime | None, *, in_slot: bool, allow_repeat: bool) -> None:
@@ -206,6 +210,9 @@ def _find_repeats(found: Findings, when: datetime | None, *, in_slot: bool, allo
         found.twin = next(filter(None, map(repeats.twin_of, alike)), None)
         if found.twin and not allow_repeat:
             found.obstacles.append(repeats.refusal(found.twin))
+        found.answer = answers.rival(found.account, content, draft)
+        if found.answer and not allow_repeat:
+            found.obstacles.append(answers.refusal(found.answer))
         if not allow_repeat:
             found.obstacles += found_posts.refusals(found.account, content, draft)
 

@@ -99,6 +99,7 @@ def remember_posts(account: Account, page: Page[Post]) -> None:
             text=visible(post.text),
             quote_of=post.quote_of[:MAX_ID],
             conversation_id=(post.conversation_id or post.reply_to or post.id)[:MAX_ID],
+            visibility=post.visibility[:16],
             seen_at=timezone.now(),
         )
         for _, post in sorted(posts.items())  # in one order, so that two readers cannot deadlock

@@ -15,11 +15,9 @@ from social.contract.endpoints import POSTS_LOOKUP
 from social.contract.errors import PostdeskError, invalid
 from social.contract.prices import Item, dollars
 from social.contract.records import Post
-from social.contract.states import STOPPED, UNDER_WAY
-from social.kernel.pricing import estimate
 from social.models import Account, Part, Result
 from social.workflow.core import audit
-from social.workflow.drafts import follow_ups
+from social.workflow.drafts import follow_ups, promised
 from social.workflow.drafts.moves import mark_deleted
 from social.workflow.gateway import access, spend
 from social.workflow.results.reading import Reading, most_cost, newest_id, published_since
@@ -116,16 +114,9 @@ def _affordable(account: Account) -> int:
     price = prices[Item.POST_READ]
     if not account.monthly_budget or not price:
         return MOST_AT_ONCE
-    next_month = (spend.month_start() + timedelta(days=31)).replace(day=1)
-    waiting = Part.objects.filter(
-        Q(draft__due_at=None) | Q(draft__due_at__lt=next_month),
-        draft__account=account,
-        draft__state__in=(*UNDER_WAY, *STOPPED),
-        tweet_id="",
-    ).prefetch_related("attachments")
-    promised = estimate((part.content(part.attachments.all()) for part in waiting.iterator(500)), prices)
+    waiting = promised.to_waiting_posts(account, prices)
     budget = spend.account_budget(account)
-    spare = budget.limit * spend.NEARLY_SPENT - budget.spent - promised - most_cost(account, 1, prices)
+    spare = budget.limit * spend.NEARLY_SPENT - budget.spent - waiting - most_cost(account, 1, prices)
     return 1 + int(spare / price) if spare >= 0 else 0
 
 

@@ -12,9 +12,11 @@ from django_q.brokers.orm import ORM
 from django_q.conf import Conf
 from django_q.tasks import async_task
 
+from social.workflow.feeds import polling
+from social.workflow.inbox import fetching
 from social.workflow.worker import sweep, tasks
 from social.workflow.worker.couriers import Couriers
-from social.workflow.worker.feed_reader import FeedReader
+from social.workflow.worker.side_thread import SideThread
 from social.workflow.worker.upload_slots import UploadSlots
 
 log = logging.getLogger(__name__)
@@ -50,7 +52,8 @@ class SweepingBroker(ORM):  # type: ignore[misc]
         super().__init__(list_key)
         self._next_beat = self._next_table_poll = self._next_webhook_poll = 0.0
         self._couriers = Couriers()
-        self._feed_reader = FeedReader()
+        self._feed_reader = SideThread("feeds", polling.due, polling.poll_due)
+        self._inbox = SideThread("mentions", fetching.due, fetching.fetch_due)
 
     def dequeue(self) -> Any:
         handover, now = _Handover(), time.monotonic()
@@ -63,6 +66,7 @@ class SweepingBroker(ORM):  # type: ignore[misc]
             if now >= self._next_table_poll:
                 self._next_table_poll = now + _SCHEDULES_POLL_SECONDS
                 self._feed_reader.start_if_due()
+                self._inbox.start_if_due()
                 if self.queue_size():
                     handover.tasks += super().dequeue() or []
             # Posts are handed over first, unless they would keep the webhooks waiting for long.

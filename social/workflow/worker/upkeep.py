@@ -28,6 +28,7 @@ HOURLY = (
 )
 DAILY = (
     "social.workflow.drafts.autosaves.remove_old",
+    "social.workflow.inbox.mentions.forget_old",
     "social.workflow.media.upkeep.remove_unused",
     "social.workflow.events.feed.remove_old",
     "social.workflow.accounts.idle_sessions.renew",
