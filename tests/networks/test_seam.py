@@ -49,6 +49,7 @@ MAY_TEST_FOR_THE_SANDBOX = {
     "social/workflow/accounts/lookup.py",
     "social/workflow/core/addresses.py",
     "social/workflow/drafts/resolving.py",
+    "social/workflow/events/sending.py",
     "social/workflow/gateway/access.py",
     "social/workflow/gateway/guard.py",
     "social/workflow/gateway/spend.py",

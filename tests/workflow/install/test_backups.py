@@ -21,7 +21,8 @@ EVERY_ROW = """
 import json
 from django.contrib.auth.models import Group
 models = (Draft, Part, MediaFile, Price, Event, Group.permissions.through)
-print(json.dumps([list(model.objects.order_by("pk").values()) for model in models], default=str, sort_keys=True))
+rows = [list(model.objects.order_by("pk").values()) for model in models]
+print(json.dumps(rows, default=str, sort_keys=True))
 """
 ADD_PICTURE = (
     "from django.core.files.uploadedfile import SimpleUploadedFile as File",
