@@ -1,0 +1,1 @@
+"""Recurring posts. A series only makes ordinary drafts."""
