@@ -30,7 +30,6 @@ from social.workflow.series.moves import LIVE, is_touched
 UPCOMING = 10
 _YEAR = timedelta(days=365)
 _MONTH = _YEAR / 12
-_COST_PLACES = Decimal("0.0001")
 
 
 @dataclass(frozen=True)
@@ -94,12 +93,13 @@ def _outlook(series: Series, made: list[Draft], context: Context, now: datetime)
         coming.append(Occurrence(date.at, contents[(series.turn + turn) % len(contents)].parts[0].text))
     upcoming = sorted(coming, key=lambda each: each.at)[:UPCOMING]
     prices = [context.cost(series.account, content) for content in contents]
-    cost = (sum(prices, Decimal(0)) / len(prices) * _posts_a_month(series, now)).quantize(_COST_PLACES)
+    cost = sum(prices, Decimal(0)) / len(prices) * _posts_a_month(series, now)
+    cost = round(cost, 2 if cost >= Decimal("0.1") else 3)
     warnings = list(_warnings(series, contents, context, cost)) if series.state in LIVE else []
     if not upcoming and series.state in (Series.State.DRAFT, Series.State.PENDING):
         warnings.append("All its dates have passed. Change it or end it.")
     if held := sum(each.draft is not None and each.draft.state in STOPPED for each in coming):
-        warnings.append(f"{held} of its coming posts will not go out as they are. Each draft says why.")
+        warnings.append(f"{held} of its coming posts will not go out without help. Each draft says why.")
     return Outlook(series, words, upcoming, cost, warnings)
 
 

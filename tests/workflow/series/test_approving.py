@@ -125,7 +125,7 @@ def test_a_start_in_the_past_only_anchors_the_rule(sandbox, agent):
 )
 def test_the_monthly_cost(rule, posts, sandbox, agent):
     series = make_series(agent, sandbox, rule=rule, start="2028-06-08T09:00", submit=False)
-    assert float(outlooks([series])[0].monthly_cost) == pytest.approx(0.015 * posts, abs=0.0001)
+    assert float(outlooks([series])[0].monthly_cost) == pytest.approx(0.015 * posts, rel=0.01)
 
 
 @pytest.mark.parametrize(
