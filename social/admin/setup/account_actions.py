@@ -10,8 +10,8 @@ from django.views.decorators.http import require_POST
 
 from social.admin.acting import actor_of, showing_errors
 from social.admin.site import site
-from social.contract import networks
 from social.contract.errors import PostdeskError
+from social.contract.networks import DEFAULT, NETWORKS
 from social.models import Account
 from social.workflow.accounts import creation
 from social.workflow.delivery import holds
@@ -60,7 +60,7 @@ def check(request: HttpRequest, account_id: int) -> HttpResponse:
 
 def add_sandbox(request: HttpRequest) -> HttpResponse:
     handle, problem = request.POST.get("handle", ""), ""
-    network = request.POST.get("network", networks.DEFAULT.name)
+    network = request.POST.get("network", DEFAULT.name)
     if request.method == "POST":
         try:
             account = creation.create_sandbox(actor_of(request), handle, network)
@@ -69,13 +69,8 @@ def add_sandbox(request: HttpRequest) -> HttpResponse:
         else:
             messages.success(request, f"Added {account}.")
             return redirect("admin:social_account_change", account.pk)
-    context = {
-        "handle": handle,
-        "problem": problem,
-        "network": network,
-        "networks": networks.NETWORKS.values(),
-    }
-    return site.render(request, "desk/setup/sandbox.html", "Add a sandbox", **context)
+    typed = {"handle": handle, "network": network, "networks": NETWORKS.values()}
+    return site.render(request, "desk/setup/sandbox.html", "Add a sandbox", problem=problem, **typed)
 
 
 def _report_resumed(request: HttpRequest, what: str, released: int) -> None:

@@ -19,6 +19,7 @@ FAILURE_DAYS = 30
 # Named, not imported: every process loads this module at its start, and few run it.
 HOURLY = (
     "social.workflow.results.fetching.refresh_due",
+    "social.workflow.accounts.server_limits.refresh_all",
     "social.workflow.reads.seen_posts.forget_old_posts",
     "social.workflow.gateway.billed_items.forget_old",
     "social.workflow.gateway.credits.watch",
@@ -29,6 +30,7 @@ DAILY = (
     "social.workflow.drafts.autosaves.remove_old",
     "social.workflow.media.upkeep.remove_unused",
     "social.workflow.events.feed.remove_old",
+    "social.workflow.accounts.idle_sessions.renew",
     f"{__name__}.remove_old_rows",
 )
 
