@@ -6,13 +6,13 @@ from typing import Any
 from django.utils import timezone
 
 from social.contract.actors import Actor, ActorKind
-from social.contract.errors import Code, PostdeskError, invalid
+from social.contract.errors import Code, PostdeskError, invalid, noting
 from social.contract.policy import Effect, Verdict
 from social.contract.states import Approval
 from social.models import AuditLog, Draft, Series
 from social.workflow.core import alerts, audit
 from social.workflow.core.addresses import admin_path
-from social.workflow.drafts import preflight, verdicts
+from social.workflow.drafts import preflight, resolving, verdicts
 from social.workflow.drafts.occurrences import recurrence_of
 from social.workflow.series import moves
 
@@ -42,7 +42,10 @@ def refuse_obstacles(actor: Actor, series: Series) -> None:
     """Refuses what would stop every occurrence of a text. A repeat concerns one date, and is left to it."""
     when, contents = next_time(series), series.contents()
     for index, content in enumerate(contents):
-        for error in preflight.check(actor, series.account, content, when=when, approving=True).obstacles:
+        obstacles = preflight.check(actor, series.account, content, when=when, approving=True).obstacles
+        with noting(obstacles):  # which the preflight asks only of a saved draft
+            resolving.require(series.account, content)
+        for error in obstacles:
             if error.code is not Code.DUPLICATE_TWEET:
                 raise about_text(error, index, len(contents))
 
