@@ -61,6 +61,8 @@ def list_series(
 
 def outlooks(rows: Sequence[Series]) -> list[Outlook]:
     """The same few queries for any number of series, saved or not."""
+    if not rows:
+        return []
     prefetch_related_objects([series for series in rows if series.pk], "account")
     now, made = timezone.now(), defaultdict(list)
     # A day that is still to come in some zone may be taken by a draft that was moved to an earlier time.
