@@ -6,12 +6,12 @@ from mcp_bridge.presenting import routed
 from mcp_bridge.tool import Argument, Call, Data, Kind
 from social.contract.errors import Code, PostdeskError, invalid
 from social.contract.states import WAITING_TO_GO, State
-from social.models import Account, ActionRequest, Draft
+from social.models import Account, ActionRequest, Draft, Series
 
 DRAFT_ID = Argument("draft_id", Kind.INTEGER, required=True)
 PAGING = (Argument("limit", Kind.INTEGER, default=20, minimum=1, maximum=100), Argument("cursor", Kind.ID))
 
-_NO_WORKER = "No worker is running, so this will not go out. Ask an administrator to start `serve`."
+NO_WORKER = "No worker is running, so this will not go out. Ask an administrator to start `serve`."
 
 
 def listed_account(call: Call) -> Account | None:
@@ -24,7 +24,7 @@ def listed_account(call: Call) -> Account | None:
         return None
 
 
-def check_account(call: Call, work: Draft | ActionRequest) -> None:
+def check_account(call: Call, work: Draft | ActionRequest | Series) -> None:
     """An id needs no `account`, but one that is given must be the right one."""
     from social.workflow.accounts import lookup
 
@@ -63,7 +63,7 @@ def _for_their_writer(drafts: Sequence[Draft], found: list[Data]) -> list[Data]:
     for draft, described in zip(drafts, found, strict=True):
         described["review_token"] = review.review_token(draft)
         if unattended and draft.state in WAITING_TO_GO:
-            described["warnings"].append(_NO_WORKER)
+            described["warnings"].append(NO_WORKER)
         if draft.state == State.PENDING:
             described.update(routed(draft))
     return found

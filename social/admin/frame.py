@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from social.contract.auth import AuthMode
 from social.contract.states import RequestState, State
-from social.models import Account, ActionRequest, Draft
+from social.models import Account, ActionRequest, Draft, Series
 from social.workflow.capabilities.problems import Problem, problems
 
 MOST_COUNTED = 99
@@ -20,6 +20,7 @@ _SECTIONS = (
     ("Review", "review", "social.approve_draft"),
     ("Calendar", "calendar", "social.view_draft"),
     ("Drafts", "social_draft_changelist", "social.view_draft"),
+    ("Series", "series", "social.view_draft"),
     ("Results", "results", "social.view_result"),
     ("Media", "social_mediafile_changelist", "social.view_mediafile"),
 )
@@ -83,11 +84,14 @@ class Frame:
 
 def capped_count(*groups: QuerySet[Any]) -> str:
     """Empty for none. Stops counting where the figure stops mattering."""
-    count = sum(rows.values("pk")[: MOST_COUNTED + 1].count() for rows in groups)
+    first, *others = (rows.order_by().values("pk") for rows in groups)
+    count = (first.union(*others, all=True) if others else first)[: MOST_COUNTED + 1].count()
     return f"{MOST_COUNTED}+" if count > MOST_COUNTED else str(count or "")
 
 
 def waiting_count() -> str:
     return capped_count(
-        Draft.objects.filter(state=State.PENDING), ActionRequest.objects.filter(state=RequestState.PENDING)
+        Draft.objects.filter(state=State.PENDING),
+        ActionRequest.objects.filter(state=RequestState.PENDING),
+        Series.objects.filter(state=Series.State.PENDING),
     )

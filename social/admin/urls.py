@@ -20,6 +20,7 @@ from social.admin import (
 from social.admin.composer import live, pages
 from social.admin.editorial import audit_log, bulk, details, draft_list, home, request_list, review
 from social.admin.editorial.new_request import new_request
+from social.admin.series import pages as series
 from social.admin.setup import (
     account_actions,
     accounts,
@@ -69,6 +70,12 @@ site.routes = [
     Route("composer/split/", live.split, "composer_split", EDIT),
     Route("composer/attach/", live.attach, "composer_attach", EDIT),
     Route("composer/library/", live.library, "composer_library", "social.view_mediafile"),
+    # Series
+    Route("social/series/", series.series_list, "series", READ),
+    Route("social/series/add/", series.add, "series_new", ADD),
+    Route("social/series/dates/", series.dates, "series_dates", EDIT),
+    Route("social/series/<int:series_id>/change/", series.series_page, "series_page", READ),
+    Route("social/series/<int:series_id>/edit/", series.edit, "series_edit", EDIT),
     # Media
     Route("social/mediafile/", media.media_library, "social_mediafile_changelist", "social.view_mediafile"),
     Route("social/mediafile/add/", media.add_files, "media_add", "social.add_mediafile"),

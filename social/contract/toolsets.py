@@ -9,8 +9,9 @@ CORE = "core"  # listed whatever was chosen
 ALL = "all"
 DESK = "desk"  # has no tools of its own: it is a short selection from `drafts`
 DRAFTS = "drafts"
+PLANNING = "planning"
 DEFAULT_TOOLSETS = ("twitter", "publish", DRAFTS, "read")
-ON_REQUEST_TOOLSETS = ("engage", "tweets", "users", "lists", "mutes", "blocks", "spaces", "raw")
+ON_REQUEST_TOOLSETS = (PLANNING, "engage", "tweets", "users", "lists", "mutes", "blocks", "spaces", "raw")
 TOOLSETS = (DESK, *DEFAULT_TOOLSETS, *ON_REQUEST_TOOLSETS)
 
 # One way to do each thing. None of these may name a tool that is not among them.

@@ -25,6 +25,7 @@ from social.models.operations import (
     Stamp,
 )
 from social.models.requests import ActionRequest
+from social.models.series import Series
 from social.models.sign_in import Authenticator, TwoStepRequirement
 
 __all__ = [
@@ -68,6 +69,7 @@ __all__ = [
     "SavedForm",
     "SeenPost",
     "SensitiveTerm",
+    "Series",
     "SideBreaker",
     "Slot",
     "Stamp",

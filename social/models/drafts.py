@@ -68,6 +68,7 @@ class Draft(Submission):
         UNREACHABLE = "unreachable"
         DELETED = "deleted"  # the post that it follows
         FLAGGED = "flagged"
+        REFUSED = "refused"  # by the preflight, when its series made it
 
     account = models.ForeignKey(Account, models.PROTECT, related_name="drafts")
     state = models.CharField(max_length=12, choices=choices(State), default=State.DRAFT.value)
@@ -124,6 +125,10 @@ class Draft(Submission):
     # Each tag between two line breaks, which both databases can search. They are no part of the content.
     tag_lines = models.TextField(blank=True)
 
+    series = models.ForeignKey("Series", models.PROTECT, null=True, db_index=False, related_name="drafts")
+    series_day = models.DateField(null=True)  # the date that it stands for, unless it has given that up
+    series_token = models.CharField(max_length=100, blank=True, default="")  # its `review_token` as made
+
     objects = ShownDrafts()
     with_staged = models.Manager["Draft"]()
 
@@ -140,6 +145,7 @@ class Draft(Submission):
             models.Index(fields=["scheduled_for"], name="draft_by_time"),
             models.Index(fields=["published_at"], name="draft_by_publication"),
             models.Index(fields=["reply_to"], name="draft_by_reply_target"),
+            models.Index(fields=["series"], condition=Q(series__isnull=False), name="draft_by_series"),
         ]
         constraints = [
             models.UniqueConstraint(
@@ -153,10 +159,20 @@ class Draft(Submission):
             models.UniqueConstraint(
                 fields=["account", "import_key"], condition=Q(import_key__gt=""), name="one_draft_a_row"
             ),
+            models.UniqueConstraint(
+                fields=["series", "series_day"],
+                condition=Q(series_day__isnull=False),
+                name="one_draft_a_date",
+            ),
         ]
 
     def __str__(self) -> str:
         return f"Draft {self.pk}"
+
+    @property
+    def has_series_words(self) -> bool:
+        """Whether it is an occurrence that still says what its series made it say."""
+        return self.series_day is not None and self.series_token.startswith(self.content_hash)
 
     @property
     def tags(self) -> list[str]:

@@ -115,6 +115,7 @@ class FoundPost(models.Model):
     post_id = models.CharField(max_length=MAX_ID)
     reply_to = models.CharField(max_length=MAX_ID, blank=True)
     likeness = models.CharField(max_length=71)
+    posted_at = models.DateTimeField(null=True)
     found_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -18,6 +18,7 @@ from social.workflow.action_requests import deleting
 from social.workflow.delivery import holds
 from social.workflow.drafts import writing
 from social.workflow.media import library
+from social.workflow.series import editing
 from tests.admin.editorial.pages import Parsed
 from tests.support.media_files import png
 from tests.support.staff import client_of
@@ -36,6 +37,7 @@ AUTHOR = [
         "social_draft_*",
         "draft_*",
         "composer_*",
+        "series*",
         "calendar*",
         "results",
         "media_*",
@@ -76,6 +78,9 @@ def urls(sandbox, make_agent, make_user, reviewer):
     rows = {
         "draft": writing.create(agent, sandbox, Content.of("Hello"), submit=True),
         "actionrequest": deleting.delete_post(agent, sandbox, "123"),
+        "series": editing.create(
+            agent, sandbox, editing.Plan(["Hi"], "FREQ=DAILY", "2020-01-01T09:00"), submit=True
+        ),
         "account": sandbox,
         "feed": Feed.objects.create(account=sandbox, url="http://127.0.0.1:1/feed", error="It is gone."),
         "mediafile": file,
@@ -126,7 +131,7 @@ def test_pages_open_and_link_only_to_what_the_group_may_open(client, make_user, 
     # Some rows can be added or deleted by nobody, and an author edits only their own drafts.
     refused = {resolve(url).url_name for url, answer in answers.items() if answer.status_code == 403}
     assert {
-        name for name in refused if not re.search("_add$|_delete$|autocomplete|draft_edit", name)
+        name for name in refused if not re.search("_add$|_delete$|autocomplete|draft_edit|series_edit", name)
     } == set()
     for url, answer in answers.items():
         if answer.status_code == 200 and answer["Content-Type"].startswith("text/html"):

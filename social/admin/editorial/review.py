@@ -11,6 +11,7 @@ from social.admin.editorial.cards import Card, card_of, draft_cards, request_car
 from social.admin.editorial.listing import page_of
 from social.admin.frame import waiting_count
 from social.admin.planning import whole_number
+from social.admin.series.pages import waiting_series
 from social.admin.site import site
 from social.contract.states import RequestState, State
 from social.models import ActionRequest, Draft
@@ -59,7 +60,8 @@ def _queue(request: HttpRequest, refused: Card | None = None) -> HttpResponse:
     if refused:
         cards = [refused, *(card for card in cards if card.work != refused.work)]
     page = drafts if drafts.next else requests
-    return site.render(request, "desk/review.html", "Review", cards=list(map(_to_decide, cards)), page=page)
+    cards = list(map(_to_decide, cards))
+    return site.render(request, "desk/review.html", "Review", cards=cards, page=page, series=waiting_series())
 
 
 def _one_card(request: HttpRequest, work: Draft | ActionRequest, result: Outcome | Refusal) -> HttpResponse:

@@ -31,6 +31,7 @@ _GATHERING = timedelta(minutes=1)
 _WHY_HELD: dict[str, str] = {
     Draft.HoldCause.LATE: "it missed its time",
     Draft.HoldCause.UNREACHABLE: "Postdesk could not get it to {network}",
+    Draft.HoldCause.REFUSED: "a check stopped this occurrence of its series",
     Draft.HoldCause.DELETED: "the post that it follows was deleted",
     Draft.HoldCause.FLAGGED: "{network} took it for automated posting",
 }

@@ -54,6 +54,7 @@ def clear_flag(actor: Actor, account_id: int, only: Cause | None = None) -> None
         SideBreaker.objects.filter(account=account).delete()
         audit.record(actor, "resume_account", account)
         account.requests.filter(state=RequestState.APPROVED).update(wake_at=timezone.now())
+        account.series.filter(wake_at__isnull=False).update(wake_at=timezone.now())
         account.drafts.filter(state=State.HELD, hold_cause=Draft.HoldCause.PAUSED).update(
             wake_at=timezone.now()
         )

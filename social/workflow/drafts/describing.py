@@ -84,6 +84,7 @@ def _draft(draft: Draft, content: Content, context: Context, repeated: list[str]
         "review": draft.veto == VetoCause.REVIEW_ASKED,
         "changes_requested": draft.changes_requested,
         "tags": draft.tags,
+        "series_id": draft.series_id,
         "reply_to": draft.reply_to or None,
         "quote_tweet_id": draft.quote_of or None,
         "sensitive": draft.sensitive,

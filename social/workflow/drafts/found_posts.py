@@ -10,6 +10,7 @@ from social.contract.errors import Code, PostdeskError
 from social.contract.records import Post
 from social.kernel.matching import likeness
 from social.models import Account, Draft, FoundPost
+from social.workflow.drafts import occurrences
 
 # X does not say which file a picture was, so one without words would block all others for good.
 WORDLESS_FOR = timedelta(days=7)
@@ -21,6 +22,7 @@ def remember(account: Account, posts: Iterable[Post]) -> None:
             account=account,
             post_id=post.id,
             reply_to=post.reply_to,
+            posted_at=post.created_at,
             likeness=likeness(
                 post.text,
                 is_reply=bool(post.reply_to),
@@ -40,6 +42,7 @@ def refusals(account: Account, content: Content, draft: Draft | None) -> list[Po
     found = FoundPost.objects.filter(account=account)
     if not found.exists():
         return []
+    found = occurrences.may_have_posted(draft, found)
     if not any(part.text.strip() for part in content.parts):
         found = found.filter(found_at__gt=timezone.now() - WORDLESS_FOR)
     sent = [part.tweet_id for part in draft.parts.exclude(tweet_id="")] if draft and draft.begun else []

@@ -13,6 +13,7 @@ from social.contract.networks import Can
 from social.contract.states import STOPPED, UNDER_WAY, State
 from social.contract.times import in_words
 from social.models import Attempt, Draft, Part
+from social.workflow.drafts.occurrences import are_siblings
 
 RECENT = timedelta(minutes=10)
 NEAR = timedelta(hours=24)
@@ -90,6 +91,8 @@ def attempt_in_doubt(candidate: Candidate) -> Attempt | None:
     reworded = Q(draft=draft, part=None) if draft else Q()
     same = unanswered.alias(words=_ITS_WORDS).filter(Q(words__in=candidate.part_hashes) | reworded)
     for attempt in same.order_by("-outcome", "pk"):  # those still to be settled come first
+        if attempt.draft != draft and are_siblings(draft, attempt.draft):
+            continue
         if attempt.outcome == Outcome.OPEN:
             # While its sender is alive the answer is on its way, and threads may well share a part.
             stands = attempt.draft.wake_at is None or attempt.draft.wake_at <= timezone.now()
@@ -134,6 +137,7 @@ def twin_of(candidate: Candidate) -> Draft | None:
     )
     same = Draft.objects.filter(out_or_on_its_way, words_hash=candidate.words_hash)
     others = (other for other in same if other.account_id == candidate.account_id and other != draft)
+    others = (other for other in others if not are_siblings(draft, other))
     return next((other for other in others if _too_close(candidate, other, now)), None)
 
 
@@ -174,11 +178,13 @@ def warnings(drafts: Sequence[Draft]) -> list[list[str]]:
         Q(state__in=UNDER_WAY) | recent, words_hash__in={draft.words_hash for draft in drafts}
     )
     alike: dict[tuple[int, str], list[Draft]] = {}
-    for other in same.only("account", "words_hash", "state", "published_at", "due_at").order_by("-pk"):
+    needed = ("account", "words_hash", "state", "published_at", "due_at", "series", "series_day")
+    for other in same.only(*needed).order_by("-pk"):
         alike.setdefault((other.account_id, other.words_hash), []).append(other)
     found = []
     for draft in drafts:
         others = (each for each in alike.get((draft.account_id, draft.words_hash), ()) if each != draft)
+        others = (each for each in others if not are_siblings(draft, each))
         found.append([_warning(draft, twin)] if (twin := next(others, None)) else [])
     return found
 

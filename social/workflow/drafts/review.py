@@ -15,7 +15,7 @@ from social.contract.policy import Effect
 from social.contract.states import MOVES, STOPPED, WAITING_TO_GO, Approval, State
 from social.contract.vetoes import VetoCause
 from social.kernel.memo import remembering
-from social.models import Attempt, Draft, PolicyRule
+from social.models import Attempt, Draft, PolicyRule, Series
 from social.workflow.core import alerts, audit
 from social.workflow.core.authorship import (
     approval_reason,
@@ -26,7 +26,16 @@ from social.workflow.core.authorship import (
     with_handler,
     writer_gone,
 )
-from social.workflow.drafts import comments, preflight, repeats, storage, timing, verdicts, vetoes
+from social.workflow.drafts import (
+    comments,
+    occurrences,
+    preflight,
+    repeats,
+    storage,
+    timing,
+    verdicts,
+    vetoes,
+)
 from social.workflow.drafts.moves import (
     NOT_APPROVED,
     amend,
@@ -178,6 +187,8 @@ def to_pending(
         step=step,
     )
     alerts.about_review(actor, draft)
+    if draft.series_id:  # the reason may concern the whole series
+        occurrences.wake(Series.objects.filter(pk=draft.series_id))
 
 
 def review_token(draft: Draft) -> str:
@@ -340,4 +351,7 @@ def _keeps_its_hour(draft: Draft) -> bool:
 
 def recheck_writers(draft: Draft) -> bool:
     """The quick check before sending, since a user can also be removed where Postdesk does not see it."""
+    if why := occurrences.why_not_send(draft):
+        to_pending(system("policy"), draft, storage.load(draft), why)
+        return True
     return not draft.reviewed and bool(writer_gone(system("policy"), draft)) and recheck_draft(draft)

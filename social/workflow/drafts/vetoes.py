@@ -36,7 +36,14 @@ def of_each_post(content: Content) -> set[str]:
 def turn_down(draft: Draft) -> None:
     """From now on this draft waits whatever it says, and this content waits in whatever draft."""
     amend(draft, turned_down=True)
-    _store(draft, {draft.words_hash}, VetoCause.TURNED_DOWN)
+    if not draft.has_series_words:  # that is a no to one date, not to the words
+        _store(draft, {draft.words_hash}, VetoCause.TURNED_DOWN)
+
+
+def keep_words(account_id: int, contents: list[Content], cause: VetoCause) -> None:
+    """For a series: from now on each of these contents waits in whatever draft."""
+    digests = {words_hash(content) for content in contents}
+    _store(Draft(account_id=account_id), digests, cause)
 
 
 def keep_for_review(draft: Draft, content: Content, cause: VetoCause) -> None:

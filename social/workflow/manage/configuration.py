@@ -15,12 +15,13 @@ from django.db import IntegrityError, models, transaction
 from social.contract.actors import Actor, ActorKind, Right
 from social.contract.errors import Code, PostdeskError, forbidden, invalid
 from social.contract.states import UNDER_WAY
-from social.models import Account, Agent, Alert, Draft, PolicyRule, Price, SensitiveTerm, Slot
+from social.models import Account, Agent, Alert, Draft, PolicyRule, Price, SensitiveTerm, Series, Slot
 from social.workflow.accounts import connections
 from social.workflow.core import alert_delivery, audit
 from social.workflow.core.alert_delivery import deliver
 from social.workflow.core.authorship import changed_by
 from social.workflow.delivery import holds
+from social.workflow.drafts import occurrences
 from social.workflow.drafts.review import recheck
 
 _MOST_SHOWN = 300
@@ -161,6 +162,8 @@ def _refuse_own_lockout(actor: Actor, row: models.Model) -> None:
 
 
 def _recheck_after(row: models.Model) -> int:
+    if isinstance(row, Account | Agent | User | Group | PolicyRule | SensitiveTerm):
+        occurrences.wake(Series.objects.all())
     if isinstance(row, Account):
         return recheck(row.drafts.all())
     if isinstance(row, Agent):

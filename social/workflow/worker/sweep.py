@@ -12,13 +12,14 @@ from django_q.tasks import async_task
 from social.contract.actors import system
 from social.contract.auth import AuthMode
 from social.contract.states import RequestState, State
-from social.models import Account, ActionRequest, Alert, Draft
+from social.models import Account, ActionRequest, Alert, Draft, Series
 from social.workflow.action_requests import performing
 from social.workflow.core import alert_delivery, heartbeat
 from social.workflow.core.locks import DATABASE_FAULTS, Busy, account_if_free, after, lease_end
 from social.workflow.delivery import claims, holds, lanes, settling
 from social.workflow.drafts.moves import Moved, move
 from social.workflow.gateway import environment
+from social.workflow.series import making
 from social.workflow.worker import tasks
 from social.workflow.worker.upload_slots import UploadSlots, must_upload
 
@@ -42,6 +43,7 @@ def anything_due() -> bool:
         Draft.objects.filter(prepare_at__lte=now),
         ActionRequest.objects.filter(wake_at__lte=now),
         Alert.objects.filter(wake_at__lte=now),
+        Series.objects.filter(wake_at__lte=now),
     )
     return drafts.union(*(rows.values("pk") for rows in others), all=True).exists()
 
@@ -81,6 +83,8 @@ class _Sweep:
             with _alone(request), account_if_free(request.account_id):
                 self._wake_request(request)
         self._alerts()
+        if series_ids := making.take_due(_BATCH):  # last, and as one task, so that posts go first
+            self._enqueue(tasks.top_up_series, *series_ids)
 
     def _enqueue(self, task: Callable[..., None], *ids: int) -> None:
         async_task(task_name(task), *ids, broker=self.broker)

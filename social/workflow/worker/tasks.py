@@ -14,6 +14,7 @@ from social.workflow.core import alert_delivery
 from social.workflow.delivery import sending, settling, upload_ahead
 from social.workflow.gateway import environment
 from social.workflow.restore import timeline_check
+from social.workflow.series import making
 from social.workflow.worker import reminders
 
 
@@ -43,6 +44,10 @@ def perform_request(account_id: int, request_id: int) -> None:
 
 def deliver_alerts(*alert_ids: int) -> None:
     alert_delivery.deliver(alert_ids)
+
+
+def top_up_series(*series_ids: int) -> None:
+    making.top_up_all(series_ids)
 
 
 def write_heartbeat() -> None:
