@@ -26,6 +26,7 @@ from social.models.operations import (
     Stamp,
 )
 from social.models.requests import ActionRequest
+from social.models.series import Series
 from social.models.sign_in import Authenticator, TwoStepRequirement
 
 __all__ = [
@@ -71,6 +72,7 @@ __all__ = [
     "SavedForm",
     "SeenPost",
     "SensitiveTerm",
+    "Series",
     "SideBreaker",
     "Slot",
     "Stamp",
