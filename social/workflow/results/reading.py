@@ -1,6 +1,6 @@
 """Finds published parts on X by the cheapest read, with their clicks where X gives them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -9,7 +9,7 @@ from functools import cached_property
 from http import HTTPStatus
 from itertools import groupby
 
-from django.db.models import F, QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from social.contract.actors import Actor
@@ -17,7 +17,7 @@ from social.contract.endpoints import POSTS_LOOKUP, TIMELINE, Endpoint
 from social.contract.faults import Fault, ProviderError
 from social.contract.prices import Item, Prices
 from social.contract.records import Page, Paging, Post
-from social.models import Account, Part
+from social.models import Account, Draft, Part
 from social.provider.protocols import ClickReader, Provider, Reader
 from social.workflow.gateway import calls, spend
 
@@ -30,9 +30,14 @@ _REFUSALS = (Fault.INVALID, Fault.FORBIDDEN, Fault.REFUSED, Fault.TARGET_NOT_VIS
 
 
 def published_since(account: Account, since: datetime) -> QuerySet[Part]:
-    # The sum hides the account's index, with which SQLite would walk all of its drafts and not just these.
-    recent = Part.objects.filter(published_at__range=(since, timezone.now())).order_by()
-    return recent.alias(owner=F("draft__account_id") + 0).filter(owner=account.pk)
+    return published_by([account], since, timezone.now())
+
+
+def published_by(accounts: Sequence[Account], since: datetime, until: datetime) -> QuerySet[Part]:
+    # A subquery makes both databases start from these parts. Given a join, they walk every draft instead.
+    owner = Subquery(Draft.with_staged.filter(pk=OuterRef("draft_id")).values("account_id"))
+    recent = Part.objects.filter(published_at__range=(since, until)).order_by()
+    return recent.alias(owner=owner).filter(owner__in=[account.pk for account in accounts])
 
 
 def most_cost(account: Account, posts: int, prices: Prices) -> Decimal:

@@ -4,10 +4,12 @@ from decimal import Decimal
 
 from mcp_bridge.schemas import listing
 from mcp_bridge.tools.results import TOOLS
+from social.models import Agent
 from social.workflow.results import fetching
 from tests.support.drafts import configure, later
 from tests.support.mcp import McpAgent
 from tests.support.plans import published
+from tests.support.results import posted, real, with_a_good_hour
 
 
 def test_figures_count_on_the_day_and_hour_of_posting_in_the_accounts_zone(
@@ -59,7 +61,7 @@ def test_an_account_with_no_posts_has_empty_results(sandbox):
 
 
 def test_the_tool_is_small_and_hidden_from_the_lowest_profile(db):
-    assert len(json.dumps(listing(TOOLS[0]))) < 700
+    assert len(json.dumps(listing(TOOLS[0]))) < 900
     assert "get_results" not in McpAgent(profile="readonly").tool_names()
 
 
@@ -84,3 +86,33 @@ def test_a_refresh_is_bound_by_the_budget(author, account, x):
     configure(account, monthly_budget=Decimal("0.001"))
     assert "budget_exceeded" in json.dumps(McpAgent().call("get_results", refresh=True))
     assert x.requests == []
+
+
+def test_by_compares_the_agents_real_accounts_and_no_others(clock, account, sandbox):
+    sky, hidden = real("bluesky", "a.bsky.example"), real("bluesky", "b.bsky.example")
+    for each in (account, sky, hidden, sandbox):
+        posted(each, later(days=-1), tags=[each.handle], likes=6)
+    posted(sky, later(days=-40), likes=4)
+    Agent.objects.create(name="some", all_accounts=False).accounts.set([account, sky, sandbox])
+    bot = McpAgent("some")
+    data = bot.data("get_results", by="network")
+    assert (data["accounts"], data["totals"]["posts"]) == ([account.handle, sky.handle], 2)
+    row = data["rows"][1]
+    assert (row["name"], row["impressions"]) == ("Bluesky", None)
+    assert row["likes"] == {
+        "now": {"total": 6, "posts": 1, "average": 6},
+        "before": {"total": 4, "posts": 1, "average": 4},
+        "change_percent": 50,
+    }
+    assert hidden.handle not in json.dumps(bot.data("get_results", by="tag"))
+    assert "permission_denied" in json.dumps(bot.call("get_results", by="tag", account=hidden.handle))
+    assert bot.call("get_results", by="tag", account=sandbox.handle)["meta"]["sandbox"] is True
+    assert bot.data("get_results", account=sky.handle)["totals"]["impressions"] is None
+    assert "Pass `account`" in json.dumps(bot.call("get_results", by="tag", refresh=True))
+
+
+def test_best_hours_come_only_when_asked_for(clock, sandbox):
+    with_a_good_hour(sandbox)
+    plain, more = McpAgent().data("get_results"), McpAgent().data("get_results", best_hours=True)
+    assert more.pop("best_hours")["slots"] == ["Tuesday 09:00", "Thursday 09:00"]
+    assert more == plain
