@@ -51,7 +51,7 @@ def revoke(request: HttpRequest, address_id: int) -> HttpResponse:
 def icalendar(request: HttpRequest) -> HttpResponse:
     if not (reader := calendar_addresses.reader(request.GET.get("token", ""))):
         return HttpResponseNotFound(
-            "This address is revoked or mistyped, or its owner has lost access. Make a new one under Calendar.\n",
+            "This address is revoked or mistyped, or its owner has lost access. Make a new one.\n",
             content_type="text/plain; charset=utf-8",
         )
     from social.workflow.drafts import calendar_file

@@ -42,7 +42,7 @@ class Figure:
 
     @property
     def average_text(self) -> str:
-        some = f", on {self.posts:,} of {self.published:,}" if self.posts < self.published else ""
+        some = f" ({self.posts:,}\xa0of\xa0{self.published:,}\xa0posts)" if self.posts < self.published else ""
         return f"{self.average:,.1f}".removesuffix(".0") + f" a post{some}"
 
 

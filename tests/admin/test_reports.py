@@ -48,7 +48,7 @@ def test_the_csv_is_the_pages_table_and_text_stays_text(desk, account, sandbox):
     shown = [re.findall(r"<strong>([\d,]+)", each) for each in page.split('<th scope="row">')[1:]]
     totals = ("posts", "impressions", "likes", "reposts", "replies")
     assert shown == [[f"{int(row[key]):,}" for key in totals if row[key]] for row in rows]
-    for expected in ("&lt;b&gt;", "-25%", "1,500 a post, on 1 of 2", "Sandboxes are left out"):
+    for expected in ("&lt;b&gt;", "-25%", "1,500 a post (1\xa0of\xa02\xa0posts)", "Sandboxes are left out"):
         assert expected in page
 
 

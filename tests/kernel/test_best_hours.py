@@ -1,11 +1,11 @@
 import random
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from social.kernel.best_hours import judge
 
-START = datetime(2027, 1, 4)
+START = datetime(2027, 1, 4, tzinfo=UTC)
 HOURS = (8, 9, 12, 15, 18, 21)
 
 

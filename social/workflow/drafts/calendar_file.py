@@ -42,17 +42,20 @@ def write(actor: Actor, accounts: Sequence[Account], name: str) -> bytes:
 
 def _event(entry: calendar.Entry, names: dict[int, str]) -> Event:
     draft = entry.draft
-    url, account = review_url("draft", draft.pk), names[draft.account_id]
+    members = getattr(entry, "members", [draft])
+    # The draft that stands for a group changes with their states, so the oldest gives the event its identity.
+    oldest, changed_at = min(members, key=lambda each: each.pk), max(each.updated_at for each in members)
+    url, account = review_url("draft", draft.pk), ", ".join(names[each.account_id] for each in members)
     start = (draft.due_at or draft.created_at).astimezone(UTC)
     words = " ".join(entry.excerpt.split()) or "(no text)"
     state = "" if draft.state in WAITING_TO_GO else f"[{draft.state.capitalize()}] "
     # The time of writing tells it from another installation's draft with that number.
-    event = _new(f"draft-{draft.pk}-{draft.created_at.timestamp():.0f}", draft.updated_at, url)
+    event = _new(f"draft-{oldest.pk}-{oldest.created_at.timestamp():.0f}", changed_at, url)
     event.add("dtstart", start)
     event.add("dtend", start + _LENGTH)
-    event.add("last-modified", draft.updated_at.astimezone(UTC))
+    event.add("last-modified", changed_at.astimezone(UTC))
     # Some apps take a change only with a higher number.
-    event.add("sequence", max(0, int((draft.updated_at - draft.created_at).total_seconds())))
+    event.add("sequence", max(0, int((changed_at - oldest.created_at).total_seconds())))
     event.add("status", "CONFIRMED" if draft.state in _SURE else "TENTATIVE")
     event.add("summary", _text(f"{state}{account}: {words}"))
     event.add("description", _text(f"{draft} is {draft.state}.\n{url}"))
