@@ -32,6 +32,9 @@ TWITTER_CLIENT_ID: str = env.text("TWITTER_CLIENT_ID")
 TWITTER_CLIENT_SECRET: str = env.text("TWITTER_CLIENT_SECRET")
 POSTDESK_X_API_URL: str = env.url("POSTDESK_X_API_URL", "https://api.x.com").rstrip("/")
 POSTDESK_X_AUTHORIZE_URL: str = env.url("POSTDESK_X_AUTHORIZE_URL", "https://x.com/i/oauth2/authorize")
+POSTDESK_BLUESKY_URL: str = env.url("POSTDESK_BLUESKY_URL", "https://bsky.social").rstrip("/")
+POSTDESK_BLUESKY_PLC_URL: str = env.url("POSTDESK_BLUESKY_PLC_URL", "https://plc.directory").rstrip("/")
+POSTDESK_BLUESKY_VIDEO_URL: str = env.url("POSTDESK_BLUESKY_VIDEO_URL", "https://video.bsky.app").rstrip("/")
 
 POSTDESK_TIME_ZONE: str = env.time_zone("POSTDESK_TIME_ZONE")
 POSTDESK_REVIEW_MODE: str = env.choice("POSTDESK_REVIEW_MODE", ["standard", "all"])
@@ -56,6 +59,7 @@ POSTDESK_MEDIA_ROOTS: list[Path] = env.paths("POSTDESK_MEDIA_ROOTS")
 POSTDESK_MEDIA_QUOTA_GB: float = env.number("POSTDESK_MEDIA_QUOTA_GB", 20)
 POSTDESK_ALLOW_PRIVATE_URLS: bool = env.flag("POSTDESK_ALLOW_PRIVATE_URLS", False)
 
+POSTDESK_METRICS_TOKEN: str = env.text("POSTDESK_METRICS_TOKEN")
 POSTDESK_ALERT_WEBHOOK: str = env.url("POSTDESK_ALERT_WEBHOOK")
 POSTDESK_ALERT_URLS: list[str] = env.text("POSTDESK_ALERT_URLS").replace(",", " ").split()
 POSTDESK_ALERT_EMAILS: list[str] = env.email_addresses("POSTDESK_ALERT_EMAILS")
@@ -142,7 +146,7 @@ if _public.scheme == "https":
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = True
     SECURE_SSL_HOST = _public.netloc
-    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$"]  # monitors ask on loopback
     # Browsers' preload lists ask for a year, so this cannot bind the domain for longer than it says.
     SECURE_HSTS_SECONDS = 30 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
