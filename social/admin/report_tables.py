@@ -1,12 +1,9 @@
 """A report's rows for the page and for a spreadsheet. Both are written from `tables`, so they agree."""
 
-import codecs
-import csv
-import io
 from dataclasses import dataclass
 
 from social.contract.results import METRICS
-from social.kernel.formulas import guard
+from social.workflow import exports
 from social.workflow.results.report import Report, Row
 from social.workflow.results.tally import Tally
 
@@ -42,8 +39,9 @@ class Figure:
 
     @property
     def average_text(self) -> str:
-        some = f" ({self.posts:,}\xa0of\xa0{self.published:,}\xa0posts)" if self.posts < self.published else ""
-        return f"{self.average:,.1f}".removesuffix(".0") + f" a post{some}"
+        text = f"{self.average:,.1f}".removesuffix(".0") + " a post"
+        some = f"({self.posts:,} of {self.published:,} posts)".replace(" ", "\N{NO-BREAK SPACE}")
+        return f"{text} {some}" if self.posts < self.published else text
 
 
 @dataclass(frozen=True)
@@ -74,18 +72,16 @@ def tables(report: Report) -> dict[str, list[Line]]:
 
 def as_csv(report: Report) -> bytes:
     """A figure that is not known is an empty cell."""
-    text, common = io.StringIO(), (report.sandbox, report.since, report.since_before)
-    # Quoting everything also keeps a spreadsheet that splits at semicolons from finding a formula.
-    writer = csv.writer(text, quoting=csv.QUOTE_ALL)
-    writer.writerow(_COLUMNS)
+    records, common = [], (report.sandbox, report.since, report.since_before)
     for by, lines in tables(report).items():
         for line in lines:
             row, figures = line.row, []
             for cell in line.cells:
                 figures += [*_numbers(cell.now), *_numbers(cell.before), cell.change]
-            names = (by, guard(line.name), row.account.net.label if row.account else "")
-            writer.writerow((*names, *common, row.now.published, row.before.published, *figures))
-    return codecs.BOM_UTF8 + text.getvalue().encode()  # without it, Excel reads Windows-1252
+            names = (by, line.name, row.account.net.label if row.account else "")
+            values = (*names, *common, row.now.published, row.before.published, *figures)
+            records.append(dict(zip(_COLUMNS, values, strict=True)))
+    return b"".join(exports.as_file(exports.Format.CSV, exports.table(_COLUMNS, records)))
 
 
 def _line(by: str, row: Row) -> Line:
