@@ -7,6 +7,7 @@ from django.views.generic import RedirectView
 
 from social.admin import (
     calendar,
+    calendar_addresses,
     exports,
     feeds,
     health,
@@ -37,6 +38,7 @@ from social.admin.setup.ready_rules import add as add_ready_rule
 from social.admin.setup.rule_reach import reach as rule_reach
 from social.admin.site import Route, site
 from social.models import Account, Agent, Alert, MediaUpload, PolicyRule, Price, SensitiveTerm
+from social.workflow.manage.calendar_addresses import ICALENDAR_PATH
 from social.workflow.manage.consent import CALLBACK_PATH
 
 ANY_STAFF = ""
@@ -53,7 +55,11 @@ site.routes = [
     Route("review/", review.review, "review", APPROVE),
     Route("calendar/", calendar.page, "calendar", READ),
     Route("calendar/move/", calendar.move, "calendar_move", EDIT),
+    Route("calendar/addresses/", calendar_addresses.page, "calendar_addresses", READ),
+    Route("calendar/addresses/<int:address_id>/revoke/", calendar_addresses.revoke, "calendar_revoke", READ),
     Route("results/", results.results, "results", "social.view_result"),
+    Route("results/csv/", results.download, "results_csv", "social.view_result"),
+    Route("results/<int:account_id>/slots/", results.add_slots, "results_slots", MANAGE),
     # Drafts
     Route("social/draft/", draft_list.draft_list, "social_draft_changelist", READ),
     Route("social/draft/<int:draft_id>/change/", details.draft_page, "social_draft_change", READ),
@@ -191,5 +197,6 @@ urlpatterns = [
     path("healthz", health.healthz),
     path("metrics", health.metrics),
     path(CALLBACK_PATH.removeprefix("/"), connect.callback),
+    path(ICALENDAR_PATH.removeprefix("/"), calendar_addresses.icalendar),
     path("admin/", site.urls),
 ]

@@ -2,6 +2,7 @@ from social.models.accounts import Account, Credential, KeyBinding, Slot, TokenS
 from social.models.alert_channels import AlertChannel
 from social.models.audit import AuditLog
 from social.models.billing import BilledItem
+from social.models.calendars import CalendarAddress
 from social.models.comments import Comment
 from social.models.composer import Autosave, AutosavedFile, SavedForm
 from social.models.connections import Connection, RecentRefresh, RecentRegistration
@@ -42,6 +43,7 @@ __all__ = [
     "AutosavedFile",
     "BilledItem",
     "Breaker",
+    "CalendarAddress",
     "Charge",
     "ColumnMapping",
     "Comment",

@@ -91,6 +91,11 @@ def audit_log(
     return _json(records) if form is Format.JSON else _csv(columns, records)
 
 
+def table(columns: Sequence[str], records: list[Record]) -> Iterator[str]:
+    """Any other records as CSV."""
+    return _csv(columns, [records])
+
+
 def as_file(form: Format, pieces: Iterator[str]) -> Iterator[bytes]:
     if form is Format.CSV:
         yield codecs.BOM_UTF8  # without it, Excel reads the file as Windows-1252

@@ -38,6 +38,7 @@ AUTHOR = [
         "composer_*",
         "calendar*",
         "results",
+        "results_csv",
         "media_*",
         "import_*",
         "export_drafts",

@@ -55,6 +55,7 @@ MAY_TEST_FOR_THE_SANDBOX = {
     "social/workflow/imports/preview.py",
     "social/workflow/install/live_check.py",
     "social/workflow/manage/connection_check.py",
+    "social/workflow/results/report.py",
 }
 
 

@@ -9,6 +9,7 @@ from django.contrib.sessions.models import Session
 from django.utils import timezone
 
 from social.workflow.accounts import connections
+from social.workflow.manage import calendar_addresses
 
 
 def end_if_access_changes(instance: User, update_fields: Collection[str] | None, **kwargs: Any) -> None:
@@ -18,6 +19,7 @@ def end_if_access_changes(instance: User, update_fields: Collection[str] | None,
     if instance.pk and values and User.objects.filter(pk=instance.pk).exclude(**values).exists():
         end_all(instance)
         connections.end_allowed_by(instance)
+        calendar_addresses.revoke_all_of(instance)
 
 
 def end_all(user: User, *, keep: str | None = None) -> None:
