@@ -41,6 +41,7 @@ AUTHOR = [
         "series*",
         "calendar*",
         "results",
+        "results_csv",
         "media_*",
         "import_*",
         "export_drafts",
