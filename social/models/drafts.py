@@ -71,6 +71,10 @@ class Draft(Submission):
 
     account = models.ForeignKey(Account, models.PROTECT, related_name="drafts")
     state = models.CharField(max_length=12, choices=choices(State), default=State.DRAFT.value)
+    # Shared by the drafts that were written once for several accounts.
+    group = models.CharField(max_length=32, blank=True, default="")
+    # It is pending only because its own sending was delayed, so the rest of its group goes on.
+    waits_alone = models.BooleanField(default=False)
 
     reply_to = models.CharField(max_length=MAX_TARGET, blank=True)
     quote_of = models.CharField(max_length=MAX_TARGET, blank=True)
@@ -152,6 +156,9 @@ class Draft(Submission):
             ),
             models.UniqueConstraint(
                 fields=["account", "import_key"], condition=Q(import_key__gt=""), name="one_draft_a_row"
+            ),
+            models.UniqueConstraint(
+                fields=["group", "account"], condition=Q(group__gt=""), name="one_member_an_account"
             ),
         ]
 

@@ -71,6 +71,14 @@ def of_batch(keys: Sequence[Key]) -> list[Key]:
     return [Key(f"{stem}\n{index}" if index else value, whole) for index in range(len(keys))]
 
 
+def of_group(keys: Sequence[Key]) -> list[Key]:
+    """From the key that each would have alone. Every account gets one that hashes the whole group."""
+    if len(keys) == 1 or not keys[0].value:
+        return list(keys)
+    whole = hashlib.sha256(repr(sorted(key.arguments_hash for key in keys)).encode()).hexdigest()
+    return [Key(key.value, whole) for key in keys]
+
+
 def earlier_batch(actor: Actor, account_id: int, keys: Sequence[Key]) -> list[Draft]:
     """The first call's drafts, in their order. Hold the account's lock."""
     if keys[0].earlier_draft(actor, account_id) is None:

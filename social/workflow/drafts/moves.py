@@ -1,7 +1,7 @@
 """The one function that changes a draft's state, and the locks that verbs take first."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from django.utils import timezone
@@ -9,10 +9,11 @@ from django.utils import timezone
 from social.contract.actors import Actor, Right
 from social.contract.errors import Code, PostdeskError, forbidden, invalid
 from social.contract.states import MOVES, STOPPED, TURNED_DOWN, WAITING_TO_GO, State
-from social.models import Draft, Part
+from social.models import Account, Draft, Part
 from social.workflow.core import audit, events
 from social.workflow.core.authorship import may_change
 from social.workflow.core.locks import locked_account
+from social.workflow.drafts import siblings
 
 NOT_APPROVED: dict[str, Any] = {"approved_hash": "", "approved_by": "", "reviewed": False}
 NOTHING_RESERVED: dict[str, Any] = {"reserved": 0, "reserved_posts": 0}
@@ -23,6 +24,7 @@ _OF_ONE_STATE = {
     "hold_cause": "",
     "looks": 0,
     "changes_requested": False,
+    "waits_alone": False,
 }
 
 _HINTS: dict[str, str] = {
@@ -115,6 +117,26 @@ def locked_draft(account_id: int, draft_id: int) -> Iterator[Draft]:
         yield draft
 
 
+@contextmanager
+def locked_accounts(account_ids: Iterable[int]) -> Iterator[dict[int, Account]]:
+    """Always by rising id, so that two verbs cannot each wait for the other. Hold no other lock yet."""
+    with ExitStack() as stack:
+        yield {pk: stack.enter_context(locked_account(pk)) for pk in sorted(set(account_ids))}
+
+
+@contextmanager
+def locked_with_group(seen: Draft, also: Iterable[int] = ()) -> Iterator[Draft]:
+    """As `locked_draft`, with the rest of its group and their accounts, and the accounts in `also`."""
+    wanted = {seen.account_id, *also, *(each.account_id for each in siblings.of(seen))}
+    with locked_accounts(wanted) as accounts:
+        draft = Draft.objects.select_for_update(no_key=True).get(pk=seen.pk)
+        draft.account = accounts[draft.account_id]
+        members = siblings.in_groups([draft.group]).select_for_update(no_key=True)
+        if draft.group and not wanted.issuperset(members.values_list("account", flat=True)):
+            raise invalid(f"An account was added to the group of {draft} just now. Read it again.")
+        yield draft
+
+
 def visible_draft(actor: Actor, draft_id: int) -> Draft:
     actor.require(Right.READ_PRIVATE)
     draft = Draft.objects.select_related("account").filter(pk=draft_id).first()
@@ -125,14 +147,14 @@ def visible_draft(actor: Actor, draft_id: int) -> Draft:
 
 
 @contextmanager
-def changing(actor: Actor, draft_id: int, verb: str) -> Iterator[Draft]:
-    """Opens a person's or an agent's verb: checks that the draft is theirs to change, and locks it."""
+def changing(actor: Actor, draft_id: int, verb: str, *, also: Iterable[int] = ()) -> Iterator[Draft]:
+    """Opens a person's or an agent's verb: checks that the draft is theirs to change, and locks its group."""
     seen = visible_draft(actor, draft_id)
     with audit.recording_refusals(actor, verb, seen):
         actor.require(Right.WRITE)
         if not may_change(actor, seen):
             raise forbidden(f"{seen} is {seen.author}'s. Ask its author or a reviewer to change it.")
-        with locked_draft(seen.account_id, draft_id) as draft:
+        with locked_with_group(seen, also) as draft:
             yield draft
 
 

@@ -1,5 +1,9 @@
 """Setting a draft's time, and starting a stopped one again."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
 from django.utils import timezone
 
 from social.contract.actors import Actor
@@ -12,7 +16,7 @@ from social.models import Draft
 from social.workflow.core import audit
 from social.workflow.core.authorship import approval_reason, why_not_approve, with_handler
 from social.workflow.core.pauses import refuse_if_paused
-from social.workflow.drafts import review, storage, timing, verdicts
+from social.workflow.drafts import review, siblings, storage, timing, verdicts
 from social.workflow.drafts.moves import amend, cannot, changing, move
 from social.workflow.drafts.preflight import Findings
 
@@ -21,10 +25,15 @@ SCHEDULABLE = (State.DRAFT, State.PENDING, *WAITING_TO_GO, *STOPPED)
 
 @remembering()
 def schedule(actor: Actor, draft_id: int, when: timing.When, *, allow_repeat: bool = False) -> Draft:
-    """Sets the time and grants no approval. A held or failed draft is resumed for that time."""
+    """Sets the time and grants no approval. A held or failed draft is resumed for that time.
+
+    Those of its group that are yet to go move with it.
+    """
     review.check_ahead(actor, draft_id)
     with changing(actor, draft_id, "schedule") as draft:
-        _schedule(actor, draft, when, allow_repeat=allow_repeat)
+        _schedule_all(
+            actor, draft, siblings.to_change(actor, draft, SCHEDULABLE), when, allow_repeat=allow_repeat
+        )
         return draft
 
 
@@ -37,7 +46,9 @@ def resume(actor: Actor, draft_id: int, *, seen: str = "", allow_repeat: bool = 
             raise cannot(draft, "resumed")
         review.require_unchanged(draft, seen)
         refuse_if_paused(draft.account)
+        siblings.to_change(actor, draft)
         _resume(actor, draft, earlier, allow_repeat=allow_repeat)
+        review.keep_together(draft)
         return draft
 
 
@@ -53,29 +64,47 @@ def publish_now(
     """Approves it if the actor may, and otherwise submits it. The worker sends it."""
     earlier = earlier or review.check_ahead(actor, draft_id)
     with changing(actor, draft_id, "publish_now") as draft:
-        refuse_if_paused(draft.account)
-        if draft.state in (State.DRAFT, State.PENDING, *STOPPED):
-            if actor.is_staff and not why_not_approve(actor, draft.account, draft):
-                return review.approve(
-                    actor, draft_id, seen=seen, when=timing.NOW, allow_repeat=allow_repeat, earlier=earlier
-                )
-        elif draft.state not in WAITING_TO_GO:
+        members = siblings.to_change(actor, draft, SCHEDULABLE)
+        for each in members:
+            refuse_if_paused(each.account)
+        if draft.state not in SCHEDULABLE:
             raise cannot(draft, "published now")
         review.require_unchanged(draft, seen)
-        _schedule(actor, draft, timing.NOW, allow_repeat=allow_repeat)
-        if draft.state == State.DRAFT:
-            review.route(
-                actor, draft, review.check(actor, draft, earlier, allow_repeat=allow_repeat), "submit"
+        approved = [each for each in members if each.state in WAITING_TO_GO]
+        rest = [each for each in members if each not in approved]
+        # What is approved already may be sent now without deciding on the others.
+        if draft in approved:
+            members, rest = approved, []
+        if rest and actor.is_staff and not any(why_not_approve(actor, each.account, each) for each in rest):
+            draft = review.approve(
+                actor, draft_id, when=timing.NOW, allow_repeat=allow_repeat, earlier=earlier
             )
+            if approved:
+                _schedule_all(actor, approved[0], approved, timing.NOW, allow_repeat=allow_repeat)
+            return draft
+        _schedule_all(actor, draft, members, timing.NOW, allow_repeat=allow_repeat)
+        if unsubmitted := [each for each in members if each.state == State.DRAFT]:
+            before = [earlier if each is draft else None for each in unsubmitted]
+            review.route_all(actor, unsubmitted, before, allow_repeat=allow_repeat)
         return draft
 
 
-def _schedule(actor: Actor, draft: Draft, when: timing.When, *, allow_repeat: bool) -> None:
+def _schedule_all(
+    actor: Actor, draft: Draft, members: Sequence[Draft], when: timing.When, *, allow_repeat: bool
+) -> None:
     if draft.state not in SCHEDULABLE:
         raise cannot(draft, "scheduled")
+    times, on_the_way = review.times_for(draft, members, when), replace(actor, tool="")
+    for each in members:
+        with siblings.naming(each.account, among=len(members)):
+            by = actor if each is members[-1] else on_the_way  # a tool call has one row of its own
+            _schedule(by, each, times[each.pk], allow_repeat=allow_repeat)
+    review.keep_together(draft, members)
+
+
+def _schedule(actor: Actor, draft: Draft, changes: dict[str, Any], *, allow_repeat: bool) -> None:
     content = storage.load(draft)
     was_due, judged_before = draft.due_at, verdicts.on_draft(actor, draft, content, draft.scheduled_for)
-    changes = timing.resolve(draft.account, when, draft.pk)
     moment = changes["scheduled_for"]
     amend(draft, editors=with_handler(draft, actor), **changes)
     audit.record(actor, "schedule", draft, note=f"For {iso_local(moment, draft.account.time_zone)}")
@@ -107,7 +136,7 @@ def _schedule(actor: Actor, draft: Draft, when: timing.When, *, allow_repeat: bo
 
 def _approve_or_ask(actor: Actor, draft: Draft, content: Content, reason: str) -> None:
     """Policy's approval no longer covers it, so it needs a person's."""
-    if why_not_approve(actor, draft.account, draft):
+    if why_not_approve(actor, draft.account, draft) or siblings.one_waits(draft):
         review.to_pending(actor, draft, content, reason)
         return
     amend(draft, **review.approval_fields(draft.content_hash, content, actor))

@@ -16,7 +16,7 @@ from social.kernel import policy
 from social.kernel.sensitivity import sensitive_reason
 from social.models import Account, Agent, Draft, PolicyRule, SensitiveTerm, Submission
 from social.workflow.core.authorship import writer_gone
-from social.workflow.drafts import vetoes
+from social.workflow.drafts import siblings, vetoes
 from social.workflow.reads import seen_posts
 
 
@@ -45,6 +45,7 @@ class Facts:
     proposals: tuple[policy.Proposal, ...]  # one for each source
     rules: tuple[policy.Rule, ...]
     terms: tuple[str, ...]
+    group_waits: bool = False  # another draft of its group is pending
 
     @classmethod
     def of(
@@ -73,7 +74,8 @@ class Facts:
         texts, sensitive = policy.texts_of(content), sensitive_reason(content, self.terms)
         proposals = (replace(each, texts=texts, sensitive=sensitive) for each in self.proposals)
         found = (policy.decide(proposal, self.rules) for proposal in proposals)
-        return max(found, key=lambda verdict: list(Effect).index(verdict.effect))
+        verdict = max(found, key=lambda verdict: list(Effect).index(verdict.effect))
+        return siblings.WAITS if self.group_waits and verdict.effect is Effect.ALLOW else verdict
 
     def denied_by(self, name: str, content: Content) -> bool:
         """Whether that deny rule matches, and no allow rule before it makes an exception."""
@@ -94,7 +96,7 @@ def facts_of_post(
     """`named` are the posts that the content replies to, quotes or links to."""
     own = seen_posts.own_among(account, named)
     parent = content.reply_to
-    return Facts.of(
+    facts = Facts.of(
         sources_of(actor, draft),
         account,
         when,
@@ -104,6 +106,7 @@ def facts_of_post(
         writer_gone=writer_gone(actor, draft) if draft else "",
         veto=vetoes.cause_of(account, content, draft, review=review),
     )
+    return replace(facts, group_waits=bool(draft and siblings.one_waits(draft)))
 
 
 def on_draft(actor: Actor, draft: Draft, content: Content, when: datetime | None) -> Verdict:

@@ -19,7 +19,7 @@ from social.models import Account, Draft, Part
 from social.workflow.core import audit
 from social.workflow.core.authorship import authored_by, is_author, may_change, with_editor
 from social.workflow.core.locks import locked_account
-from social.workflow.drafts import preflight, resolving, storage, tagging, timing, vetoes
+from social.workflow.drafts import preflight, resolving, siblings, storage, tagging, timing, vetoes
 from social.workflow.drafts import review as reviewing
 from social.workflow.drafts.idempotency import Key
 from social.workflow.drafts.moves import (
@@ -115,15 +115,20 @@ def prepare(
 
 def store(actor: Actor, account: Account, new: Prepared) -> Draft:
     """The second half, under the account's lock."""
-    content, submit = new.content, new.found is not None
     times = timing.resolve(account, new.when) if new.when else {}
-    fields = times | new.key.fields() | {"tag_lines": Draft.lines_of(new.tags)}
-    draft, _ = insert(actor, account, content, due_at=times.get("scheduled_for"), **fields)
-    why, parameters = "For review by staff." if new.review else "", audit.post_parameters(content)
-    audit.record(actor, "create", draft, note=why, parameters=parameters, step=submit)
-    reviewing.hand_in(actor, draft, content, review=new.review, note=new.note)
-    if submit:
+    draft = save(actor, account, new, step=new.found is not None, **times)
+    if new.found:
         reviewing.route(actor, draft, reviewing.check(actor, draft, new.found), "submit")
+    return draft
+
+
+def save(actor: Actor, account: Account, new: Prepared, *, step: bool, **fields: Any) -> Draft:
+    """Stores it with the time that `fields` give, and does not submit it."""
+    fields |= new.key.fields() | {"tag_lines": Draft.lines_of(new.tags)}
+    draft, _ = insert(actor, account, new.content, due_at=fields.get("scheduled_for"), **fields)
+    why, parameters = "For review by staff." if new.review else "", audit.post_parameters(new.content)
+    audit.record(actor, "create", draft, note=why, parameters=parameters, step=step)
+    reviewing.hand_in(actor, draft, new.content, review=new.review, note=new.note)
     return draft
 
 
@@ -145,6 +150,18 @@ def read_ahead(account: Account, content: Content, draft: Draft | None = None, *
         content = checked(account, content, draft, finished=finished)
         storage.hashes(account.pk, content)
         vetoes.of_each_post(content)
+
+
+def resolve_ahead(
+    actor: Actor, account: Account, content: Content, draft: Draft | None = None, *, finished: bool = True
+) -> Content:
+    """The look-ups, for a verb that is `remembering` and will save it under a lock."""
+    try:
+        content = checked(account, content, draft, finished=finished)
+    except PostdeskError:  # the refusal comes in its turn
+        return content
+    with audit.recording_refusals(actor, "edit" if draft else "create", draft or account):
+        return resolving.resolved(actor, account, content, draft and storage.load(draft))
 
 
 def insert(actor: Actor, account: Account, content: Content, **fields: Any) -> tuple[Draft, list[Part]]:
@@ -171,9 +188,7 @@ def edit(
     """
     seen = visible_draft(actor, draft_id)
     if may_change(actor, seen):
-        with suppress(PostdeskError):  # a refusal comes in its turn
-            content = checked(seen.account, content, seen, finished=finished)
-            content = resolving.resolved(actor, seen.account, content, storage.load(seen))
+        content = resolve_ahead(actor, seen.account, content, seen, finished=finished)
         read_ahead(seen.account, content, seen, finished=finished)
     with changing(actor, draft_id, "edit") as draft:
         content = checked(draft.account, content, draft, finished=finished)
@@ -184,6 +199,7 @@ def edit(
             raise EditConflict(draft)
         if not is_editable(draft):
             raise cannot(draft, "edited")
+        siblings.to_change(actor, draft)
         before = _replace_parts(draft, content)
         changes = (
             storage.content_fields(draft.account_id, content) | NOT_APPROVED | timing.on_reopening(draft)
