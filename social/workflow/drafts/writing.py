@@ -161,7 +161,7 @@ def resolve_ahead(
     except PostdeskError:  # the refusal comes in its turn
         return content
     with audit.recording_refusals(actor, "edit" if draft else "create", draft or account):
-        return resolving.resolved(actor, account, content, draft and storage.load(draft))
+        return resolving.resolved(actor, account, content, draft)
 
 
 def insert(actor: Actor, account: Account, content: Content, **fields: Any) -> tuple[Draft, list[Part]]:

@@ -1,4 +1,4 @@
-"""Turns a consent given at X into a connected account, and ends a connection."""
+"""Turns a consent given at X into a connected account, and ends a connection to any network."""
 
 import logging
 import time
@@ -24,6 +24,7 @@ from social.workflow.core import audit, pauses
 from social.workflow.core.locks import locked_account, retry_save
 from social.workflow.drafts.review import recheck
 from social.workflow.gateway import environment, providers, spend, tokens, vault
+from social.workflow.gateway.networks import connector
 from social.workflow.manage import lost_grants, pausing
 from social.workflow.manage.connection_terms import Terms
 from social.workflow.manage.consent import LIFETIME_MINUTES, Handshake
@@ -79,17 +80,22 @@ def connect(actor: Actor, handshake: Handshake, code: str, *, refusal: str = "")
     return Connected(account, withheld, moved, meant if mistaken else None, before)
 
 
+def can_disconnect(account: Account) -> bool:
+    return account.auth_mode in (AuthMode.OAUTH2, AuthMode.TOKEN)
+
+
 def disconnect(actor: Actor, account_id: int) -> str:
-    """Forgets the tokens, whatever X says. Returns why X could not revoke them, or nothing."""
+    """Forgets the tokens, whatever the network says. Returns why they could not be revoked, or nothing."""
     actor.require(Right.MANAGE, account_id)
     with locked_account(account_id) as account:
         credential = Credential.objects.filter(account=account).first()
         if credential is None:
-            raise invalid(f"{account} has no OAuth 2.0 connection to end.")
+            raise invalid(f"{account} has no stored connection to end.")
         account.scopes.all().delete()
         lost_grants.forget(actor, account, f"That was {actor.name}'s choice.")
     try:
-        problem = providers.revoke(*map(vault.unseal, (credential.refresh_token, credential.access_token)))
+        held = map(vault.unseal, (credential.refresh_token, credential.access_token, credential.secret))
+        problem = connector(account).revoke(account, *held)
     except PostdeskError as error:
         problem = error.message
     audit.record(actor, "revoke", account, note=problem, error_code=Code.API_ERROR if problem else "")
