@@ -49,6 +49,14 @@ def present_draft(draft: Draft) -> Data:
     return _for_their_writer([draft], [describing.describe(draft)])[0]
 
 
+def present_with_group(call: Call, draft: Draft) -> Data:
+    """With the others of its group that the caller may see, since its `review_token` covers them."""
+    from social.workflow.drafts import siblings
+
+    others = [each for each in siblings.visible(call.actor, draft) if each is not draft]
+    return present_draft(draft) | ({"siblings": present_drafts(others)} if others else {})
+
+
 def present_drafts(drafts: Sequence[Draft]) -> list[Data]:
     from social.workflow.drafts import describing
 
@@ -57,11 +65,12 @@ def present_drafts(drafts: Sequence[Draft]) -> list[Data]:
 
 def _for_their_writer(drafts: Sequence[Draft], found: list[Data]) -> list[Data]:
     from social.workflow.core.heartbeat import worker_health
-    from social.workflow.drafts import review
+    from social.workflow.drafts import review, siblings
 
     unattended = any(draft.state in WAITING_TO_GO for draft in drafts) and not worker_health().alive
+    groups = siblings.by_group(drafts)
     for draft, described in zip(drafts, found, strict=True):
-        described["review_token"] = review.review_token(draft)
+        described["review_token"] = review.token_among(draft, groups.get(draft.group, ()))
         if unattended and draft.state in WAITING_TO_GO:
             described["warnings"].append(_NO_WORKER)
         if draft.state == State.PENDING:

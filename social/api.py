@@ -4,7 +4,7 @@ These are the verbs that the admin and the MCP tools use, so review, limits and 
 A refusal is a `PostdeskError` whose message names the fix.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -24,7 +24,17 @@ from social.workflow.accounts import agents, lookup
 from social.workflow.capabilities import briefing
 from social.workflow.core import actors
 from social.workflow.delivery import immediate
-from social.workflow.drafts import comments, describing, forecasts, moves, scheduling, writing
+from social.workflow.drafts import (
+    comments,
+    describing,
+    forecasts,
+    groups,
+    moves,
+    scheduling,
+    sharing,
+    siblings,
+    writing,
+)
 from social.workflow.drafts import review as reviewing
 from social.workflow.drafts.forecasts import DryRun
 from social.workflow.drafts.review import review_token
@@ -46,10 +56,12 @@ __all__ = [
     "approve",
     "cancel",
     "create_draft",
+    "create_group",
     "dry_run",
     "edit",
     "get_brief",
     "get_draft",
+    "get_group",
     "list_drafts",
     "post_now",
     "prepare",
@@ -124,6 +136,51 @@ def create_draft(
     )
 
 
+def create_group(
+    actor: Actor,
+    post: Post,
+    *,
+    accounts: Sequence[str],
+    variants: Mapping[str, Post] | None = None,
+    when: When | None = None,
+    submit: bool = False,
+    idempotency_key: str = "",
+    review: bool = False,
+    note: str = "",
+) -> list[Draft]:
+    """A draft for each account, all or none. They are submitted, reviewed and moved as one.
+
+    A variant that is a `Content` replaces the post. Texts replace only its texts.
+    """
+    if isinstance(accounts, str) or not all(accounts):
+        raise invalid("Give the accounts as a list of handles.")
+    groups.check_count(len(accounts))
+    chosen, shared = [lookup.resolve(actor, handle) for handle in accounts], _content(post)
+    own = {lookup.resolve(actor, handle): variant for handle, variant in (variants or {}).items()}
+    if stray := [account for account in own if account not in chosen]:
+        raise invalid(f"There is a variant for {stray[0]}. Add it to `accounts`, or remove the variant.")
+    members = []
+    for account in chosen:
+        with siblings.naming(account, among=len(chosen)):
+            if isinstance(variant := own.get(account), Content):
+                content = _content(variant)
+            else:
+                worded = shared if variant is None else _reworded(shared, _content(variant))
+                content, left_out = sharing.fitted(account, chosen, worded)
+                if left_out:  # there is no result to say so in
+                    raise invalid(f"{account.net.label} takes no language. Give it in the others' variants.")
+        members.append(groups.Member(account, content))
+    return groups.create(
+        actor,
+        members,
+        when=None if when is None else _when(when),
+        submit=submit,
+        idempotency_key=idempotency_key,
+        review=review,
+        note=note,
+    )
+
+
 def edit(actor: Actor, draft_id: int, post: Post, *, based_on: str = "") -> Draft:
     """Replaces the content. That withdraws any approval, so submit it again.
 
@@ -185,6 +242,11 @@ def get_draft(actor: Actor, draft_id: int) -> Draft:
     return moves.visible_draft(actor, draft_id)
 
 
+def get_group(actor: Actor, draft_id: int) -> list[Draft]:
+    """The draft and those of its group that the actor may see."""
+    return siblings.visible(actor, moves.visible_draft(actor, draft_id))
+
+
 def get_brief(actor: Actor, *, account: str = "") -> dict[str, Any]:
     """The account's brief, its recent posts and the rules that apply, as the tool of that name gives them."""
     return briefing.brief(actor, lookup.find_or_unidentified(actor, account))
@@ -209,6 +271,14 @@ def _content(post: Post) -> Content:
     if not isinstance(texts, Sequence) or not all(isinstance(text, str) for text in texts):
         raise invalid("Give the post as a text, a list of texts or a Content.")
     return Content.of(*texts)
+
+
+def _reworded(shared: Content, texts: Content) -> Content:
+    """Each post keeps the media and the poll of the one in its place."""
+    if any(part.media or part.poll for part in shared.parts[len(texts.parts) :]):
+        raise invalid("The variant has too few posts for the media and polls. Give it as a Content.")
+    kept = [replace(old, text=new.text) for old, new in zip(shared.parts, texts.parts, strict=False)]
+    return replace(shared, parts=(*kept, *texts.parts[len(kept) :]))
 
 
 def _when(when: When) -> str:

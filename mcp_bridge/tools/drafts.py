@@ -1,11 +1,13 @@
 """The `drafts` toolset: writing, submitting and following drafts."""
 
 from dataclasses import replace
+from datetime import datetime
+from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
 
-from mcp_bridge import mistaken_ids, posting
+from mcp_bridge import mistaken_ids, posting, variants
 from mcp_bridge.content import (
     IDEMPOTENCY_KEY,
     MEDIA_IDS,
@@ -26,12 +28,17 @@ from mcp_bridge.drafting import (
     next_cursor,
     present_draft,
     present_drafts,
+    present_with_group,
 )
 from mcp_bridge.tool import ACCOUNT, Argument, Call, Data, Impact, Kind, Tool
 from social.contract.actors import Profile
 from social.contract.endpoints import CREATE_POST
 from social.contract.plans import MAX_BATCH
 from social.contract.states import State
+from social.models import Account
+
+if TYPE_CHECKING:
+    from social.workflow.drafts.forecasts import DryRun
 
 _WHEN = Argument("scheduled_for", description="ISO 8601 (no offset: account's zone), now or next_slot.")
 _REVIEW = Argument("review", Kind.BOOLEAN, "Wait for staff.", default=False)
@@ -61,12 +68,24 @@ _ITEM = tuple(
     )
     for each in (*_CONTENT, _WHEN, _TAGS, _NOTE)
 )
+_ACCOUNTS = Argument("accounts", Kind.STRINGS, "A draft for each, reviewed as one.")
+_VARIANTS = Argument(
+    "variants",
+    Kind.OBJECTS,
+    "Per account; any content argument.",
+    fields=(
+        replace(ACCOUNT, required=True),
+        *(replace(each, listed=each.name in ("text", "tweets")) for each in _BARE_CONTENT),
+    ),
+)
 
 
 def _create(call: Call) -> Data:
     from social.workflow.delivery import immediate
     from social.workflow.drafts import writing
 
+    if "accounts" in call or call["variants"]:
+        return _dry_run_group(call) if call["dry_run"] else _create_group(call)
     if call["dry_run"]:
         return _dry_run(call)
     account = call.account()
@@ -85,7 +104,7 @@ def _create(call: Call) -> Data:
 
 
 def _dry_run(call: Call) -> Data:
-    from social.workflow.drafts import describing, forecasts, slots, tagging
+    from social.workflow.drafts import forecasts, slots
 
     account = call.account_for_dry_run()
     reader = ContentReader(call, account, dry_run=True)
@@ -100,6 +119,12 @@ def _dry_run(call: Call) -> Data:
         review=call["review"],
         unknown_media_ids=reader.unknown_media_ids,
     )
+    return _forecast(call, account, when, preview)
+
+
+def _forecast(call: Call, account: Account, when: datetime | None, preview: "DryRun") -> Data:
+    from social.workflow.drafts import describing, tagging
+
     parts = [
         {"index": index, "text": part.text, "text_length": length, "media_count": len(part.media)}
         for index, (part, length) in enumerate(zip(preview.content.parts, preview.lengths, strict=True))
@@ -112,6 +137,54 @@ def _dry_run(call: Call) -> Data:
         "tags": list(tagging.cleaned(call["tags"] or ())),
         "parts": parts,
         **posting.forecast(preview),
+    }
+
+
+def _create_group(call: Call) -> Data:
+    from social.workflow.delivery import immediate
+    from social.workflow.drafts import groups
+
+    group = variants.read(call)
+    drafts = groups.create(
+        call.actor,
+        group.members,
+        when=call["scheduled_for"],
+        submit=call["submit"],
+        idempotency_key=call["idempotency_key"] or "",
+        tags=call["tags"] or (),
+        review=call["review"],
+        note=call["note"] or "",
+    )
+    if "idempotency_key" in call:
+        drafts = [immediate.catch_up(call.actor, draft.pk) for draft in drafts]
+    presented = present_drafts(drafts)
+    warnings = dict(zip((each.account.pk for each in group.members), group.warnings, strict=True))
+    for draft, described in zip(drafts, presented, strict=True):
+        described["warnings"] += warnings[draft.account_id]
+    return {"drafts": presented}
+
+
+def _dry_run_group(call: Call) -> Data:
+    from social.workflow.drafts import groups, timing
+
+    group, when = variants.read(call, dry_run=True), call["scheduled_for"]
+    previews = groups.dry_run(
+        call.actor, group.members, when=when, review=call["review"], unknown_media_ids=group.unknown_media_ids
+    )
+    accounts = [each.account for each in group.members]
+    at = timing.resolve_for_all(accounts, when)[0]["scheduled_for"] if when else None
+    drafts = [
+        _forecast(call, account, at, replace(preview, warnings=preview.warnings + warnings))
+        | {"network": account.network}
+        for account, preview, warnings in zip(accounts, previews, group.warnings, strict=True)
+    ]
+    return {
+        "dry_run": True,
+        "valid": True,
+        "policy_would_allow": all(each["policy_would_allow"] for each in drafts),
+        "requires_approval": any(each["requires_approval"] for each in drafts),
+        "estimated_cost_usd": float(sum(each.cost for each in previews)),
+        "drafts": drafts,
     }
 
 
@@ -156,25 +229,27 @@ def _submit(call: Call) -> Data:
     from social.workflow.drafts import review
 
     pk, note = named_draft(call).pk, call["note"] or ""
-    return present_draft(review.submit(call.actor, pk, review=call["review"], note=note))
+    return present_with_group(call, review.submit(call.actor, pk, review=call["review"], note=note))
 
 
 def _schedule(call: Call) -> Data:
     from social.workflow.drafts import scheduling
 
-    return present_draft(scheduling.schedule(call.actor, named_draft(call).pk, call["scheduled_for"]))
+    return present_with_group(
+        call, scheduling.schedule(call.actor, named_draft(call).pk, call["scheduled_for"])
+    )
 
 
 def _cancel(call: Call) -> Data:
     from social.workflow.drafts import review
 
-    return present_draft(review.cancel(call.actor, named_draft(call).pk))
+    return present_with_group(call, review.cancel(call.actor, named_draft(call).pk))
 
 
 def _get(call: Call) -> Data:
     from social.workflow.delivery import immediate
 
-    return present_draft(immediate.catch_up(call.actor, named_draft(call).pk))
+    return present_with_group(call, immediate.catch_up(call.actor, named_draft(call).pk))
 
 
 def _resume(call: Call) -> Data:
@@ -212,7 +287,19 @@ TOOLS = [
         Profile.WRITE,
         "Save a post (text) or thread (tweets). submit publishes it when due, unless review is true.",
         _create,
-        (*_CONTENT, _WHEN, _TAGS, _SUBMIT, _REVIEW, _NOTE, _DRY_RUN, IDEMPOTENCY_KEY, ACCOUNT),
+        (
+            *_CONTENT,
+            _WHEN,
+            _TAGS,
+            _SUBMIT,
+            _REVIEW,
+            _NOTE,
+            _DRY_RUN,
+            IDEMPOTENCY_KEY,
+            ACCOUNT,
+            _ACCOUNTS,
+            _VARIANTS,
+        ),
         impact=Impact.POSTS,
         needs_account=True,
     ),

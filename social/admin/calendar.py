@@ -15,6 +15,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from social.admin.acting import actor_of
+from social.admin.editorial.actions import about_group
 from social.admin.planning import Answer, as_json, has_stalled, status_message, whole_number
 from social.admin.site import site
 from social.contract.actors import Actor
@@ -24,7 +25,7 @@ from social.contract.times import as_typed, time_of_day
 from social.models import Account, Draft
 from social.workflow.accounts import lookup
 from social.workflow.core.addresses import admin_path
-from social.workflow.drafts import calendar, composing, crowding, review, scheduling, slots, timing
+from social.workflow.drafts import calendar, composing, crowding, review, scheduling, siblings, slots, timing
 
 # How many drafts, and how many free slots, one day shows in each view.
 MOST_PER_DAY = {"month": 4, "week": 24, "day": 100}
@@ -133,7 +134,7 @@ def move(request: HttpRequest) -> Answer:
     back = {"at": str(was.due_at), "slot_of": was.account_id if was.in_slot else ""}
     crowded = crowding.warnings(draft.account, draft.due_at, draft)
     return {
-        "message": " ".join([status_message(draft), *crowded]),
+        "message": " ".join([status_message(draft) + about_group(draft), *crowded]),
         "warning": bool(crowded) or has_stalled(was, draft),
         "undo": back if undoable else None,
         "seen": review.review_token(draft),
@@ -145,10 +146,12 @@ def _place(actor: Actor, draft: Draft, asked: QueryDict) -> Draft:
         return scheduling.schedule(actor, draft.pk, timing.NEXT_SLOT)
     if at := asked.get("at"):
         slot_account = asked.get("slot_of")
-        if slot_account and slot_account != str(draft.account_id):
+        moving = siblings.covered(draft, siblings.of(draft), scheduling.SCHEDULABLE)
+        taker = next((each for each in moving if str(each.account_id) == slot_account), None)
+        if slot_account and not taker:
             raise invalid(f"That slot is another account's. {draft} belongs to {draft.account}.")
-        place = slots.take if slot_account else scheduling.schedule
-        return place(actor, draft.pk, composing.typed_moment(draft.account, at))
+        moment = composing.typed_moment(draft.account, at)
+        return slots.take(actor, taker.pk, moment) if taker else scheduling.schedule(actor, draft.pk, moment)
     return calendar.move(actor, draft.pk, View.of(actor, asked).zone, *_day_and_time(asked))
 
 
@@ -198,7 +201,7 @@ def _first_hour(view: View, day: date) -> str:
 
 
 def _entry(view: View, entry: calendar.Entry) -> dict[str, Any]:
-    draft = entry.draft
+    draft, is_group = entry.draft, len(entry.members) > 1
     return {
         "id": draft.pk,
         "at": draft.due_at,
@@ -206,9 +209,10 @@ def _entry(view: View, entry: calendar.Entry) -> dict[str, Any]:
         "state": draft.state,
         "sign": STATE_SYMBOLS[State(draft.state)],
         "text": entry.excerpt,
-        "account": _label(view, draft.account_id),
+        "account": f"{len(entry.members)} accounts" if is_group else _label(view, draft.account_id),
+        "members": [(each, STATE_SYMBOLS.get(State(each.state))) for each in entry.members if is_group],
         "url": admin_path("draft", draft.pk),
-        "seen": review.review_token(draft),
+        "seen": entry.token,
         "movable": entry.movable,
         "resumes": draft.state in STOPPED,
     }

@@ -50,6 +50,8 @@ _LABELS = {
     Column.ACCOUNT: "Account",
     Column.PLATFORM: "Networks",
     Column.FOR_X: "For X: yes or no",
+    Column.FOR_NETWORK: "For the network in its name: yes or no",
+    Column.NETWORK_TEXT: "Text for the network in its name",
     Column.THREAD: "Thread name",
     Column.NEXT_PART: "Next post of the thread",
     Column.POLL_OPTIONS: "Poll options",

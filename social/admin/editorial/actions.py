@@ -17,7 +17,7 @@ from social.contract.states import RequestState, State
 from social.models import ActionRequest, Draft
 from social.workflow.action_requests import deleting, requesting
 from social.workflow.delivery import settling
-from social.workflow.drafts import comments, crowding, review, scheduling, timing, writing
+from social.workflow.drafts import comments, crowding, review, scheduling, siblings, timing, writing
 from social.workflow.drafts.repeats import MayBeLive
 from social.workflow.manage.offers import Offer
 from social.workflow.reads import queries
@@ -31,6 +31,7 @@ _MAY_REPEAT = (
     Offer.RESUME,
     Offer.SCHEDULE,
 )
+_STATE_WORDS: dict[str, str] = {State.DRAFT: "not submitted", State.PENDING: "waiting for review"}
 
 
 @dataclass(frozen=True)
@@ -164,6 +165,15 @@ def crowding_after(outcomes: Iterable[Outcome]) -> list[str]:
     return [f"{draft}: {warning}" for draft in drafts for warning in found.get(draft.pk, ())]
 
 
+def about_group(draft: Draft) -> str:
+    """To follow a sentence on where the draft has got to."""
+    others = [
+        f"{str(each).lower()} for {each.account.title} is {_STATE_WORDS.get(each.state, each.state)}"
+        for each in siblings.of(draft)
+    ]
+    return f" Of its group, {', '.join(others)}." if others else ""
+
+
 def targets_of(work: Draft | ActionRequest) -> dict[str, str]:
     """The ids of the posts that it points at, by what it does to them."""
     if isinstance(work, Draft):
@@ -193,9 +203,14 @@ def _on_draft(actor: Actor, draft: Draft, typed: ActionInput) -> Outcome:
         message = f"No post was found that is surely this one. {after} is still unconfirmed."
         return Outcome(after, message, as_asked=False)
     if typed.action == Offer.REQUEST_CHANGES:
-        return Outcome(after, f"{after} is back with its author. It waits for review when it returns.")
+        return Outcome(
+            after,
+            f"{after} is back with its author. It waits for review when it returns.{about_group(after)}",
+        )
     not_sent = typed.action == Offer.PUBLISH_NOW and after.state == State.PENDING
-    return Outcome(after, status_message(after), not (not_sent or has_stalled(draft, after)))
+    return Outcome(
+        after, status_message(after) + about_group(after), not (not_sent or has_stalled(draft, after))
+    )
 
 
 def _on_request(actor: Actor, request: ActionRequest, typed: ActionInput) -> Outcome:

@@ -18,6 +18,8 @@ from social.admin.site import site
 from social.contract.actors import Actor, Right
 from social.contract.states import State
 from social.models import Draft
+from social.workflow.drafts import review, siblings
+from social.workflow.drafts.scheduling import SCHEDULABLE
 from social.workflow.manage.offers import Offer, goes_out_at_once
 
 _MOST_SENTENCES = 5
@@ -49,6 +51,12 @@ _ACTIONS: dict[str, BulkAction] = {
     Offer.CANCEL: BulkAction("Cancel", "They will not go out. Parts already posted stay."),
     Offer.TAKE_BACK: BulkAction("Delete from X", "Their posts are deleted. This cannot be undone."),
 }
+# The states in which the rest of a draft's group goes along with it.
+_COVERING: dict[str, tuple[State, ...]] = {
+    Offer.SUBMIT: (State.DRAFT,),
+    **dict.fromkeys((Offer.APPROVE, Offer.APPROVE_FOR, Offer.REJECT), siblings.UNDECIDED),
+    **dict.fromkeys((Offer.SCHEDULE, Offer.PUBLISH_NOW), SCHEDULABLE),
+}
 
 
 def choices_for(actor: Actor) -> list[tuple[str, str]]:
@@ -66,6 +74,8 @@ def bulk(request: HttpRequest) -> HttpResponse:
     if not actor.may(action.right):
         raise PermissionDenied
     drafts = list(Draft.objects.filter(pk__in=ids).select_related("account").order_by("pk"))
+    if typed.action == Offer.PUBLISH_NOW:  # an approved draft would leave the rest of its group behind
+        drafts.sort(key=lambda draft: bool(draft.group) and draft.state not in siblings.UNDECIDED)
     refusals = {}
     if request.POST.get("confirmed"):
         refusals = _carry_out(request, drafts)
@@ -74,11 +84,16 @@ def bulk(request: HttpRequest) -> HttpResponse:
         drafts = [draft for draft in drafts if draft.pk in refusals]
     cards: list[DraftCard] = []
     skipped: list[DraftCard] = []
-    for card in draft_cards(actor, drafts):
+    shown: dict[int, DraftCard] = {}
+    for card in draft_cards(actor, drafts, _COVERING.get(typed.action, ())):
         card.refusal = refusals.get(card.work.pk)
         # A draft that may be live on X is settled on its own page, beside the warning.
         fits = typed.action in card.offers and card.work.state != State.UNCONFIRMED
-        (cards if fits else skipped).append(card)
+        if fits and card.work.pk not in shown:
+            cards.append(card)
+            shown |= {each.work.pk: each for each in card.with_variants}
+        elif not fits:
+            skipped.append(card)
     return site.render(
         request,
         "desk/bulk.html",
@@ -86,10 +101,11 @@ def bulk(request: HttpRequest) -> HttpResponse:
         action=action,
         typed=typed,
         cards=cards,
-        skipped=skipped,
-        cost=sum(_cost(card, typed.action) for card in cards),
+        count=len(shown),
+        skipped=[card for card in skipped if card.work.pk not in shown],
+        cost=sum(_cost(card, typed.action) for card in shown.values()),
         has_slots=any(card.has_slots for card in cards),
-        timed=sum(not card.at_once for card in cards),
+        timed=sum(not card.at_once for card in shown.values()),
         keeps_times=_keeps_times(request),
         back=back,
     )
@@ -107,7 +123,15 @@ def _input_for(request: HttpRequest, draft: Draft) -> ActionInput:
 
 
 def _carry_out(request: HttpRequest, drafts: list[Draft]) -> dict[int, Refusal]:
-    results = {draft.pk: act(request, draft, _input_for(request, draft)) for draft in drafts}
+    results: dict[int, Outcome | Refusal] = {}
+    renewed: dict[str, str] = {}  # a group's token changes with what has just been done to one of it
+    for draft in drafts:
+        typed = _input_for(request, draft)
+        result = results[draft.pk] = act(
+            request, draft, replace(typed, seen=renewed.get(typed.seen, typed.seen))
+        )
+        if draft.group and isinstance(result, Outcome) and isinstance(result.work, Draft):
+            renewed[typed.seen] = review.review_token(result.work)
     outcomes = [result for result in results.values() if isinstance(result, Outcome)]
     for level in (messages.SUCCESS, messages.WARNING):
         _say(request, level, [outcome.message for outcome in outcomes if outcome.level == level])

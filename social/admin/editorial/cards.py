@@ -1,8 +1,8 @@
 """All that a page shows of a draft or a request, in the same few queries for any number of them."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
@@ -17,7 +17,7 @@ from social.contract.states import State
 from social.models import ActionRequest, Comment, Draft
 from social.workflow.action_requests.describing import deleted_post
 from social.workflow.core.authorship import why_not_approve
-from social.workflow.drafts import comparing, describing, follow_ups, resending, review
+from social.workflow.drafts import comparing, describing, follow_ups, resending, review, siblings
 from social.workflow.gateway import spend
 from social.workflow.manage import offers
 from social.workflow.manage.offers import Offer
@@ -59,6 +59,25 @@ class DraftCard(Card):
     parts: list[dict[str, Any]]
     differences: list[comparing.Difference]
     comments: list[Comment]
+    siblings: list[Draft]  # the others of its group
+    variants: list["DraftCard"] = field(default_factory=list)  # those of them that its decision covers
+
+    @property
+    def with_variants(self) -> list["DraftCard"]:
+        return sorted([self, *self.variants], key=lambda card: card.work.pk)
+
+    @property
+    def any_at_once(self) -> bool:
+        return any(card.at_once for card in self.with_variants)
+
+    @property
+    def all_comments(self) -> list[Comment]:
+        """A note to a whole group is on each of its drafts, and is shown once."""
+        found: list[Comment] = []
+        for card in self.with_variants:
+            said = {(each.author, each.text) for each in found}
+            found += [each for each in card.comments if (each.author, each.text) not in said]
+        return sorted(found, key=lambda comment: comment.pk)
 
     @property
     def note_is_a_comment(self) -> bool:
@@ -77,7 +96,36 @@ class RequestCard(Card):
     warnings: list[str]
 
 
-def draft_cards(actor: Actor, drafts: Sequence[Draft]) -> list[DraftCard]:
+def draft_cards(
+    actor: Actor, drafts: Sequence[Draft], covering: Collection[str] = siblings.UNDECIDED
+) -> list[DraftCard]:
+    """A card in one of the `covering` states also shows the drafts of its group that are in one."""
+    given = {draft.pk: draft for draft in drafts}
+    # One object for each draft, so that a token is of exactly what is shown.
+    groups = {
+        name: [given.get(each.pk, each) for each in members]
+        for name, members in siblings.by_group(drafts).items()
+    }
+    covered = {
+        draft.pk: siblings.covered(draft, _others(draft, groups), covering if draft.state in covering else ())
+        for draft in drafts
+    }
+    shown = {each.pk: each for members in covered.values() for each in members}
+    cards = {card.work.pk: card for card in _cards(actor, list(shown.values()), groups)}
+    for draft in drafts:
+        card = cards[draft.pk]
+        card.variants = [cards[each.pk] for each in covered[draft.pk] if each is not draft]
+        card.has_slots |= any(each.has_slots for each in card.variants)
+        if any(Offer.APPROVE not in each.offers for each in card.variants):
+            card.offers -= {Offer.APPROVE, Offer.APPROVE_FOR}
+    return [cards[draft.pk] for draft in drafts]
+
+
+def _others(draft: Draft, groups: dict[str, list[Draft]]) -> list[Draft]:
+    return [each for each in groups.get(draft.group, ()) if each.pk != draft.pk]
+
+
+def _cards(actor: Actor, drafts: Sequence[Draft], groups: dict[str, list[Draft]]) -> list[DraftCard]:
     described = describing.describe_all(drafts)
     prefetch_related_objects(list(drafts), "account__slots", "comments")
     prices, may_be_live = spend.prices(), resending.needed_among(drafts)
@@ -94,7 +142,7 @@ def draft_cards(actor: Actor, drafts: Sequence[Draft]) -> list[DraftCard]:
                 Decimal(str(facts["estimated_cost_usd"])),
                 _why_not_approve(actor, draft),
                 content=content,
-                token=review.review_token(draft),
+                token=review.token_among(draft, _others(draft, groups)),
                 at_once=offers.goes_out_at_once(draft),
                 delete_cost=_paid_by(draft, prices)[Item.POST_DELETE] * len(live),
                 delete_warnings=follow_ups.warnings(followers - {draft}),
@@ -105,6 +153,7 @@ def draft_cards(actor: Actor, drafts: Sequence[Draft]) -> list[DraftCard]:
                     draft.returned_content or draft.approved_content, content
                 ),
                 comments=list(draft.comments.all()),
+                siblings=_others(draft, groups),
             )
         )
     return cards

@@ -18,6 +18,7 @@ _VERBS = {
     "submit": ("Submitted", "pending"),
     "request": ("Asked for", "pending"),
     "recheck": ("Sent back to review", "pending"),
+    "ungroup": ("Taken out of its group", "cancelled"),
     "approve": ("Approved", "scheduled"),
     "approve_request": ("Approved", "scheduled"),
     "schedule": ("Given a time", "scheduled"),

@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from enum import Enum, auto
 from urllib.parse import urlsplit
 
 from social.contract.errors import invalid
 from social.contract.ids import quoted
+from social.contract.networks import DEFAULT, NETWORKS
 from social.contract.plans import MAX_TAG_LENGTH, MAX_TAGS
 from social.kernel.links import link_spans
 from social.kernel.plans import dates, vocabulary
@@ -130,18 +132,27 @@ def is_flag(cell: str) -> bool:
     return value in _YES or value in _NO
 
 
-def is_ticked(cell: str) -> bool:
+def is_ticked(cell: str, network: str = DEFAULT.label) -> bool:
     if not is_flag(cell):
-        raise invalid(f"{quoted(cell)} does not say whether it is for X. Write yes or no.")
+        raise invalid(f"{quoted(cell)} does not say whether it is for {network}. Write yes or no.")
     return cell.strip().casefold() in _YES
 
 
-def names_x(cell: str) -> bool:
-    """Whether a list of networks has X in it."""
+def networks_among(words: Iterable[str]) -> set[str]:
+    """The names of those that Postdesk posts to."""
+    names = {DEFAULT.name if word in X_NAMES else vocabulary.ALIASES.get(word, word) for word in words}
+    return names & NETWORKS.keys()
+
+
+def networks_named(cell: str) -> set[str]:
+    """Those of ours that are in a list of networks."""
     words = set(words_of(cell))
     if words & _EXCEPT:
         raise invalid(f"Its platform is {quoted(cell)}. List the networks that it is for.")
-    return bool(words & X_NAMES or (words & {*_EVERY_NETWORK, "tweet"} and not words & OTHER_NETWORKS))
+    if words & _EVERY_NETWORK and not words & OTHER_NETWORKS:
+        return set(NETWORKS)
+    is_tweet = "tweet" in words and not words & OTHER_NETWORKS
+    return networks_among(words) | ({DEFAULT.name} if is_tweet else set())
 
 
 def tags(cells: list[str]) -> tuple[str, ...]:

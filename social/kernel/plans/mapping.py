@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import fmean
@@ -26,13 +26,21 @@ from social.kernel.plans.cells import (
     words_of,
 )
 from social.kernel.plans.columns import NumberedCells
-from social.kernel.plans.names import HINTED, Name, networks_ticked, read_name
+from social.kernel.plans.names import (
+    HINTED,
+    Name,
+    is_text_of_network,
+    networks_ticked,
+    other_networks_in,
+    read_name,
+)
 from social.kernel.plans.tables import Table
 
 WHEN = (Column.SCHEDULED_FOR, Column.DATE, Column.TIME)
 _REPEATABLE = (
     *(Column.LINK, Column.MEDIA_URL, Column.ALT_TEXT),
     *(Column.TAGS, Column.POLL_OPTIONS, Column.NEXT_PART),
+    *(Column.FOR_NETWORK, Column.NETWORK_TEXT),
 )
 _NEVER_TEXT = (Kind.COUNTER, Kind.FORMAT, Kind.FLAG, Kind.NETWORK, Kind.FILE, *TIMES)
 _LOOSEST_TEXT_NAME = 3  # "post" and "content" often head a title or a brief
@@ -91,6 +99,11 @@ class Source:
         networks = networks_ticked(self.title)
         return networks if networks and self.cells and all(map(is_flag, self.sample)) else set()
 
+    @cached_property
+    def networks(self) -> set[str]:
+        """Those in its name that Postdesk posts to, besides X."""
+        return other_networks_in(self.title)
+
     @property
     def has_addresses(self) -> bool:
         return bool(self.share(*ADDRESSES)) or any(map(_ADDRESS.search, self.cells))
@@ -123,8 +136,13 @@ class Layout:
         return NeedsMapping(message, self.views())
 
 
-def lay_out(table: Table, chosen: ColumnChoices, reserved: set[str]) -> Layout:
-    """`reserved` names columns that are read elsewhere. Raises `NeedsMapping` if the text is in doubt."""
+def lay_out(
+    table: Table, chosen: ColumnChoices, reserved: set[str], networks: Collection[str] = ()
+) -> Layout:
+    """`reserved` names columns that are read elsewhere. Raises `NeedsMapping` if the text is in doubt.
+
+    A column for a network other than X is read only if that is among `networks`.
+    """
     layout = Layout([each for each in _sources(table) if each.title not in reserved])
     for key, column in chosen.items():
         source = _named(layout.sources, key)
@@ -132,12 +150,19 @@ def lay_out(table: Table, chosen: ColumnChoices, reserved: set[str]) -> Layout:
     for column in set(Column).difference(_REPEATABLE):
         if len(both := layout.of(column)) > 1:
             raise layout.stop(f"{_titles(both)} are both set to {column}. Choose one of them.")
+    for source in layout.of(Column.FOR_NETWORK, Column.NETWORK_TEXT):
+        if not source.networks:
+            raise layout.stop(
+                f"The column {quoted(source.title)} names no network. Name it as in “Bluesky text”."
+            )
     taken = {source.read_as for source in layout.sources} - set(_REPEATABLE)
     if taken & {Column.SCHEDULED_FOR, Column.DATE}:
         taken |= {Column.SCHEDULED_FOR, Column.DATE}
     for source in layout.sources:
         if not source.is_chosen:
             guess = _by_name(source) if table.header else _by_cells(source)
+            if guess is None and not source.networks.isdisjoint(networks):
+                guess = _of_network(source)
             source.read_as = None if guess in taken else guess
     for column in set(Column).difference(_REPEATABLE):
         _keep_surest(layout.of(column), column)
@@ -243,6 +268,13 @@ def _by_name(source: Source) -> Column | None:
         case Column.NEXT_PART:
             return name.column if share(*_NEVER_TEXT) < 0.5 else None
     return None if name.column is Column.TEXT else name.column
+
+
+def _of_network(source: Source) -> Column | None:
+    if source.ticks_for:
+        return Column.FOR_NETWORK
+    is_text = source.name.for_others and source.is_prose and is_text_of_network(source.title)
+    return Column.NETWORK_TEXT if is_text else None
 
 
 def _by_cells(source: Source) -> Column | None:
@@ -364,7 +396,7 @@ def _heed_zone(layout: Layout) -> None:
 
 def _may_choose_rows(source: Source, layout: Layout) -> bool:
     """As a Format column does that says "Instagram reel", or marks for Facebook with no ticks for X."""
-    if layout.of(Column.PLATFORM, Column.FOR_X):
+    if layout.of(Column.PLATFORM, Column.FOR_X, Column.FOR_NETWORK):
         return False
     if source.ticks_for:
         return any(map(is_ticked, source.sample))

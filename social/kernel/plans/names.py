@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from social.contract.plans import Column
 from social.kernel.plans import vocabulary
-from social.kernel.plans.cells import OTHER_NETWORKS, X_NAMES, words_of
+from social.kernel.plans.cells import OTHER_NETWORKS, X_NAMES, networks_among, words_of
 
 HINTED = 9  # the rank of a name that only has a telling word in it
 
@@ -49,6 +49,17 @@ def networks_ticked(cell: str) -> set[str]:
         if (words := set(words_of(spelling))) <= _OF_TICKS:
             return words & _NETWORKS
     return set()
+
+
+def other_networks_in(cell: str) -> set[str]:
+    """Those that Postdesk posts to, besides X."""
+    return networks_among({*words_of(cell), *words_of(_CAMEL.sub(" ", cell))} - X_NAMES)
+
+
+def is_text_of_network(cell: str) -> bool:
+    """As "Bluesky", "Mastodon text" and "Caption (Bluesky)" are, and "Bluesky notes" is not."""
+    rest = [word for word in words_of(_CAMEL.sub(" ", cell)) if word not in _NETWORKS]
+    return not rest or read_name(" ".join(rest)).column is Column.TEXT
 
 
 @lru_cache(maxsize=1024)

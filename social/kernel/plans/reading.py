@@ -2,17 +2,19 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from social.contract.errors import PostdeskError, invalid
 from social.contract.ids import quoted
+from social.contract.networks import DEFAULT, named
 from social.contract.plans import MAX_BYTES, Column, ColumnChoices, ColumnView, DateOrder, RowError
 from social.kernel.plans import dates, delimited, exported, mapping, published, threads
 from social.kernel.plans.cells import is_divider
 from social.kernel.plans.columns import NumberedCells
 from social.kernel.plans.rows import RowReader, thread_name
-from social.kernel.plans.tables import Row, Table, too_large
+from social.kernel.plans.tables import ANY_NETWORK, Row, Table, too_large
 
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _TOTAL = re.compile(r"(?:grand |sub)?totals?:?", re.IGNORECASE)
@@ -44,8 +46,8 @@ def read_table(data: bytes) -> Table:
     return delimited.read(data)
 
 
-def plan_of(table: Table, chosen: ColumnChoices) -> Plan:
-    """A fault of the whole file is raised. Those of single rows are in the plan."""
+def plan_of(table: Table, chosen: ColumnChoices, networks: Sequence[str] = (DEFAULT.name,)) -> Plan:
+    """Only its rows for `networks`. A fault of the whole file is raised. Those of rows are in the plan."""
     is_export = exported.MARKS.issubset(table.header)
     has_dividers = len(table.header) > 1 and not is_export
     dividers = {number for number, cells in table.lines if has_dividers and is_divider(cells)}
@@ -55,13 +57,14 @@ def plan_of(table: Table, chosen: ColumnChoices) -> Plan:
     if not is_export:
         published.refuse_if_published(table)
     reserved = {*exported.COLUMNS, *exported.HISTORY} if is_export else set()
-    layout = mapping.lay_out(replace(table, lines=lines), chosen, reserved)
+    layout = mapping.lay_out(replace(table, lines=lines), chosen, reserved, networks)
     if dividers:
         numbers = ", ".join(map(str, sorted(dividers)[:60]))
         layout.notes.append(f"Rows that only divide the plan were left out: {numbers}.")
     reader = RowReader(layout, table.header, is_export=is_export)
     plan = Plan(errors=table.errors + delimited.cut_texts(table, layout), is_export=is_export)
-    lines = _for_x(lines, reader, layout, plan)
+    wanted = _wanted(lines, reader, layout, plan, networks)
+    lines = [line for line in lines if line[0] in wanted]
     broken = {error.row for error in plan.errors}
     mapping.ask_about_the_rest(layout, [line for line in lines if line[0] not in broken])
     plan.columns, plan.notes = layout.views(), table.notes + layout.notes
@@ -76,7 +79,7 @@ def plan_of(table: Table, chosen: ColumnChoices) -> Plan:
             if number == table.lines[-1][0] and _is_total(row):
                 plan.notes.append(f"Row {number} is a total, so it was left out.")
             else:
-                rows.append(row)
+                rows.append(replace(row, networks=wanted[number]) if wanted[number] else row)
     plan.posts = threads.grouped(rows, plan.errors, plan.notes)
     if not plan.posts and not plan.errors:
         raise _no_posts()
@@ -89,29 +92,35 @@ def plan_of(table: Table, chosen: ColumnChoices) -> Plan:
     return plan
 
 
-def _for_x(
-    lines: list[NumberedCells], reader: RowReader, layout: mapping.Layout, plan: Plan
-) -> list[NumberedCells]:
-    kept, others = [], Counter[str]()
-    broken = {error.row for error in plan.errors}
-    of_thread: dict[str, bool | None] = {}
+def _wanted(
+    lines: list[NumberedCells], reader: RowReader, layout: mapping.Layout, plan: Plan, networks: Sequence[str]
+) -> dict[int, tuple[str, ...] | None]:
+    """The rows to keep, by number, each with those of the networks that it says it is for."""
+    kept: dict[int, tuple[str, ...] | None] = {}
+    others, broken = Counter[str](), {error.row for error in plan.errors}
+    of_thread: dict[str, set[str] | None] = {}
     platforms = layout.of(Column.PLATFORM)
     for number, cells in lines:
         try:
-            wanted = True if number in broken else reader.is_for_x(cells)
+            said = set(networks) if number in broken else reader.networks(cells)
         except PostdeskError as error:
             plan.errors.append(RowError(number, error.message))
-            wanted = True
+            said = set(networks)
         if thread := reader.thread(cells):  # a row that does not say goes where its thread goes
-            wanted = of_thread[thread] = of_thread.get(thread) if wanted is None else wanted
-        if wanted is False:
-            others[platforms[0].cell(cells).strip() if platforms else ""] += 1
+            said = of_thread[thread] = of_thread.get(thread) if said is None else said
+        if said is None:
+            kept[number] = None
+        elif ours := tuple(name for name in (ANY_NETWORK, *networks) if name in said):
+            kept[number] = ours
         else:
-            kept.append((number, cells))
-    named = ", ".join(quoted(name) for name, _ in others.most_common(8) if name)
-    which = f" ({named})" if named else ""
+            others[platforms[0].cell(cells).strip() if platforms else ""] += 1
+    listed = ", ".join(quoted(name) for name, _ in others.most_common(8) if name)
+    which = f" ({listed})" if listed else ""
     if not kept:
-        raise layout.stop(f"No row is for X: all are for other networks{which}. Mark those that are for X.")
+        labels = " or ".join(named(name).label for name in networks)
+        raise layout.stop(
+            f"No row is for {labels}: all are for other networks{which}. Mark those that are for {labels}."
+        )
     if count := others.total():
         rows = "1 row is for another network" if count == 1 else f"{count:,} rows are for other networks"
         layout.notes.append(f"{rows}{which}, and {'was' if count == 1 else 'were'} left out.")

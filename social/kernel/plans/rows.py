@@ -7,19 +7,20 @@ from dataclasses import replace
 from social.contract.content import DEFAULT_POLL_MINUTES, Poll
 from social.contract.errors import invalid
 from social.contract.ids import quoted
+from social.contract.networks import DEFAULT, NETWORKS
 from social.contract.plans import Column
 from social.kernel.characters import compose
 from social.kernel.formulas import unguard
 from social.kernel.links import link_identity, link_spans
 from social.kernel.plans import cells as lists
 from social.kernel.plans import exported, first_release, mapping
-from social.kernel.plans.tables import UNCALCULATED, Row
+from social.kernel.plans.tables import ANY_NETWORK, UNCALCULATED, Row
 from social.kernel.validation import unify_line_ends
 
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NAME\?|(?:REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC|ERROR)!)")
 # Text copied from a web page is full of these. French punctuation has them on purpose.
 _STRAY_NO_BREAK_SPACE = re.compile(r"(?<!«)\xa0(?![:;!?»%€])")
-_WORDS = (Column.TEXT, Column.ALT_TEXT, Column.NEXT_PART, Column.POLL_OPTIONS)
+_WORDS = (Column.TEXT, Column.NETWORK_TEXT, Column.ALT_TEXT, Column.NEXT_PART, Column.POLL_OPTIONS)
 _AS_WRITTEN = (Column.MEDIA_URL, Column.LINK, Column.TAGS)
 
 
@@ -32,10 +33,26 @@ class RowReader:
         self._extras = {name: at for at, name in enumerate(header) if is_export and name in exported.COLUMNS}
         self._former = {} if is_export else first_release.positions(header)
 
-    def is_for_x(self, cells: Sequence[str]) -> bool | None:
-        """None if the row does not say."""
+    def networks(self, cells: Sequence[str]) -> set[str] | None:
+        """Those that the row is for. None if it does not say."""
         if platform := self._one(Column.PLATFORM, cells):
-            return lists.names_x(platform)
+            return lists.networks_named(platform)
+        for_x, ticks = self._is_for_x(cells), self._sources[Column.FOR_NETWORK]
+        found = set(self._own_texts(cells)).difference(*(each.networks for each in ticks))
+        for source in ticks:
+            if lists.is_ticked(source.cell(cells), source.title):
+                found |= source.networks
+        if (
+            for_x is None
+            and ticks
+            and (any(each.cell(cells).strip() for each in ticks) or not self.thread(cells))
+        ):
+            return found
+        if for_x is None:
+            return found | {ANY_NETWORK} if found else None
+        return found | ({DEFAULT.name} if for_x else set())
+
+    def _is_for_x(self, cells: Sequence[str]) -> bool | None:
         elsewhere = [each for each in self._for_others if each.cell(cells).strip()]
         for source in self._sources[Column.FOR_X]:
             if source.cell(cells).strip() or elsewhere or not self.thread(cells):
@@ -71,6 +88,9 @@ class RowReader:
             tags=lists.tags(self._all(Column.TAGS, cells)),
             next_parts=tuple(filter(None, self._all(Column.NEXT_PART, cells))),
         )
+        if texts := self._texts(cells):
+            links = self._all(Column.LINK, cells)
+            row = replace(row, texts={name: _with_links(text, links) for name, text in texts.items()})
         if row == Row(number, {}):
             return None
         return replace(row, time_zone=row.time_zone or self._zone)
@@ -102,6 +122,17 @@ class RowReader:
             if text and not (source.name.for_x and text.casefold() in lists.BLANKS):
                 return text
         return ""
+
+    def _own_texts(self, cells: Sequence[str]) -> dict[str, str]:
+        found = zip(self._sources[Column.NETWORK_TEXT], self._all(Column.NETWORK_TEXT, cells), strict=True)
+        filled = [(source, text) for source, text in found if text and text.casefold() not in lists.BLANKS]
+        return {name: text for source, text in filled for name in source.networks}
+
+    def _texts(self, cells: Sequence[str]) -> dict[str, str]:
+        """For the other networks. One with no words of its own takes the general ones before X's."""
+        general = self._sources[Column.TEXT][1:]
+        text = self._clean(Column.TEXT, general[0].cell(cells)) if general else ""
+        return dict.fromkeys(NETWORKS.keys() - {DEFAULT.name} if text else (), text) | self._own_texts(cells)
 
     def _clean(self, column: Column, cell: str) -> str:
         if column in _WORDS and self._exact:

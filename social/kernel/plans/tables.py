@@ -18,6 +18,8 @@ from social.kernel.plans.names import read_name
 
 # Stands for a formula whose result is not in the file.
 UNCALCULATED = "#UNCALCULATED!"
+# Among a row's networks, stands for that of its account.
+ANY_NETWORK = ""
 ERROR_COLUMN = "import_error"
 
 _HALF_A_SECOND = timedelta(milliseconds=500)
@@ -89,6 +91,8 @@ class Row:
     poll: Poll | None = None
     tags: tuple[str, ...] = ()
     next_parts: tuple[str, ...] = ()
+    networks: tuple[str, ...] | None = None  # those that it is for; None if it does not say
+    texts: Mapping[str, str] = field(default_factory=dict)  # where a network's differs from `text`
     is_broken: bool = False  # its error is told, and it holds back its thread
     former: "Row | None" = None  # as 0.1.0 read it
 

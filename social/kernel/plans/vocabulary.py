@@ -128,6 +128,8 @@ OTHER_NETWORKS = (
     "facebook fb instagram ig insta linkedin li tiktok youtube yt pinterest threads bluesky bsky mastodon "
     "snapchat reddit tumblr telegram whatsapp discord xing gbp gmb google newsletter email blog substack"
 )
+# Other names for the networks that Postdesk posts to.
+ALIASES = {"bsky": "bluesky"}
 # What stands beside a network's name above a column of ticks, as in "Post to Twitter".
 TICK_WORDS = (
     "post publish share send to on for is use enabled active platform channel network auf fur posten "

@@ -183,6 +183,7 @@ def _described(entry: Entry) -> dict[str, Any]:
         "id": entry.draft_id,
         "rows": list(dict.fromkeys(entry.rows)),
         "account": entry.account.handle or None,
+        **({"group": entry.group} if entry.group else {}),
         **times("scheduled_for", entry.scheduled_for, entry.account),
         "tags": entry.tags,
         "parts": [

@@ -1,7 +1,8 @@
 """Drafts and free slots by day, and moving a draft to another day or hour."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
@@ -17,11 +18,23 @@ from social.contract.times import in_words, repeated_moments
 from social.kernel import times
 from social.models import Account, Draft, Part
 from social.workflow.core.authorship import may_change
-from social.workflow.drafts import scheduling, slots
+from social.workflow.drafts import review, scheduling, siblings, slots
 from social.workflow.drafts.moves import changing
 
 SHOWN_STATES = tuple(state for state in State if state not in TURNED_DOWN)
 YEARS = range(times.FIRST_YEAR, times.LAST_YEAR + 1)
+# A group's entry is that of the draft which most needs a person.
+_URGENCY = (
+    State.UNCONFIRMED,
+    State.FAILED,
+    State.HELD,
+    State.PENDING,
+    State.DRAFT,
+    State.SCHEDULED,
+    State.QUEUED,
+    State.SENDING,
+    State.PUBLISHED,
+)
 _EXCERPT = 120
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _INSTANT = timedelta(microseconds=1)
@@ -32,6 +45,8 @@ class Entry:
     draft: Draft
     excerpt: str
     movable: bool
+    token: str  # its `review_token`
+    members: list[Draft]  # the drafts that it stands for: those of its group that have the same time
 
 
 @dataclass
@@ -84,11 +99,14 @@ def days(
     start, end = _midnight(dates[0], zone), _midnight(dates[-1] + timedelta(days=1), zone) - _INSTANT
     shown = _drafts_of(actor, accounts, SHOWN_STATES).filter(due_at__range=(start, end))
     ids: dict[date, list[int]] = {day: [] for day in dates}
+    stands_for = _merged(shown, zone)
+    hidden = {pk for members in stands_for.values() for pk in members} - stands_for.keys()
     for due_at, pk in shown.order_by("due_at", "pk").values_list("due_at", "pk"):
-        ids[(due_at or start).astimezone(zone).date()].append(pk)
+        if pk not in hidden:
+            ids[(due_at or start).astimezone(zone).date()].append(pk)
     found = {day: Day(day, len(ids[day])) for day in dates}
     chosen = [pk for day in dates for pk in ids[day][window]]
-    for entry in _entries(actor, shown.filter(pk__in=chosen).order_by("due_at", "pk")):
+    for entry in _entries(actor, shown.filter(pk__in=chosen).order_by("due_at", "pk"), stands_for):
         found[(entry.draft.due_at or start).astimezone(zone).date()].entries.append(entry)
     for slot in slots.free_between(accounts, start, end):
         found[slot.at.astimezone(zone).date()].free_slots.append(slot)
@@ -98,9 +116,21 @@ def days(
 def without_a_time(actor: Actor, accounts: Sequence[Account], limit: int) -> tuple[list[Entry], int]:
     """The newest, with those that wait for review first, and how many there are in all."""
     timeless = _drafts_of(actor, accounts, (State.PENDING, State.DRAFT)).filter(due_at=None)
-    order = ("-state", "-pk")
-    newest = Draft.objects.filter(pk__in=timeless.order_by(*order).values("pk")[:limit])
-    return _entries(actor, newest.order_by(*order)), timeless.count()
+    leads, order = siblings.one_each(timeless), ("-state", "-pk")
+    newest = list(leads.order_by(*order).values_list("pk", flat=True)[:limit])
+    groups = Draft.objects.filter(pk__in=newest).values_list("group", flat=True)
+    merged = _merged(timeless.filter(group__in=groups), ZoneInfo("UTC")).values()
+    stands_for = {min(members): members for members in merged}
+    return _entries(actor, Draft.objects.filter(pk__in=newest).order_by(*order), stands_for), leads.count()
+
+
+def _merged(drafts: QuerySet[Draft], zone: ZoneInfo) -> dict[int, list[int]]:
+    """The ids of the drafts of one group, time and day, by the id of the one that stands for them."""
+    found = defaultdict(list)
+    rows = drafts.filter(group__gt="").values_list("group", "scheduled_for", "due_at", "state", "pk")
+    for group, planned, due_at, state, pk in rows:
+        found[group, planned, due_at and due_at.astimezone(zone).date()].append((_URGENCY.index(state), pk))
+    return {min(members)[1]: [pk for _, pk in members] for members in found.values()}
 
 
 def move(actor: Actor, draft_id: int, zone: ZoneInfo, day: date, clock: time | None = None) -> Draft:
@@ -132,9 +162,13 @@ def _drafts_of(actor: Actor, accounts: Sequence[Account], states: Sequence[State
     return Draft.objects.filter(account__in=[account.pk for account in accounts], state__in=states)
 
 
-def _entries(actor: Actor, drafts: QuerySet[Draft]) -> list[Entry]:
+def _entries(actor: Actor, drafts: QuerySet[Draft], stands_for: Mapping[int, list[int]]) -> list[Entry]:
     opening = Part.objects.filter(draft=OuterRef("pk"), index=0).values_list(Left("text", _EXCERPT))
-    return [
-        Entry(draft, draft.excerpt or "", draft.state in scheduling.SCHEDULABLE and may_change(actor, draft))
-        for draft in drafts.defer("approved_content").annotate(excerpt=Subquery(opening))
-    ]
+    found = list(drafts.defer("approved_content").annotate(excerpt=Subquery(opening)))
+    groups, entries = siblings.by_group(found), []
+    for draft in found:
+        group = groups.get(draft.group, [])
+        movable = draft.state in scheduling.SCHEDULABLE and may_change(actor, draft)
+        members = [each for each in group if each.pk in stands_for.get(draft.pk, ())] or [draft]
+        entries.append(Entry(draft, draft.excerpt or "", movable, review.token_among(draft, group), members))
+    return entries

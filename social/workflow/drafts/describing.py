@@ -73,6 +73,7 @@ def _draft(draft: Draft, content: Content, context: Context, repeated: list[str]
         "id": draft.pk,
         "account": account.handle or None,
         "network": account.network,
+        **({"group": draft.group} if draft.group else {}),
         "state": str(draft.state),
         "reason": draft.reason or None,
         "error_code": str(draft.error_code) or None,

@@ -32,9 +32,13 @@ def new_name() -> str:
     return secrets.token_hex(16)
 
 
+def check_count(count: int) -> None:
+    if not 0 < count <= MAX_ACCOUNTS:
+        raise invalid(f"Give 1 to {MAX_ACCOUNTS} accounts, not {count:,}.")
+
+
 def check_accounts(actor: Actor, accounts: Sequence[Account], right: Right = Right.WRITE) -> None:
-    if not 0 < len(accounts) <= MAX_ACCOUNTS:
-        raise invalid(f"Give 1 to {MAX_ACCOUNTS} accounts, not {len(accounts):,}.")
+    check_count(len(accounts))
     for index, account in enumerate(accounts):
         actor.require(right, account.pk)
         if account.pk in [each.pk for each in accounts[:index]]:

@@ -72,8 +72,7 @@ def publish_now(
         review.require_unchanged(draft, seen)
         approved = [each for each in members if each.state in WAITING_TO_GO]
         rest = [each for each in members if each not in approved]
-        # What is approved already may be sent now without deciding on the others.
-        if draft in approved:
+        if draft in approved:  # so nothing is approved unseen
             members, rest = approved, []
         if rest and actor.is_staff and not any(why_not_approve(actor, each.account, each) for each in rest):
             draft = review.approve(

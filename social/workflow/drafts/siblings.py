@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from social.contract.actors import Actor
 from social.contract.errors import PostdeskError, forbidden
@@ -40,17 +40,15 @@ def by_group(drafts: Iterable[Draft]) -> dict[str, list[Draft]]:
     """All the members of their groups, in one query at most."""
     found = defaultdict(list)
     if groups := {draft.group for draft in drafts if draft.group}:
-        for member in in_groups(groups).select_related("account").defer("approved_content"):
+        for member in in_groups(groups).select_related("account"):
             found[member.group].append(member)
     return dict(found)
 
 
-def one_each(drafts: Iterable[Draft]) -> list[Draft]:
-    """The first of each group, and every draft that is in none."""
-    first: dict[object, Draft] = {}
-    for draft in drafts:
-        first.setdefault(draft.group or draft.pk, draft)
-    return list(first.values())
+def one_each(drafts: QuerySet[Draft]) -> QuerySet[Draft]:
+    """Of these, the first of each group and every draft that is in none."""
+    earlier = drafts.filter(group=OuterRef("group"), group__gt="", pk__lt=OuterRef("pk"))
+    return drafts.filter(Q(group="") | ~Exists(earlier))
 
 
 def holds_others(draft: Draft) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
@@ -12,18 +12,19 @@ from social.contract.actors import Actor, Right
 from social.contract.content import Content, Media, MediaKind, PartContent
 from social.contract.errors import PostdeskError, invalid
 from social.contract.ids import quoted
+from social.contract.networks import DEFAULT
 from social.contract.plans import Choices, DateOrder, RowError
 from social.contract.times import iso_local
 from social.kernel.plans import dates, exported
 from social.kernel.plans.reading import plan_of, read_table
-from social.kernel.plans.tables import Row
+from social.kernel.plans.tables import ANY_NETWORK, Row
 from social.kernel.times import localise, next_slot
 from social.kernel.validation import normalise
 from social.models import Account
 from social.workflow.accounts import lookup
-from social.workflow.drafts import timing
+from social.workflow.drafts import siblings, timing
 from social.workflow.drafts.preflight import checked
-from social.workflow.imports import earlier, mappings
+from social.workflow.imports import destinations, earlier, mappings
 from social.workflow.imports.report import Entry, Progress, Report, no_progress, some
 from social.workflow.media import library
 
@@ -49,7 +50,8 @@ def check(
     progress("Reading the file", 0, 0)
     choices, table = choices or Choices(), read_table(data)
     columns = mappings.remembered(table) if choices.columns is None else choices.columns
-    plan = plan_of(table, columns)
+    peers = lookup.peers_by_network(actor, handle)
+    plan = plan_of(table, columns, list(peers) or [DEFAULT.name])
     threads = [[row.number for row in post] for post in plan.posts if len(post) > 1]
     report = Report(errors=plan.errors, notes=plan.notes, columns=plan.columns, table=table, threads=threads)
     if columns and choices.columns is None:
@@ -62,8 +64,8 @@ def check(
     elif plan.order_named and not order:
         order, pattern = plan.order_named
         report.notes.append(f"Dates were read {order}, as {quoted(pattern)} in their column's name says.")
-    reader = _Reader(actor, order, report, may_ask_x, choices)
-    if handle or any(not any(row.account or row.is_broken for row in post) for post in plan.posts):
+    reader = _Reader(actor, order, report, may_ask_x, choices, peers)
+    if handle or any(map(_needs_own_account, plan.posts)):
         reader.accounts[""] = reader.account_named(handle)
     for done, rows in enumerate(plan.posts):
         progress("Checking rows", done, len(plan.posts))
@@ -78,8 +80,16 @@ def check(
         report.notes.append("A thread goes out in one go, so the times of its later rows were left out.")
     if reader.repeats:
         report.notes.append(f"Rows that repeat an earlier row were left out: {some(reader.repeats)}.")
-    report.errors.sort(key=lambda error: error.row)
+    if grouped := [members[0].rows[0] for members in destinations.together(report.new)]:
+        report.notes.append(f"Rows for several accounts, whose drafts are reviewed as one: {some(grouped)}.")
+    report.errors = sorted(dict.fromkeys(report.errors), key=lambda error: error.row)
     return report
+
+
+def _needs_own_account(rows: list[Row]) -> bool:
+    if any(row.account or row.is_broken for row in rows):
+        return False
+    return any(row.networks is None or {ANY_NETWORK, DEFAULT.name} & set(row.networks) for row in rows)
 
 
 @dataclass
@@ -89,39 +99,67 @@ class _Reader:
     report: Report
     may_ask_x: bool
     choices: Choices
+    peers: dict[str, list[Account]]
     accounts: dict[str, Account | PostdeskError] = field(default_factory=dict)
     seen: set[tuple[int, str]] = field(default_factory=set)
+    groups: dict[str, tuple[int, set[int]]] = field(default_factory=dict)  # by key, with their accounts' ids
     repeats: list[int] = field(default_factory=list)
     staggered: bool = False
     has_old_imports: bool = field(default_factory=earlier.any_from_first_release)
 
     def add(self, rows: list[Row]) -> None:
+        """One post or thread, for each of its accounts or for none."""
+        if any(row.is_broken for row in rows) or not (by_account := self._accounts_of(rows)):
+            return
+        lead = next(iter(by_account))  # one moment for all, whatever their zones
+        found = [self._entry(own, account, lead, len(by_account)) for account, own in by_account.items()]
+        if not all(found):
+            return
+        entries = []
+        for entry in filter(None, found):
+            if (entry.account.pk, entry.key) in self.seen:
+                self.repeats += {entry.rows[0]} - set(self.repeats[-1:])
+            else:
+                self.seen.add((entry.account.pk, entry.key))
+                entries.append(entry)
+        self.report.entries += entries
+        if len(by_account) > 1 or rows[0].networks:
+            self._group(entries)
+
+    def _group(self, entries: list[Entry]) -> None:
+        """Those for one time, with any earlier row that has the same words and time for another network."""
+        for when in dict.fromkeys((entry.planned_for, entry.slot_from) for entry in entries):
+            members = [entry for entry in entries if (entry.planned_for, entry.slot_from) == when]
+            accounts = {entry.account.pk for entry in members}
+            group = self.groups.get(members[0].key)
+            if group is None or group[1] & accounts:
+                group = members[0].rows[0], set()
+            group[1].update(accounts)
+            for entry in members:
+                entry.group_key, self.groups[entry.key] = group[0], group
+
+    def _entry(self, rows: list[Row], account: Account, lead: Account, among: int) -> Entry | None:
         errors_before = len(self.report.errors)
-        if any(row.is_broken for row in rows) or (account := self._account_of(rows)) is None:
-            return
-        when = self._time_of(rows, account)
-        parts = tuple(self._parts(rows, account))
+        when = self._time_of(rows, lead)
+        parts = tuple(self._parts(rows, account, among))
         if len(self.report.errors) > errors_before:
-            return
+            return None
         try:
-            content = exported.content_of(rows[0].extras, parts)
-            if content != Content(parts[:1]):  # or all of it has been checked already
-                content = checked(account, content)
+            with siblings.naming(account, among=among):
+                content = exported.content_of(rows[0].extras, parts)
+                if content != Content(parts[:1]):  # or all of it has been checked already
+                    content = checked(account, content)
         except PostdeskError as error:
             self._refuse(rows[0], error)
-            return
-        key = earlier.key_of(content, when)
-        if (account.pk, key) in self.seen:
-            self.repeats.append(rows[0].number)
-            return
-        self.seen.add((account.pk, key))
+            return None
         numbers = [row.number for row in rows for _ in range(1 + len(row.next_parts))]
+        key = earlier.key_of(content, when)
         entry = Entry(numbers, account, content, when if isinstance(when, datetime) else None, key)
         entry.slot_from = None if isinstance(when, datetime) else when
         entry.tags = tuple(dict.fromkeys(tag for row in rows for tag in row.tags))
         if self.has_old_imports:
             self._recall_first_release(entry, rows)
-        self.report.entries.append(entry)
+        return entry
 
     def _recall_first_release(self, entry: Entry, rows: list[Row]) -> None:
         former = [row.former for row in rows if row.former]
@@ -153,17 +191,37 @@ class _Reader:
         )
         return nameless
 
-    def _account_of(self, rows: list[Row]) -> Account | None:
-        named = [row for row in rows if row.account] or rows[:1]
-        first = self._find(named[0].account)
-        for row in named:
-            found = self._find(row.account)
-            if isinstance(found, Account) and found != first:
-                found = invalid(f"Its thread began on {first}. Use that account, or another thread name.")
-            if isinstance(found, PostdeskError):
-                self._refuse(row, found)
-                return None
-        return first if isinstance(first, Account) else None
+    def _accounts_of(self, rows: list[Row]) -> dict[Account, list[Row]]:
+        """Each account's own rows, with its network's texts. Empty after an error."""
+        places = destinations.Destinations(self._find, self.peers)
+        found: dict[Account, list[Row]] = {}
+        # A row that does not say goes wherever the rest of its thread goes.
+        said = tuple(dict.fromkeys(name for row in rows for name in row.networks or ()))
+        row = rows[0]
+        try:
+            firsts: dict[str, list[Account]] = {}  # a thread may have rows and accounts for each network
+            for row in (each for each in rows if each.account):
+                accounts = [self._named(handle) for handle in destinations.handles_of(row)]
+                for name in dict.fromkeys(each.net.name if said else ANY_NETWORK for each in accounts):
+                    alike = [each for each in accounts if name in (ANY_NETWORK, each.net.name)]
+                    if (first := firsts.setdefault(name, alike)) != alike:
+                        fix = "Use that account, or another thread name."
+                        raise invalid(f"Its thread began on {', '.join(map(str, first))}. {fix}")
+            named = [account for first in firsts.values() for account in first]
+            for row in rows:
+                for account in places.of(row.networks or said, named):
+                    text = row.texts.get(account.net.name, row.text) if said else row.text
+                    found.setdefault(account, []).append(row if text == row.text else replace(row, text=text))
+            destinations.require_used(named, found)
+        except PostdeskError as error:
+            self._refuse(row, error)
+            return {}
+        return found
+
+    def _named(self, handle: str) -> Account:
+        if isinstance(found := self._find(handle), PostdeskError):
+            raise found.with_traceback(None)
+        return found
 
     def _find(self, handle: str) -> Account | PostdeskError:
         if handle not in self.accounts:
@@ -210,11 +268,13 @@ class _Reader:
                 raise
             return localise(datetime.combine(lacking.day, self.choices.default_time), zone)
 
-    def _parts(self, rows: list[Row], account: Account) -> Iterator[PartContent]:
+    def _parts(self, rows: list[Row], account: Account, among: int) -> Iterator[PartContent]:
         for row in rows:
             try:
                 first = PartContent(row.text, (*_stored_media(row), *_media(row)), row.poll)
-                yield from checked(account, Content((first, *map(PartContent, row.next_parts)))).parts
+                with siblings.naming(account, among=among):
+                    parts = checked(account, Content((first, *map(PartContent, row.next_parts)))).parts
+                yield from parts
             except PostdeskError as error:
                 self._refuse(row, error)
 
@@ -260,7 +320,12 @@ def _check_times(report: Report, *, is_export: bool) -> None:
 
 def _give_slots(report: Report) -> None:
     """Each takes the first free slot on its day or after it. Earlier days choose first."""
-    waiting = [(entry.slot_from, entry) for entry in report.to_save if entry.slot_from]
+    leads = _slot_takers(report)
+    waiting = [
+        (each.slot_from, each)
+        for each in report.to_save
+        if each.slot_from and leads.get(each.group_key, each) is each
+    ]
     for account in {entry.account for _, entry in waiting}:
         weekly = [(slot.weekday, slot.time) for slot in account.slots.all()]
         taken = timing.taken_times(account, None)
@@ -285,3 +350,17 @@ def _give_slots(report: Report) -> None:
                 problem = "" if entry.scheduled_for else f"{account} has no free slot. Choose a time of day."
             if problem:
                 report.errors.append(RowError(entry.rows[0], problem, needs_time=True))
+    for entry in report.to_save:
+        entry.scheduled_for = leads.get(entry.group_key, entry).scheduled_for
+
+
+def _slot_takers(report: Report) -> dict[int, Entry]:
+    """A group goes out in one slot: that of the first of its accounts that has any."""
+    groups = [members for members in destinations.together(report.to_save) if members[0].slot_from]
+    slotted = {
+        each for each in {entry.account for members in groups for entry in members} if each.slots.exists()
+    }
+    return {
+        members[0].group_key: min(members, key=lambda entry: entry.account not in slotted)
+        for members in groups
+    }

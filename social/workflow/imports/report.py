@@ -48,6 +48,8 @@ class Entry:
     text_was_misread: bool = False  # 0.1.0 took another column for its text
     earlier: Earlier | None = None
     updates: bool = False  # it replaces `earlier`, and makes no draft
+    group_key: int = 0  # shared by those that were written for several accounts
+    group: str = ""  # the group that its draft is saved in
 
 
 @dataclass

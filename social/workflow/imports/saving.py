@@ -14,7 +14,7 @@ from social.kernel.plans.cells import is_web_address
 from social.models import MediaFile
 from social.workflow.core import audit
 from social.workflow.drafts import resolving, writing
-from social.workflow.drafts.moves import amend, locked_draft
+from social.workflow.drafts.moves import amend, locked_with_group, visible_draft
 from social.workflow.drafts.preflight import checked
 from social.workflow.imports import mappings, staging
 from social.workflow.imports.earlier import can_update, mark_existing
@@ -127,7 +127,7 @@ def _update(actor: Actor, entry: Entry, name: str) -> bool:
     assert entry.earlier
     with suppress(PostdeskError):  # what is lacking then stops the draft from being submitted
         resolving.resolved(actor, entry.account, entry.content)
-    with locked_draft(entry.account.pk, entry.earlier.draft_id) as draft:
+    with locked_with_group(visible_draft(actor, entry.earlier.draft_id)) as draft:
         if not can_update(actor, draft) or draft.content_hash != entry.earlier.content_hash:
             return False
         fields = staging.plan_fields(entry)

@@ -24,6 +24,7 @@ from social.models import AuditLog, Draft
 from social.workflow.core import audit, database
 from social.workflow.core.authorship import authored_by
 from social.workflow.drafts import storage
+from social.workflow.imports import destinations
 from social.workflow.imports.report import Entry, Progress
 
 _BATCH = 500
@@ -35,6 +36,7 @@ _ABANDONED_AFTER = timedelta(minutes=30)
 def add_drafts(actor: Actor, entries: list[Entry], name: str, progress: Progress) -> None:
     """All or none. Raises IntegrityError if another import has shown one of the same rows meanwhile."""
     clear_abandoned()
+    destinations.name_groups(entries)
     ids, log = [], list[AuditLog]()
     with _running() as token:
         for start in range(0, len(entries), _BATCH):
@@ -133,4 +135,4 @@ def _discard(token: str) -> None:
 def _draft(actor: Actor, entry: Entry, token: str) -> Draft:
     fields = authored_by(actor) | storage.content_fields(entry.account.pk, entry.content) | plan_fields(entry)
     hidden = {"state": Draft.STAGED, "claim_token": token, "staged_key": entry.key}
-    return Draft(account=entry.account, due_at=entry.scheduled_for, **hidden, **fields)
+    return Draft(account=entry.account, group=entry.group, due_at=entry.scheduled_for, **hidden, **fields)
