@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from social.workflow.drafts.forecasts import DryRun
 
 _WHEN = Argument("scheduled_for", description="ISO 8601 (no offset: account's zone), now or next_slot.")
-_REVIEW = Argument("review", Kind.BOOLEAN, "Wait for staff.", default=False)
+_REVIEW = Argument("review", Kind.BOOLEAN, "Wait for staff.")
 _NOTE = Argument("note", description="To the reviewer.")
 _CONTENT = (
     Argument("text"),
@@ -97,7 +97,7 @@ def _create(call: Call) -> Data:
         submit=call["submit"],
         idempotency_key=call["idempotency_key"] or "",
         tags=call["tags"] or (),
-        review=call["review"],
+        review=bool(call["review"]),
         note=call["note"] or "",
     )
     return present_draft(immediate.catch_up(call.actor, draft.pk) if "idempotency_key" in call else draft)
@@ -116,7 +116,7 @@ def _dry_run(call: Call) -> Data:
         content,
         when=when,
         in_slot=in_slot,
-        review=call["review"],
+        review=bool(call["review"]),
         unknown_media_ids=reader.unknown_media_ids,
     )
     return _forecast(call, account, when, preview)
@@ -152,7 +152,7 @@ def _create_group(call: Call) -> Data:
         submit=call["submit"],
         idempotency_key=call["idempotency_key"] or "",
         tags=call["tags"] or (),
-        review=call["review"],
+        review=bool(call["review"]),
         note=call["note"] or "",
     )
     if "idempotency_key" in call:
@@ -169,7 +169,11 @@ def _dry_run_group(call: Call) -> Data:
 
     group, when = variants.read(call, dry_run=True), call["scheduled_for"]
     previews = groups.dry_run(
-        call.actor, group.members, when=when, review=call["review"], unknown_media_ids=group.unknown_media_ids
+        call.actor,
+        group.members,
+        when=when,
+        review=bool(call["review"]),
+        unknown_media_ids=group.unknown_media_ids,
     )
     accounts = [each.account for each in group.members]
     at = timing.resolve_for_all(accounts, when)[0]["scheduled_for"] if when else None
@@ -203,8 +207,8 @@ def _create_all(call: Call) -> Data:
         call.actor,
         account,
         items,
-        submit=call["submit"],
-        review=call["review"],
+        submit=bool(call["submit"]),
+        review=bool(call["review"]),
         idempotency_key=call["idempotency_key"] or "",
     )
     presented = present_drafts(drafts)
@@ -229,7 +233,7 @@ def _submit(call: Call) -> Data:
     from social.workflow.drafts import review
 
     pk, note = named_draft(call).pk, call["note"] or ""
-    return present_with_group(call, review.submit(call.actor, pk, review=call["review"], note=note))
+    return present_with_group(call, review.submit(call.actor, pk, review=bool(call["review"]), note=note))
 
 
 def _schedule(call: Call) -> Data:
@@ -312,9 +316,7 @@ TOOLS = [
         (
             Argument("drafts", Kind.OBJECTS, required=True, minimum=1, maximum=MAX_BATCH, fields=_ITEM),
             _TAGS,
-            _SUBMIT,
-            _REVIEW,
-            IDEMPOTENCY_KEY,
+            *(replace(each, description="", default=None) for each in (_SUBMIT, _REVIEW, IDEMPOTENCY_KEY)),
             ACCOUNT,
         ),
         impact=Impact.POSTS,
@@ -335,7 +337,7 @@ TOOLS = [
         Profile.WRITE,
         "Send a finished draft on: it is scheduled, or waits for review. With no time it goes once approved.",
         _submit,
-        (DRAFT_ID, _REVIEW, _NOTE, ACCOUNT),
+        (DRAFT_ID, _REVIEW, replace(_NOTE, description=""), ACCOUNT),
         (CREATE_POST,),
         Impact.POSTS,
     ),

@@ -211,6 +211,7 @@ def _entry(view: View, entry: calendar.Entry) -> dict[str, Any]:
         "text": entry.excerpt,
         "account": f"{len(entry.members)} accounts" if is_group else _label(view, draft.account_id),
         "members": [(each, STATE_SYMBOLS.get(State(each.state))) for each in entry.members if is_group],
+        "states_differ": len({each.state for each in entry.members}) > 1,
         "url": admin_path("draft", draft.pk),
         "seen": entry.token,
         "movable": entry.movable,

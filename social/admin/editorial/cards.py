@@ -67,6 +67,13 @@ class DraftCard(Card):
         return sorted([self, *self.variants], key=lambda card: card.work.pk)
 
     @property
+    def only_follows(self) -> bool:
+        """Whether it waits for no reason of its own, and a sibling tells the real one."""
+        follows = siblings.WAITS.reason
+        told = any(each.state == State.PENDING and each.reason != follows for each in self.siblings)
+        return told and self.work.reason == follows
+
+    @property
     def any_at_once(self) -> bool:
         return any(card.at_once for card in self.with_variants)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
@@ -106,7 +106,8 @@ def days(
             ids[(due_at or start).astimezone(zone).date()].append(pk)
     found = {day: Day(day, len(ids[day])) for day in dates}
     chosen = [pk for day in dates for pk in ids[day][window]]
-    for entry in _entries(actor, shown.filter(pk__in=chosen).order_by("due_at", "pk"), stands_for):
+    drafts = shown.filter(pk__in=chosen).order_by("due_at", "pk")
+    for entry in _entries(actor, drafts, lambda draft, other: other.pk in stands_for.get(draft.pk, ())):
         found[(entry.draft.due_at or start).astimezone(zone).date()].entries.append(entry)
     for slot in slots.free_between(accounts, start, end):
         found[slot.at.astimezone(zone).date()].free_slots.append(slot)
@@ -117,11 +118,12 @@ def without_a_time(actor: Actor, accounts: Sequence[Account], limit: int) -> tup
     """The newest, with those that wait for review first, and how many there are in all."""
     timeless = _drafts_of(actor, accounts, (State.PENDING, State.DRAFT)).filter(due_at=None)
     leads, order = siblings.one_each(timeless), ("-state", "-pk")
-    newest = list(leads.order_by(*order).values_list("pk", flat=True)[:limit])
-    groups = Draft.objects.filter(pk__in=newest).values_list("group", flat=True)
-    merged = _merged(timeless.filter(group__in=groups), ZoneInfo("UTC")).values()
-    stands_for = {min(members): members for members in merged}
-    return _entries(actor, Draft.objects.filter(pk__in=newest).order_by(*order), stands_for), leads.count()
+    newest = Draft.objects.filter(pk__in=leads.order_by(*order).values("pk")[:limit]).order_by(*order)
+
+    def joins(_: Draft, other: Draft) -> bool:
+        return other.due_at is None and other.state in siblings.UNDECIDED and other.account in accounts
+
+    return _entries(actor, newest, joins), leads.count()
 
 
 def _merged(drafts: QuerySet[Draft], zone: ZoneInfo) -> dict[int, list[int]]:
@@ -162,13 +164,14 @@ def _drafts_of(actor: Actor, accounts: Sequence[Account], states: Sequence[State
     return Draft.objects.filter(account__in=[account.pk for account in accounts], state__in=states)
 
 
-def _entries(actor: Actor, drafts: QuerySet[Draft], stands_for: Mapping[int, list[int]]) -> list[Entry]:
+def _entries(actor: Actor, drafts: QuerySet[Draft], joins: Callable[[Draft, Draft], bool]) -> list[Entry]:
+    """`joins` says whether a draft's entry stands for that member of its group."""
     opening = Part.objects.filter(draft=OuterRef("pk"), index=0).values_list(Left("text", _EXCERPT))
     found = list(drafts.defer("approved_content").annotate(excerpt=Subquery(opening)))
     groups, entries = siblings.by_group(found), []
     for draft in found:
         group = groups.get(draft.group, [])
         movable = draft.state in scheduling.SCHEDULABLE and may_change(actor, draft)
-        members = [each for each in group if each.pk in stands_for.get(draft.pk, ())] or [draft]
+        members = [each for each in group if joins(draft, each)] or [draft]
         entries.append(Entry(draft, draft.excerpt or "", movable, review.token_among(draft, group), members))
     return entries
