@@ -67,7 +67,8 @@ def submit(
     """
     earlier = earlier or check_ahead(actor, draft_id, review=review)
     with changing(actor, draft_id, "submit") as draft:
-        if draft.state not in (State.DRAFT, *STOPPED):
+        called_back = review and draft.state in WAITING_TO_GO and not draft.reviewed
+        if draft.state not in (State.DRAFT, *STOPPED) and not called_back:
             raise cannot(draft, "submitted")
         require_unchanged(draft, seen)
         members = siblings.to_change(actor, draft, [State.DRAFT])
