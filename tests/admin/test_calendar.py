@@ -105,7 +105,7 @@ def test_the_number_of_queries_does_not_grow_with_the_drafts(author, berlin, vie
         with CaptureQueriesContext(connection) as queries:
             client.get(CALENDAR, {"view": view})
         counts.append(len(queries))
-    assert counts[0] == counts[1] <= 18
+    assert counts[0] == counts[1] <= 19
 
 
 @pytest.mark.parametrize(

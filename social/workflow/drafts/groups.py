@@ -60,7 +60,7 @@ def create(
 ) -> list[Draft]:
     """As `writing.create`, in the members' order. A time without an offset is in the first account's zone."""
     accounts, size = [each.account for each in members], len(members)
-    with audit.recording_refusals(actor, "create", *accounts[:1]):
+    with audit.recording_refusals(actor, "create", next(iter(accounts), None)):
         check_accounts(actor, accounts)
         idempotency.check(idempotency_key)
         tags, prepared = tagging.cleaned(tags), []

@@ -71,7 +71,7 @@ def submit(
         if draft.state not in (State.DRAFT, *STOPPED) and not called_back:
             raise cannot(draft, "submitted")
         require_unchanged(draft, seen)
-        members = siblings.to_change(actor, draft, [State.DRAFT])
+        members = siblings.to_change(actor, draft, [] if called_back else [State.DRAFT])
         for each in members if review or note else ():
             hand_in(actor, each, storage.load(each), review=review, note=note)
         route_all(actor, members, _only_for(draft, earlier, members), allow_repeat=allow_repeat)
