@@ -14,6 +14,7 @@ from social.workflow.core.actors import agent_actor, staff_actor
 from social.workflow.gateway import environment
 from tests.support.browser import browser, console_errors, open_page  # noqa: F401
 from tests.support.fake_x import FakeX
+from tests.support.groups import trio  # noqa: F401
 
 pytest_plugins = ["tests.support.database_mark", "tests.support.bluesky.fixtures"]
 

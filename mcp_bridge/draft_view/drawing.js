@@ -155,7 +155,7 @@ function draw(body, asked, host) {
     const about = [body.error.code + part, data.draft_id && `Draft ${data.draft_id}`].filter(Boolean).join(" · ");
     return [notice("error", body.error.message), quiet(about)];
   }
-  const found = data.drafts ?? [data.dry_run ? tried(data, asked) : data];
+  const found = (data.drafts ?? [data]).map((each) => (each.dry_run ? tried(each, asked) : each));
   const drafts = found.map((draft) => ({ sandbox: body.meta?.sandbox, ...draft }));
   if (drafts.length === 1) return [card(drafts[0], host)];
   return [element("b", "", count(drafts.length, "draft")), ...drafts.map((draft) => row(draft, host))];

@@ -1,5 +1,7 @@
 """The `publish` toolset: posting at once, and dry runs. Its upload tools are with the other media tools."""
 
+from dataclasses import replace
+
 from mcp_bridge import posting
 from mcp_bridge.content import IDEMPOTENCY_KEY, MEDIA_IDS, POLL_MINUTES, POLL_OPTIONS, TEXT
 from mcp_bridge.presenting import request_outcome, routed
@@ -83,13 +85,18 @@ def _thread_dry_run(call: Call) -> Data:
     }
 
 
+def _bare(*arguments: Argument) -> tuple[Argument, ...]:
+    """Their descriptions stand once, with the tools that post."""
+    return tuple(replace(each, description="") for each in arguments)
+
+
 def _aimed_tool(name: str, description: str, target: str) -> Tool:
     def handler(call: Call) -> Data:
         if not call[target]:  # it would go out as an ordinary post
             raise invalid(f"`{target}` is empty. Give the post's id or URL.")
         return _post(call)
 
-    arguments = (TEXT, Argument(target, Kind.ID, required=True), MEDIA_IDS, IDEMPOTENCY_KEY, ACCOUNT)
+    arguments = (TEXT, Argument(target, Kind.ID, required=True), *_bare(MEDIA_IDS), IDEMPOTENCY_KEY, ACCOUNT)
     return Tool(name, "publish", Profile.WRITE, description, handler, arguments, (CREATE_POST,), Impact.POSTS)
 
 
@@ -140,7 +147,7 @@ TOOLS = [
         Profile.API_READONLY,
         "Before x_post_tweet: check length, cost, warnings and need for review. Free; posts nothing.",
         _post_dry_run,
-        _POST,
+        _bare(*_POST),
         dry_run=True,
     ),
     Tool(
@@ -149,7 +156,7 @@ TOOLS = [
         Profile.API_READONLY,
         "Before x_post_thread: check each part, the cost and need for review. Free; posts nothing.",
         _thread_dry_run,
-        _THREAD,
+        _bare(*_THREAD),
         dry_run=True,
     ),
 ]

@@ -11,6 +11,7 @@ from social.contract.auth import AuthMode
 from social.contract.states import RequestState, State
 from social.models import Account, ActionRequest, Draft
 from social.workflow.capabilities.problems import Problem, problems
+from social.workflow.drafts import siblings
 
 MOST_COUNTED = 99
 
@@ -89,5 +90,6 @@ def capped_count(*groups: QuerySet[Any]) -> str:
 
 def waiting_count() -> str:
     return capped_count(
-        Draft.objects.filter(state=State.PENDING), ActionRequest.objects.filter(state=RequestState.PENDING)
+        siblings.one_each(Draft.objects.filter(state=State.PENDING)),
+        ActionRequest.objects.filter(state=RequestState.PENDING),
     )

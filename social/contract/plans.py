@@ -31,6 +31,9 @@ class Column(StrEnum):
     ACCOUNT = "account"
     PLATFORM = "platform"
     FOR_X = "for_x"
+    # These two are for the network that the column's name gives.
+    FOR_NETWORK = "for_network"
+    NETWORK_TEXT = "network_text"
     THREAD = "thread"
     NEXT_PART = "next_part"
     POLL_OPTIONS = "poll_options"

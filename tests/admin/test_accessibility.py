@@ -16,6 +16,7 @@ from tests.admin.test_access import urls  # noqa: F401
 from tests.support.authenticator import code_of
 from tests.support.drafts import CREATE, later, submitted
 from tests.support.fake_x import Drop, answers
+from tests.support.groups import group_of
 from tests.support.oauth import connect
 from tests.support.oauth_client import OAuthClient
 from tests.support.plans import published
@@ -40,7 +41,7 @@ ADDED_OR_DELETED_BY_NOBODY = re.compile("_(add|delete)$")
 
 
 @pytest.fixture
-def week(x, account, agent, author, reviewer, administrator):
+def week(x, account, agent, author, reviewer, administrator, trio):
     """Work in every state that has a look of its own, and accounts in good and bad health."""
     published(author, account, x, "We have shipped", later(hours=-30), impression_count=1234, like_count=7)
     x.fail(*CREATE, answers.DUPLICATE)
@@ -60,6 +61,7 @@ def week(x, account, agent, author, reviewer, administrator):
     )
     review.request_changes(reviewer, drafts[-1].pk, "Shorter, please")
     review.submit(agent, drafts[-1].pk)
+    drafts.append(group_of(agent, trio, submit=True, review=True, when=later(hours=5))[0])
     connecting.disconnect(administrator, connect(x, user=x.add_user("former")).pk)
     connected = connect(x, user=x.add_user("second"))
     Slot.objects.create(account=connected, weekday=2, time="09:00")

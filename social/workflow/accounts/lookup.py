@@ -59,6 +59,17 @@ def defaults_among(accounts: list[Account]) -> list[Account]:
     return [account for account in accounts if preference(account) == best]
 
 
+def peers_by_network(actor: Actor, handle: str = "") -> dict[str, list[Account]]:
+    """The accounts beside the named or default one: real beside a real one, sandboxes beside a sandbox."""
+    usable = sorted(usable_by(actor), key=preference)
+    first = next((each for each in usable if _is_named(each, handle)), usable[0] if usable else None)
+    found: dict[str, list[Account]] = {}
+    for account in usable:
+        if first and account.is_sandbox == first.is_sandbox:
+            found.setdefault(account.net.name, []).append(account)
+    return found
+
+
 def preference(account: Account) -> tuple[bool, bool]:
     """A key to sort by."""
     return account.is_sandbox, not account.net.can(Can.X_API)

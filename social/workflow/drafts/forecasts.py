@@ -27,6 +27,7 @@ class DryRun:
     warnings: list[str]
     would_go_out: bool  # at once, if posted now
     can_reach_x: bool
+    refused: bool = False  # if it were submitted
 
 
 @dataclass
@@ -82,6 +83,7 @@ def dry_run(
         # With no account yet, the question is what a new one would do.
         would_go_out=not stops and not (unreachable and account.pk),
         can_reach_x=unreachable is None,
+        refused=bool(found.obstacles or unknown_media_ids or verdict.effect is Effect.DENY),
     )
 
 

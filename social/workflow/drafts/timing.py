@@ -1,5 +1,6 @@
 """Turns what a caller said about time into a draft's time fields."""
 
+from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -37,15 +38,33 @@ def resolve(account: Account, when: When, draft_id: int | None = None) -> dict[s
     return {"scheduled_for": moment, "in_slot": False}
 
 
+def resolve_for_all(
+    accounts: Sequence[Account], when: When, draft_ids: Collection[int] = ()
+) -> list[dict[str, Any]]:
+    """One moment for a group: in the first account's zone, or a slot of the first that has slots."""
+    if len(accounts) > 1 and str(when).strip().lower() == NEXT_SLOT:
+        lead = next((each for each in accounts if each.slots.exists()), accounts[0])
+        others = Draft.objects.filter(account__in=accounts, scheduled_for__gt=timezone.now())
+        others = others.exclude(state__in=TURNED_DOWN).exclude(pk__in=draft_ids)
+        moment = _first_slot(lead, {at for at in others.values_list("scheduled_for", flat=True) if at})
+        return [{"scheduled_for": moment, "in_slot": each == lead} for each in accounts]
+    fields = resolve(accounts[0], when, next(iter(draft_ids), None))
+    return [dict(fields) for _ in accounts]
+
+
 def in_the_past(account: Account, moment: datetime) -> PostdeskError:
     return invalid(f"{in_words(moment, account.zone)} is in the past. Give a later time, or remove the time.")
 
 
 def next_free_slot(account: Account, draft_id: int | None = None) -> datetime:
+    return _first_slot(account, taken_times(account, draft_id))
+
+
+def _first_slot(account: Account, taken: set[datetime]) -> datetime:
     slots = [(slot.weekday, slot.time) for slot in account.slots.all()]
     if not slots:
         raise invalid(f"{account} has no weekly slots. Add some on its page in the admin, or give a time.")
-    moment = next_slot(slots, account.zone, timezone.now(), taken_times(account, draft_id))
+    moment = next_slot(slots, account.zone, timezone.now(), taken)
     if moment is None:
         raise invalid(f"Every slot of {account} is taken for two years. Add slots, or give a time.")
     return moment

@@ -9,6 +9,7 @@ from social.contract.states import State
 from social.contract.times import iso_local
 from social.models import Alert, Draft
 from social.workflow.core import alerts
+from social.workflow.drafts import siblings
 from social.workflow.worker.upkeep import ALERT_DAYS
 
 AHEAD = timedelta(hours=1)
@@ -19,7 +20,7 @@ def remind() -> None:
     now = timezone.now()
     # Further back, its alert may have been cleared away, and it would get another.
     near = (now - timedelta(days=ALERT_DAYS - 1), now + AHEAD)
-    pending = Draft.objects.filter(state=State.PENDING, scheduled_for__range=near)
+    pending = siblings.one_each(Draft.objects.filter(state=State.PENDING, scheduled_for__range=near))
     timed = pending.filter(scheduled_for__gt=F("created_at"))  # one for “now” has had its only alert
     causes = {f"due:{pk}:{at:%FT%T}": pk for pk, at in timed.values_list("pk", "scheduled_for")}
     if not causes:
