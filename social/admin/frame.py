@@ -11,6 +11,7 @@ from social.contract.auth import AuthMode
 from social.contract.states import RequestState, State
 from social.models import Account, ActionRequest, Draft, Series
 from social.workflow.capabilities.problems import Problem, problems
+from social.workflow.drafts import siblings
 
 MOST_COUNTED = 99
 
@@ -92,7 +93,7 @@ def capped_count(*groups: QuerySet[Any]) -> str:
 
 def waiting_count() -> str:
     return capped_count(
-        Draft.objects.filter(state=State.PENDING),
+        siblings.one_each(Draft.objects.filter(state=State.PENDING)),
         ActionRequest.objects.filter(state=RequestState.PENDING),
         Series.objects.filter(state=Series.State.PENDING),
     )

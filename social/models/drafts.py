@@ -72,6 +72,10 @@ class Draft(Submission):
 
     account = models.ForeignKey(Account, models.PROTECT, related_name="drafts")
     state = models.CharField(max_length=12, choices=choices(State), default=State.DRAFT.value)
+    # Shared by the drafts that were written once for several accounts.
+    group = models.CharField(max_length=32, blank=True, default="")
+    # It is pending only because its own sending was delayed, so the rest of its group goes on.
+    waits_alone = models.BooleanField(default=False)
 
     reply_to = models.CharField(max_length=MAX_TARGET, blank=True)
     quote_of = models.CharField(max_length=MAX_TARGET, blank=True)
@@ -163,6 +167,9 @@ class Draft(Submission):
                 fields=["series", "series_day"],
                 condition=Q(series_day__isnull=False),
                 name="one_draft_a_date",
+            ),
+            models.UniqueConstraint(
+                fields=["group", "account"], condition=Q(group__gt=""), name="one_member_an_account"
             ),
         ]
 

@@ -7,10 +7,12 @@ from django.contrib.auth.models import User
 from django.core import serializers
 from icalendar import Calendar
 
+from social.contract.actors import system
 from social.contract.content import Content
 from social.contract.errors import PostdeskError
 from social.models import AuditLog, CalendarAddress, Draft
-from social.workflow.drafts import calendar_file, review, scheduling, writing
+from social.workflow.accounts import creation
+from social.workflow.drafts import calendar_file, groups, review, scheduling, writing
 from social.workflow.manage import calendar_addresses
 from tests.support.drafts import later, submitted
 from tests.support.staff import client_of
@@ -119,3 +121,14 @@ def test_making_its_owner_active_again_does_not_bring_it_back(client, author):
 def test_a_wrong_token_finds_nothing(client, author, token):
     made(author)
     assert client.get("/calendar.ics", {"token": token}).status_code == 404
+
+
+def test_a_group_is_one_event_whatever_becomes_of_its_drafts(client, sandbox, author):
+    sky = creation.create_sandbox(system("tests"), network="bluesky")
+    members = [groups.Member(each, Content.of("Hello")) for each in (sandbox, sky)]
+    drafts, address = groups.create(author, members, when=later(days=1)), made(author)
+    (before,) = events(client, address)
+    Draft.objects.filter(pk=drafts[1].pk).update(state="failed")
+    (after,) = events(client, address)
+    assert after["uid"] == before["uid"]
+    assert after["summary"] == f"[Failed] {sandbox} on X, {sky} on Bluesky: Hello"

@@ -42,7 +42,7 @@ def write(actor: Actor, accounts: Sequence[Account], name: str) -> bytes:
 
 def _event(entry: calendar.Entry, names: dict[int, str]) -> Event:
     draft = entry.draft
-    members = getattr(entry, "members", [draft])
+    members = entry.members
     # The draft that stands for a group changes with their states, so the oldest gives the event its identity.
     oldest, changed_at = min(members, key=lambda each: each.pk), max(each.updated_at for each in members)
     url, account = review_url("draft", draft.pk), ", ".join(names[each.account_id] for each in members)
