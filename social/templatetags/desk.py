@@ -68,9 +68,16 @@ def who(label: str) -> str:
 
 @register.filter
 def account_name(account: Account) -> str:
+    network = format_html('<span class="tag">{}</span>', account.net.label)
     if account.is_sandbox:
-        return format_html('@{} <span class="badge state-sandbox">Sandbox</span>', account.handle)
-    return str(account)
+        return format_html('@{} {} <span class="badge state-sandbox">Sandbox</span>', account.handle, network)
+    return format_html("{} {}", account, network)
+
+
+@register.filter
+def with_network(account: Account) -> str:
+    """An account as a chooser offers it, in plain text."""
+    return f"{account} on {account.net.label}"
 
 
 @register.filter

@@ -3,6 +3,7 @@
 import unicodedata
 
 from django import template
+from django.conf import global_settings
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
@@ -12,6 +13,19 @@ from social.models import Account
 from social.workflow.drafts import display
 
 register = template.Library()
+
+# Django's list, without its regional forms, and widely spoken languages that it lacks.
+_LANGUAGES = {code: name for code, name in global_settings.LANGUAGES if "-" not in code} | {
+    "am": "Amharic",
+    "gu": "Gujarati",
+    "ha": "Hausa",
+    "si": "Sinhala",
+    "so": "Somali",
+    "tl": "Tagalog",
+    "yo": "Yoruba",
+    "zh": "Chinese",
+    "zu": "Zulu",
+}
 
 
 @register.filter
@@ -68,6 +82,18 @@ def post_link(post_id: str, account: Account) -> str:
 @register.filter
 def who_can_see(visibility: str) -> str:
     return VISIBILITY_LABELS.get(visibility, visibility)
+
+
+@register.filter
+def language_name(code: str) -> str:
+    return _LANGUAGES.get(code, code)
+
+
+@register.filter
+def among_languages(chosen: str) -> list[tuple[str, str]]:
+    """Codes and names for a menu. It keeps a code that an agent gave, whatever it is."""
+    names = _LANGUAGES | {chosen: language_name(chosen)} if chosen else _LANGUAGES
+    return sorted(names.items(), key=lambda pair: pair[1])
 
 
 @register.filter

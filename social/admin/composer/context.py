@@ -1,6 +1,7 @@
 """What the composer's page and its live answers both start from."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
@@ -9,7 +10,8 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
 from social.admin.acting import actor_of
-from social.admin.composer.form import Attached, Fields, PartFields
+from social.admin.composer import tabs
+from social.admin.composer.form import Attached, Fields, PartFields, prefix_of
 from social.admin.planning import whole_number
 from social.contract.actors import Actor
 from social.contract.errors import invalid
@@ -19,7 +21,7 @@ from social.contract.times import in_words, repeated_moments
 from social.models import Account, Draft, MediaFile
 from social.workflow.accounts import lookup
 from social.workflow.core.authorship import may_change
-from social.workflow.drafts import composing, forecasts
+from social.workflow.drafts import composing, composing_groups, forecasts, siblings, writing
 from social.workflow.media import library, removal
 from social.workflow.media.progress import Progress
 
@@ -44,6 +46,61 @@ class Composer:
 
     def work(self) -> composing.Composition:
         return self.fields.composition(self.account.zone)
+
+    @cached_property
+    def stored(self) -> dict[int, Draft]:
+        """The draft's whole group, by account."""
+        drafts = siblings.visible(self.actor, self.draft) if self.draft else []
+        return {each.account_id: each for each in drafts}
+
+    @cached_property
+    def choices(self) -> list[Account]:
+        """The accounts that can be ticked, the first one among them."""
+        if self.draft is None:
+            return lookup.usable_by(self.actor)
+        together = [each.account for each in composing_groups.edited_together(self.actor, self.draft)]
+        apart = [each.account for each in self.stored.values() if each.account not in together]
+        can_grow = writing.is_editable(self.draft) and not siblings.is_on_its_own(self.draft)
+        usable = lookup.usable_by(self.actor)
+        new = [
+            each
+            for each in usable
+            if each.pk not in self.stored and (can_grow or each.pk in self.fields.also)
+        ]
+        return sorted([*together, *new, *(each for each in apart if each.pk in self.fields.also)], key=_by_id)
+
+    @property
+    def accounts(self) -> list[Account]:
+        also = [each for each in self.choices if each.pk in self.fields.also] if self.fields.also else []
+        return [self.account, *(each for each in also if each != self.account)]
+
+    @property
+    def has_tabs(self) -> bool:
+        return len(self.accounts) > 1 or self.fields.tab(self.account.pk).has_own
+
+    def members(self) -> list["Composer"]:
+        """For each chosen account, the form as it would be for that one alone."""
+        if not self.has_tabs:
+            return [self]
+        return [
+            Composer(
+                self.actor, each, tabs.fields_for(self.fields, each, self.account), self.stored.get(each.pk)
+            )
+            for each in self.accounts
+        ]
+
+    def works(self) -> composing_groups.Works:
+        return {member.account: member.work() for member in self.members()}
+
+    def unticked(self) -> dict[int, str]:
+        """The accounts that had a draft when the page was opened, each with that draft's hash."""
+        chosen = [each.pk for each in self.accounts]
+        return {pk: tab.based_on for pk, tab in self.fields.tabs.items() if tab.based_on and pk not in chosen}
+
+    def on_tab(self, prefix: str) -> "Composer":
+        """The member whose tab that is. For the shared text it is the first."""
+        members = self.members()
+        return next((each for each in members if prefix_of(each.account.pk) == prefix), members[0])
 
     def attach(
         self, part: PartFields, source: "UploadedFile[Any] | str", progress: Progress | None = None
@@ -80,6 +137,10 @@ class Composer:
                 for each in repeated_moments(self.fields.when, zone)
             ],
         }
+
+
+def _by_id(account: Account) -> int:
+    return account.pk
 
 
 def require_writer(actor: Actor, fields: Fields) -> None:

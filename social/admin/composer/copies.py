@@ -7,18 +7,21 @@ from django.http import QueryDict
 from social.admin.composer.context import Composer
 from social.admin.composer.form import Fields
 from social.contract.actors import Actor
+from social.contract.content import Content, PartContent
 from social.models import Autosave, Draft
 from social.workflow.drafts import autosaves, writing
 
 
 def keep(composer: Composer) -> bool:
     """Whether there is a copy now. A page with nothing new on it has none."""
-    fields, work, draft = composer.fields, composer.work(), composer.draft
-    if not (work.has_news_for(draft) or fields.long_text.strip()):
+    fields, draft = composer.fields, composer.draft
+    news = any(member.work().has_news_for(member.draft) for member in composer.members())
+    if not (news or composer.unticked() or fields.long_text.strip()):
         drop(composer)
         return False
     typed = fields.typed() | {"account": [str(composer.account.pk)]}
-    words = work.content if work.has_news_for(None) else work.content.of(fields.long_text)
+    parts = [part.content() for each in fields.part_lists().values() for part in each]
+    words = Content((*parts, PartContent(fields.long_text)))
     return autosaves.keep(composer.actor, fields.version, typed, words, draft, replaces=fields.restored)
 
 
@@ -45,5 +48,5 @@ def latest_of(actor: Actor, draft: Draft) -> Autosave | None:
 def others(composer: Composer) -> list[Autosave]:
     """What the page offers to restore. “New post” offers them all."""
     fields, found = composer.fields, autosaves.copies_of(composer.actor)
-    found = found.filter(draft=composer.draft) if composer.draft else found
+    found = found.filter(draft__in=composer.stored.values()) if composer.draft else found
     return [copy for copy in found if copy.token not in (fields.token, fields.restored.token)]

@@ -1,11 +1,13 @@
 """The composer's fields, exactly as typed. Nothing is checked here, so nothing typed is ever dropped.
 
 Part N has `text-N`, `option-N` (repeated), `minutes-N`, and `media-N` with `alt-N` (repeated, in step).
+The tab of account 7 has the same fields, with `a7-` before each name.
 """
 
 import hashlib
 import re
 import secrets
+from copy import deepcopy
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from zoneinfo import ZoneInfo
@@ -21,11 +23,13 @@ from social.workflow.drafts.autosaves import Typed, Version
 from social.workflow.drafts.composing import Composition
 
 _TEXT_FIELD = re.compile(r"text-([0-9]{1,4})")
+TAB_FIELD = re.compile(r"a([0-9]{1,9})-(.+)")
 _WITH_OFFSET = re.compile(r"(.{10}T..:..)([+-]..:..)")
 _SHA256 = re.compile(r"[0-9a-f]{64}")
 _POLL_FIELDS = 4
 _POLL_LENGTHS = (5, 30, 60, 360, 720, *range(1440, 10_081, 1440))
 OPTIONS = ("content_warning", "visibility", "language")
+TEXT_OPTIONS = ("reply_to", "quote_of", "reply_settings", *OPTIONS)
 SWITCHES = {
     "sensitive": "Sensitive content",
     "made_with_ai": "Made with AI",
@@ -86,10 +90,30 @@ class Fields:
     writer: str = ""  # the id of the user that the page was opened for
     revision: int = 0
     restored: Version = field(default_factory=Version)  # the copy that the page started from
+    also: list[int] = field(default_factory=list)  # the accounts after the first
+    tabs: dict[int, "Fields"] = field(default_factory=dict)  # by account; one left out has nothing of its own
+    follows: bool = False  # of a tab: it takes the shared parts, and has none
+
+    @property
+    def has_options(self) -> bool:
+        return bool(self.switched_on) or any(getattr(self, name) for name in TEXT_OPTIONS)
+
+    @property
+    def has_own(self) -> bool:
+        """Of a tab."""
+        return not self.follows or self.has_options
+
+    def tab(self, account_id: int) -> "Fields":
+        return self.tabs.get(account_id) or Fields(parts=[], follows=True)
 
     @property
     def version(self) -> Version:
         return Version(self.token, self.revision)
+
+    def part_lists(self) -> dict[str, list[PartFields]]:
+        """The shared parts and those of each tab that has its own, by the prefix of their names."""
+        own = {prefix_of(pk): tab.parts for pk, tab in self.tabs.items() if not tab.follows}
+        return {"": self.parts} | own
 
     @classmethod
     def of_draft(cls, draft: Draft) -> "Fields":
@@ -116,6 +140,25 @@ class Fields:
 
     @classmethod
     def of_post(cls, data: QueryDict) -> "Fields":
+        fields = cls._read(data)
+        fields.also = list(dict.fromkeys(map(whole_number, data.getlist("also"))))
+        by_tab: dict[int, QueryDict] = {}
+        for name, values in data.lists():
+            if found := TAB_FIELD.fullmatch(name):
+                by_tab.setdefault(int(found[1]), QueryDict(mutable=True)).setlist(found[2], values)
+        for account_id, typed in by_tab.items():
+            tab = cls._read(typed)
+            tab.follows = bool(typed.get("follows"))
+            if tab.follows:
+                tab.parts = []
+            elif not any(map(_TEXT_FIELD.fullmatch, typed)):  # unticked just now, without JavaScript
+                tab.parts = deepcopy(fields.parts)
+            if tab.has_own or tab.based_on or tab.allow_repeat:
+                fields.tabs[account_id] = tab
+        return fields
+
+    @classmethod
+    def _read(cls, data: QueryDict) -> "Fields":
         numbers = sorted((found[1] for name in data if (found := _TEXT_FIELD.fullmatch(name))), key=int)
         named = {sha256 for number in numbers for sha256 in data.getlist(f"media-{number}")}
         files = MediaFile.objects.in_bulk(list(filter(_SHA256.fullmatch, named)))
@@ -146,7 +189,9 @@ class Fields:
     def typed(self) -> Typed:
         """What `of_post` reads, without the page's own names for itself."""
         texts = ("reply_to", "quote_of", "reply_settings", "when", "offset", "slot", "based_on", "when_was")
-        ticks = [name for name in ("next_slot", "allow_repeat", "replacing") if getattr(self, name)]
+        ticks = [
+            name for name in ("next_slot", "allow_repeat", "replacing", "follows") if getattr(self, name)
+        ]
         typed = {
             name: [value] for name in (*texts, "long_text") if (value := getattr(self, name)) is not None
         }
@@ -160,6 +205,10 @@ class Fields:
                 f"media-{number}": [each.file.sha256 for each in part.attached],
                 f"alt-{number}": [each.alt_text for each in part.attached],
             }
+        if self.also:
+            typed["also"] = list(map(str, self.also))
+        for account_id, tab in self.tabs.items():
+            typed |= {f"a{account_id}-{name}": values for name, values in tab.typed().items()}
         return typed
 
     def branch_off(self) -> None:
@@ -167,7 +216,8 @@ class Fields:
         if self.token:
             self.restored = self.version if self.revision else self.restored
             self.token = hashlib.sha256(self.token.encode()).hexdigest()
-        self.based_on, self.when_was, self.replacing = "", None, False
+        for each in (self, *self.tabs.values()):
+            each.based_on, each.when_was, each.replacing = "", None, False
 
     def start_from(self, draft: Draft) -> None:
         """Takes the draft as it now stands for the starting point, and its time unless one was typed."""
@@ -207,6 +257,10 @@ class Fields:
             when_was=self.when_was,
             replacing=self.replacing,
         )
+
+
+def prefix_of(account_id: int) -> str:
+    return f"a{account_id}-"
 
 
 def _part(data: QueryDict, number: str, files: dict[str, MediaFile]) -> PartFields:

@@ -6,24 +6,26 @@ from dataclasses import replace
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.http import urlencode
 
 from social.admin.acting import actor_of
-from social.admin.composer import copies
+from social.admin.composer import conflicts, copies, regions, tabs
 from social.admin.composer.context import Composer, chosen_account, draft_to_edit, require_writer
-from social.admin.composer.form import SWITCHES, Attached, Fields, PartFields
+from social.admin.composer.form import SWITCHES, TAB_FIELD, Attached, Fields, PartFields, prefix_of
 from social.admin.planning import status_message, whole_number
 from social.admin.site import site
 from social.contract.content import MAX_PARTS, REPLY_SETTING_LABELS, VISIBILITY_LABELS
 from social.contract.errors import PostdeskError, invalid
 from social.contract.states import STOPPED
-from social.contract.times import as_typed, in_words
-from social.models import Account, Draft
+from social.contract.times import as_typed
+from social.models import Account
+from social.templatetags.desk import with_network
 from social.workflow.accounts import lookup
 from social.workflow.core.addresses import admin_path
-from social.workflow.drafts import autosaves, comparing, composing, storage, writing
+from social.workflow.drafts import autosaves, composing, composing_groups, writing
 from social.workflow.drafts.moves import cannot
 from social.workflow.media import library
 
@@ -68,12 +70,13 @@ def edit(request: HttpRequest, draft_id: int) -> HttpResponse:
     copy = autosaves.find(actor, token) if token else copies.latest_of(actor, draft)
     if copy and copy.fields and copy.draft_id == draft.pk:
         composer = Composer(actor, draft.account, copies.restore(copy)[0], draft)
-        outdated = composer.fields.replacing or composer.fields.based_on != draft.content_hash
-        return _page(request, composer, [], conflict=outdated and composer.work().changes(draft))
+        return _page(request, composer, [], conflict=any(map(conflicts.is_outdated, composer.members())))
     if not writing.is_editable(draft):
         messages.error(request, cannot(draft, "edited").message)
         return redirect(admin_path("draft", draft.pk))
-    return _page(request, Composer(actor, draft.account, Fields.of_draft(draft), draft), [])
+    together = composing_groups.edited_together(actor, draft)
+    fields = tabs.of_group(together) if together[1:] else Fields.of_draft(draft)
+    return _page(request, Composer(actor, draft.account, fields, draft), [])
 
 
 def _address(draft_id: int | None, copy: str = "") -> str:
@@ -105,35 +108,51 @@ def _act(request: HttpRequest, composer: Composer, errors: list[str]) -> HttpRes
         if action.startswith("discard:"):
             autosaves.discard(actor, action.removeprefix("discard:"))
         elif action not in list(composing.Step):
-            _rearrange(fields.parts, action)
+            _rearrange(fields, action)
         elif not errors:
             return _save(request, composer, composing.Step(action))
     except writing.EditConflict:
         conflict = True
     except PostdeskError as error:
         errors.append(error.message)
-    if not composer.draft and (form := composing.saved_form(actor, composer.account, fields.token)):
-        composer.draft, fields.based_on, fields.when_was = form.draft, form.based_on, form.when_was
+    composer = composer if composer.draft else _as_saved_before(composer)
     fields.revision += 1
     with suppress(PostdeskError):  # the page's script tries again, and says why
         copies.keep(composer)
     return _page(request, composer, errors, conflict)
 
 
+def _as_saved_before(composer: Composer) -> Composer:
+    """A form that has been saved once is the form of what it made."""
+    fields = composer.fields
+    forms = composing_groups.saved_forms(composer.actor, composer.accounts, fields.token)
+    if (first := forms.pop(composer.account.pk, None)) is None:
+        return composer
+    fields.based_on, fields.when_was = first.based_on, first.when_was
+    for account_id, form in forms.items():
+        tab = fields.tabs[account_id] = fields.tab(account_id)
+        tab.based_on, tab.when_was = form.based_on, form.when_was
+    return replace(composer, draft=first.draft)
+
+
 def _attach_uploads(request: HttpRequest, composer: Composer) -> list[str]:
     refusals = []
-    for number, part in enumerate(composer.fields.parts):
-        for upload in request.FILES.getlist(f"file-{number}"):
+    lists = composer.fields.part_lists()
+    for tab, number, part in [(tab, *each) for tab, parts in lists.items() for each in enumerate(parts)]:
+        for upload in request.FILES.getlist(f"{tab}file-{number}"):
             try:
-                for note in composer.attach(part, upload).file.notes:
+                for note in composer.on_tab(tab).attach(part, upload).file.notes:
                     messages.info(request, f"{upload.name}: {note}")
             except PostdeskError as error:
                 refusals.append(f"{upload.name} was not attached. {error.message}")
     return refusals
 
 
-def _rearrange(parts: list[PartFields], action: str) -> None:
+def _rearrange(fields: Fields, action: str) -> None:
     """The buttons that JavaScript otherwise answers."""
+    parts = fields.parts
+    if on_tab := TAB_FIELD.fullmatch(action):
+        parts, action = fields.tab(int(on_tab[1])).parts, on_tab[2]
     name, *numbers = action.split(":")
     match [name, *map(whole_number, numbers)]:
         case ["add_part"]:
@@ -149,45 +168,62 @@ def _rearrange(parts: list[PartFields], action: str) -> None:
 
 
 def _save(request: HttpRequest, composer: Composer, step: composing.Step) -> HttpResponse:
-    work, kept = composer.work(), None
-    for part in work.content.parts:
-        for item in part.media:
-            library.media_of(item.sha256)
+    actor, fields, works = composer.actor, composer.fields, composer.works()
+    if set(fields.also) - {account.pk for account in works}:
+        raise invalid("One of the ticked accounts cannot be used any more. Check the rest, and press again.")
+    for sha256 in {
+        item.sha256 for work in works.values() for part in work.content.parts for item in part.media
+    }:
+        library.media_of(sha256)
     if composer.draft:
-        draft, kept = composing.update(composer.actor, composer.draft.pk, work, step)
+        saved = composing_groups.update(actor, composer.draft.pk, works, step, composer.unticked())
     else:
-        work = replace(work, when_was=None)
-        draft = composing.create(composer.actor, composer.account, work, step, composer.fields.token)
-    copies.drop(composer, saved_as=draft)
-    if step is composing.Step.SAVE and draft.state in STOPPED:
-        messages.success(request, f"{draft} is saved. It is still {draft.state}, and waits to be resumed.")
-    else:
-        messages.success(request, status_message(draft))
-    if kept:
+        works = {account: replace(work, when_was=None) for account, work in works.items()}
+        saved = composing_groups.create(actor, works, step, fields.token)
+    first = next((each for each in saved.drafts if each.account == composer.account), saved.drafts[0])
+    copies.drop(composer, saved_as=first)
+    for draft in saved.drafts:
+        if step is composing.Step.SAVE and draft.state in STOPPED:
+            words = f"{draft} is saved. It is still {draft.state}, and waits to be resumed."
+        else:
+            words = status_message(draft)
+        messages.success(request, f"{with_network(draft.account)}: {words}" if saved.drafts[1:] else words)
+    for kept in saved.kept:
         note = 'The version that you saved over is kept as <a href="{}">{}</a>.'
         messages.info(request, format_html(note, admin_path("draft", kept.pk), kept))
-    return redirect(admin_path("draft", draft.pk))
+    return redirect(admin_path("draft", first.pk))
 
 
 def _page(
     request: HttpRequest, composer: Composer, errors: list[str], conflict: bool = False
 ) -> HttpResponse:
-    draft, fields, theirs = composer.draft, composer.fields, None
+    draft, fields, versions = composer.draft, composer.fields, {}
+    if draft and request.method == "POST":
+        draft.refresh_from_db()
+    composer = replace(composer)  # reads the group anew
     if draft:
-        if request.method == "POST":
-            draft.refresh_from_db()
         for index in draft.parts.exclude(tweet_id="").values_list("index", flat=True):
             for part in fields.parts[index : index + 1]:
                 part.posted = True
         if conflict:
-            theirs = _show_conflict(composer, draft)
+            errors = errors + conflicts.take_up_accounts(composer, draft)
+            versions = conflicts.their_versions(composer)
+    shown, choices = regions.of(composer), composer.choices
     return site.render(
         request,
         "desk/composer/page.html",
         f"Edit draft {draft.pk}" if draft else "New post",
-        accounts=[] if draft else lookup.usable_by(composer.actor),
+        accounts=choices,
+        chosen=composer.accounts,
+        tabs=[_tab(composer, each) for each in choices] if choices[1:] or composer.has_tabs else [],
+        left_out=[each for each in composer.stored.values() if each.account not in choices],
         errors=errors,
-        theirs=theirs,
+        conflicts=[
+            render_to_string("desk/composer/conflict.html", context | {"theirs": theirs})
+            for context in shown.contexts
+            if (theirs := versions.get(context["account"]))
+        ],
+        replacing=any(member.fields.replacing for member in shown.members),
         uneditable=draft is not None and not writing.is_editable(draft),
         unsaved=request.method == "POST",
         address=_address(draft.pk if draft else None),
@@ -199,22 +235,21 @@ def _page(
         reply_settings=REPLY_SETTING_LABELS,
         visibilities=VISIBILITY_LABELS,
         back=admin_path("draft", draft.pk) if draft else reverse("admin:index"),
-        **composer.outlook(),
+        regions=shown.html,
+        may_approve=shown.may_approve,
+        offered=shown.offered,
+        options_title=tabs.options_title(shown.offered),
+        **shown.contexts[0] | {"fields": fields, "prefix": ""},
     )
 
 
-def _show_conflict(composer: Composer, draft: Draft) -> dict[str, object]:
-    """Having seen the other version, the writer may save over it."""
-    fields, content, zone = composer.fields, storage.load(draft), draft.account.zone
-    differences = comparing.between(content, composer.work().as_stored(composer.account.net))
-    fields.replacing = fields.replacing or fields.based_on not in ("", draft.content_hash)
-    their_time = as_typed(draft.scheduled_for, zone)
-    retimed = fields.when_was not in (None, their_time)
-    fields.start_from(draft)
+def _tab(composer: Composer, account: Account) -> dict[str, object]:
+    names = tabs.offered(account.net)
     return {
-        "content": content,
-        "at": in_words(draft.scheduled_for, zone) if draft.scheduled_for else "",
-        "differences": differences,
-        "retimed": retimed,
-        "other_time": not composer.work().keeps_time_of(draft),
+        "account": account,
+        "prefix": prefix_of(account.pk),
+        "fields": composer.fields.tab(account.pk),
+        "offered": sorted(names),
+        "options_title": tabs.options_title(names),
+        "shown": composer.has_tabs and account in composer.accounts,
     }

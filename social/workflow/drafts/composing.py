@@ -89,7 +89,7 @@ def create(actor: Actor, account: Account, work: Composition, step: Step, form_t
             return same_form
         else:
             draft = writing.create(actor, account, work.content, finished=finished)
-            draft = _go_on(actor, draft, work, step, earlier)
+            draft = go_on(actor, draft, work, step, earlier)
         if form_token:
             SavedForm(
                 key=_key(actor.key, account.pk, form_token),
@@ -99,6 +99,17 @@ def create(actor: Actor, account: Account, work: Composition, step: Step, form_t
                 when_was=as_typed(draft.scheduled_for, account.zone),
             ).save()
         return draft
+
+
+def remember_form(actor: Actor, draft: Draft, form_token: str, request_hash: str) -> None:
+    if form_token:
+        SavedForm(
+            key=_key(actor.key, draft.account_id, form_token),
+            draft=draft,
+            request_hash=request_hash,
+            based_on=draft.content_hash,
+            when_was=as_typed(draft.scheduled_for, draft.account.zone),
+        ).save()
 
 
 def saved_form(actor: Actor, account: Account, form_token: str) -> SavedForm | None:
@@ -138,17 +149,23 @@ def _update(
     actor: Actor, draft_id: int, work: Composition, step: Step, earlier: Findings | None
 ) -> tuple[Draft, Draft | None]:
     with changing(actor, draft_id, "edit") as draft:
-        if _time_conflicts(draft, work, step):
-            raise writing.EditConflict(draft)
-        kept = _keep_copy(actor, draft) if work.replacing and work.changes(draft) else None
-        finished = step is not Step.SAVE
-        # A past time is unfinished work too, so what was on its way becomes a draft again.
-        backdated = not (finished or work.keeps_time_of(draft)) and past_moment(draft.account, work.when)
-        reopen = draft.state in TURNED_DOWN or (bool(backdated) and draft.state not in STOPPED)
-        draft = writing.edit(
-            actor, draft_id, work.content, based_on=work.based_on, reopen=reopen, finished=finished
-        )
-        return draft if draft.state == State.PUBLISHED else _go_on(actor, draft, work, step, earlier), kept
+        draft, kept = rewrite(actor, draft, work, step)
+        return draft if draft.state == State.PUBLISHED else go_on(actor, draft, work, step, earlier), kept
+
+
+def rewrite(actor: Actor, draft: Draft, work: Composition, step: Step) -> tuple[Draft, Draft | None]:
+    """The content's part of `update`. The caller holds the lock."""
+    if _time_conflicts(draft, work, step):
+        raise writing.EditConflict(draft)
+    kept = _keep_copy(actor, draft) if work.replacing and work.changes(draft) else None
+    finished = step is not Step.SAVE
+    # A past time is unfinished work too, so what was on its way becomes a draft again.
+    backdated = not (finished or work.keeps_time_of(draft)) and past_moment(draft.account, work.when)
+    reopen = draft.state in TURNED_DOWN or (bool(backdated) and draft.state not in STOPPED)
+    edited = writing.edit(
+        actor, draft.pk, work.content, based_on=work.based_on, reopen=reopen, finished=finished
+    )
+    return edited, kept
 
 
 def check_attachments(account: Account, media: tuple[Media, ...], *, has_poll: bool) -> None:
@@ -177,11 +194,11 @@ def _keep_copy(actor: Actor, draft: Draft) -> Draft:
     return copy
 
 
-def _go_on(actor: Actor, draft: Draft, work: Composition, step: Step, earlier: Findings | None) -> Draft:
+def go_on(actor: Actor, draft: Draft, work: Composition, step: Step, earlier: Findings | None) -> Draft:
     if step is Step.PUBLISH_NOW:
         return scheduling.publish_now(actor, draft.pk, allow_repeat=work.allow_repeat, earlier=earlier)
     if not work.keeps_time_of(draft):
-        draft = (_save_time if step is Step.SAVE else _set_time)(actor, draft, work)
+        draft = retime(actor, draft, work, step)
     elif work.when and step is not Step.SAVE and draft.state not in WAITING_TO_GO:
         _refuse_if_past(draft)
     if step is Step.SUBMIT and draft.state in (State.DRAFT, *STOPPED):
@@ -191,6 +208,10 @@ def _go_on(actor: Actor, draft: Draft, work: Composition, step: Step, earlier: F
             raise invalid("It has no time yet. Give one, choose the next free slot, or use “Publish now”.")
         return review.approve(actor, draft.pk, allow_repeat=work.allow_repeat, earlier=earlier)
     return draft
+
+
+def retime(actor: Actor, draft: Draft, work: Composition, step: Step) -> Draft:
+    return (_save_time if step is Step.SAVE else _set_time)(actor, draft, work)
 
 
 def _refuse_if_past(draft: Draft) -> None:

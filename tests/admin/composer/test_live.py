@@ -28,7 +28,7 @@ def test_it_says_why_a_post_will_wait(form):
 
 def test_invalid_content_is_still_counted_and_previewed(form):
     answer = form.ask("check", text_0="あ" * 141, text_1="a\0", reply_to="https://x.co")
-    assert (answer["counts"], answer["limit"]) == ([282, 2], 280)
+    assert answer["tabs"] == {"": {"counts": [282, 2], "limits": [280, 280]}}
     assert 'title="Over the limit">あ</mark>' in answer["regions"]["preview"]
     assert "is not a post id" in answer["regions"]["outlook"]
     assert "will go out" not in answer["regions"]["outlook"]

@@ -36,7 +36,7 @@ def test_a_thread_is_saved_with_everything_in_the_form(author, sandbox):
 
 def test_a_line_break_from_the_browser_counts_one_and_is_sent_as_lf(author, account, x):
     form, typed = Form(author), "a" * 139 + "\r\n" + "b" * 140
-    assert form.ask("check", text_0=typed)["counts"] == [280]
+    assert form.ask("check", text_0=typed)["tabs"][""]["counts"] == [280]
     form.press("submit", text_0=typed)
     work()
     assert texts_on(x) == [typed.replace("\r\n", "\n")]

@@ -4,6 +4,7 @@ import { ask, toast } from "../planning.js";
 import { untilConnected, whyCutOff } from "./autosave.js";
 import { changed, fields, form } from "./form.js";
 import { isOpen, parts, renumber, textOf } from "./parts.js";
+import { stopFollowing } from "./tabs.js";
 
 // One at a time, so that each is checked against those before it.
 let queue = Promise.resolve();
@@ -15,10 +16,13 @@ function attach(part, name, source) {
   const note = Object.assign(document.createElement("p"), { className: "notice", textContent: `Adding ${name}…` });
   part.querySelector(".part-notes").append(note);
   waiting += 1;
+  stopFollowing();
+  const list = part.parentElement;
   queue = queue.then(async () => {
     const send = async () => {
       const { token: progress, stop } = follow(form.dataset.progress, note);
-      const answer = await ask(form.dataset.attach, fields({ part: parts().indexOf(part), progress, ...source }));
+      const place = { tab: list.dataset.prefix, part: [...list.children].indexOf(part) };
+      const answer = await ask(form.dataset.attach, fields({ ...place, progress, ...source }));
       stop();
       return answer;
     };
@@ -46,7 +50,7 @@ function forgetRefusals(part) {
 }
 
 function upload(part, files) {
-  if (!isOpen(part)) return toast("That part is already on X, so it cannot change.", { error: true });
+  if (!isOpen(part)) return toast("That part is already posted, so it cannot change.", { error: true });
   forgetRefusals(part);
   for (const file of files) attach(part, file.name, { upload: file });
 }

@@ -1,7 +1,8 @@
 // Counts, preview, cost and warnings come from the server, which will also judge the saved draft.
 import { ask, showError } from "../planning.js";
 import { fields, form, switchToScript } from "./form.js";
-import { parts } from "./parts.js";
+import { openList, parts } from "./parts.js";
+import * as tabs from "./tabs.js";
 
 const PAUSE_MS = 150;
 const LONGEST_WAIT_MS = 600;
@@ -24,6 +25,7 @@ export async function refresh() {
   waitingSince = null;
   const number = ++lastAsked;
   const askedAbout = parts();
+  const { prefix } = openList().dataset;
   const answer = await ask(form.dataset.check, fields());
   if (number < lastShown) return;
   lastShown = number;
@@ -33,7 +35,8 @@ export async function refresh() {
     timer = setTimeout(refresh, RETRY_MS);
     return;
   }
-  askedAbout.forEach((part, index) => showCount(part, answer.counts[index], answer.limit));
+  const { counts, limits } = answer.tabs[prefix] ?? answer.tabs[""];
+  askedAbout.forEach((part, index) => index in counts && showCount(part, counts[index], limits[index]));
   document.getElementById("zone").textContent = answer.zone;
   for (const button of form.querySelectorAll("[data-approver]")) button.hidden = !answer.may_approve;
   form.querySelector("[value=submit]")?.classList.toggle("primary", !answer.may_approve);
@@ -42,13 +45,14 @@ export async function refresh() {
   for (const [id, html] of Object.entries(answer.regions)) {
     if (current || id === "preview") showRegion(id, html);
   }
+  tabs.showAnswer(answer);
   followCursor();
 }
 
 /** Keeps the part that is being written in view, in a preview too long to show whole. */
 export function followCursor() {
   const preview = document.getElementById("preview");
-  const post = preview.querySelectorAll(".post")[parts().indexOf(document.activeElement.closest(".part"))];
+  const post = preview.querySelectorAll(".post:not([hidden] *)")[parts().indexOf(document.activeElement.closest(".part"))];
   if (!post) return;
   const frame = preview.getBoundingClientRect();
   const { top, bottom } = post.getBoundingClientRect();

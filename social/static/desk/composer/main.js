@@ -7,6 +7,7 @@ import { form, switchToScript } from "./form.js";
 import { followCursor, refresh, refreshSoon } from "./live.js";
 import * as thread from "./parts.js";
 import { quoteToLink } from "./quote.js";
+import * as tabs from "./tabs.js";
 
 const ACTIONS = {
   add: () => thread.add(),
@@ -81,6 +82,7 @@ form.addEventListener("submit", (event) => {
 });
 
 switchToScript(form);
+tabs.start(refresh);
 thread.renumber();
 const fitTexts = () => thread.parts().forEach((part) => thread.grow(thread.textOf(part)));
 fitTexts();

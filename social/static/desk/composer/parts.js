@@ -2,10 +2,11 @@
 import { ask, showError, toast } from "../planning.js";
 import { changed, fields, form, switchToScript } from "./form.js";
 
-const list = document.getElementById("parts");
 const MAX_PARTS = Number(form.dataset.maxParts);
 
-export const parts = () => [...list.children];
+/** The list of parts on the open tab. */
+export const openList = () => form.querySelector(".composer-panel:not([hidden]) .parts");
+export const parts = () => [...openList().children];
 export const textOf = (part) => part.querySelector(".part-text");
 export const isOpen = (part) => Boolean(part) && !("posted" in part.dataset);
 const choicesOf = (part) => [...part.querySelectorAll(".part-poll :is(input, textarea)")];
@@ -19,10 +20,14 @@ export function grow(textarea) {
   window.scrollTo({ top: scrolled });
 }
 
-/** A field's name ends in the number of its part. */
-export function renumber() {
-  parts().forEach((part, index) => {
-    for (const field of part.querySelectorAll("[name]")) field.name = field.name.replace(/-\d+$/, `-${index}`);
+export const renumber = () => form.querySelectorAll(".parts").forEach(renumberList);
+
+/** A field's name begins with its tab's prefix, and ends in the number of its part. */
+function renumberList(list) {
+  [...list.children].forEach((part, index) => {
+    for (const field of part.querySelectorAll("[name]")) {
+      field.name = field.name.replace(/^(?:a\d+-)?(\w+)-\d+$/, `${list.dataset.prefix}$1-${index}`);
+    }
     part.ariaLabel = part.querySelector("[data-title]").textContent = `Part ${index + 1}`;
     textOf(part).ariaLabel = `Text of part ${index + 1}`;
     textOf(part).placeholder = index ? "Carry on…" : "What's happening?";
@@ -59,6 +64,7 @@ export function add(after) {
 }
 
 export function remove(part) {
+  const list = openList();
   const index = parts().indexOf(part);
   const neighbour = part.previousElementSibling ?? part.nextElementSibling ?? insertAfter(part);
   part.remove();
@@ -67,7 +73,7 @@ export function remove(part) {
   if (isEmpty(part)) return;
   toast(`Part ${index + 1} is removed.`, {
     undo() {
-      list.insertBefore(part, parts()[index] ?? null);
+      list.insertBefore(part, list.children[index] ?? null);
       textOf(part).focus();
       rearranged();
     },
@@ -113,8 +119,8 @@ function spread(part, texts) {
 
 export async function split(part) {
   const whole = textOf(part).value;
-  const { texts, error } = await ask(form.dataset.split, fields({ long_text: whole }));
-  if (textOf(part).value !== whole || !part.isConnected) return;
+  const { texts, error } = await ask(form.dataset.split, fields({ long_text: whole, tab: openList().dataset.prefix }));
+  if (textOf(part).value !== whole || part.parentElement !== openList()) return;
   const refusal = error ?? refusalOfMore(texts.length - 1);
   if (refusal) return toast(refusal, { error: true });
   const added = spread(part, texts);
@@ -141,7 +147,8 @@ dialog.addEventListener("submit", async (event) => {
   event.preventDefault();
   const { target: sheet, submitter } = event;
   submitter.disabled = true;
-  const { texts, error } = await ask(form.dataset.split, fields(Object.fromEntries(new FormData(sheet))));
+  const asked = { ...Object.fromEntries(new FormData(sheet)), tab: openList().dataset.prefix };
+  const { texts, error } = await ask(form.dataset.split, fields(asked));
   submitter.disabled = false;
   const last = parts().at(-1);
   const refusal = error ?? refusalOfMore(texts.length - Number(isEmpty(last)));

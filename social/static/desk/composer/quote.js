@@ -2,12 +2,14 @@
 import { toast } from "../planning.js";
 import { changed, form } from "./form.js";
 import { grow, parts, textOf } from "./parts.js";
+import { open } from "./tabs.js";
 
 export function quoteToLink(_part, button) {
-  const { link, typed } = button.dataset;
-  const quote = form.elements.quote_of;
+  const { link, typed, prefix } = button.dataset;
+  const quote = form.elements[`${prefix}quote_of`];
   // The button is from the server's last answer, and the field may have changed since.
   if (quote.value.trim() !== typed) return;
+  open(prefix);
   const text = textOf(parts()[0]);
   const before = text.value;
   const linked = before.split(/\s/).includes(link) ? before : `${before}${/\S$/.test(before) ? " " : ""}${link}`;
