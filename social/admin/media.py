@@ -1,4 +1,4 @@
-"""The media library, a file's page, and the list of uploads to X."""
+"""The media library, a file's page, and the list of uploads."""
 
 from collections.abc import Callable
 from functools import partial
@@ -111,8 +111,8 @@ def remove_file(request: HttpRequest, sha256: str) -> HttpResponse:
 
 
 class MediaUploadAdmin(RecordAdmin):
-    title = "Uploads to X"
-    intro = "X keeps a file for a while. An expired one is uploaded again when a post needs it."
+    title = "Uploads"
+    intro = "A network keeps a file for a while. An expired one is uploaded again when a post needs it."
     list_display = ["stored_file", "upload_status", "time_left", "account", "started"]
     list_display_links = None
     list_filter = ["status", "account"]

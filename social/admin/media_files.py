@@ -1,4 +1,4 @@
-"""Serves stored files to signed-in staff: the very bytes that are sent to X."""
+"""Serves stored files to signed-in staff: the very bytes that are sent."""
 
 import re
 

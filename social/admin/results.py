@@ -1,4 +1,4 @@
-"""Results: how one account's published posts did. Opening the page never calls X."""
+"""Results: how one account's published posts did. Opening the page never calls a network."""
 
 from decimal import Decimal
 from typing import Any
@@ -14,6 +14,7 @@ from social.admin.acting import actor_of, showing_errors
 from social.admin.charts import Point, bar_chart
 from social.admin.site import site
 from social.contract.errors import invalid
+from social.contract.networks import Can
 from social.contract.prices import dollars
 from social.contract.results import DEFAULT_DAYS, MAX_DAYS, METRICS
 from social.models import Account
@@ -48,7 +49,7 @@ def results(request: HttpRequest) -> HttpResponse:
         summary = summarise(actor, account, days, metric)
         quote = fetching.quote(account, period_start(account, days))
         context |= {"summary": summary, "quote": quote, "price": dollars(quote.usd)}
-        context |= _figures(summary, metric)
+        context |= _figures(summary, metric) | {"has_clicks": account.net.can(Can.X_API)}
     return site.render(request, "desk/results/page.html", "Results", metric=metric, **context)
 
 
@@ -60,10 +61,12 @@ def _fetch(request: HttpRequest, account: Account, days: int) -> None:
     fetched = fetching.fetch_now(actor_of(request), account, period_start(account, days), usd)
     sentences = [f"Fetched the figures of {fetched.updated:,} post{pluralize(fetched.updated)}."]
     if fetched.deleted:
-        sentences.append(f"{fetched.deleted:,} {pluralize(fetched.deleted, 'was,were')} deleted on X.")
+        were = pluralize(fetched.deleted, "was,were")
+        sentences.append(f"{fetched.deleted:,} {were} deleted on {account.net.label}.")
     if fetched.unavailable:
-        sentences.append(f"X would not show {fetched.unavailable:,} just now.")
-    sentences.append(f"That cost about {dollars(fetched.usd)}.")
+        sentences.append(f"{account.net.label} would not show {fetched.unavailable:,} just now.")
+    if account.net.priced:
+        sentences.append(f"That cost about {dollars(fetched.usd)}.")
     whole = fetched.updated and not (fetched.deleted or fetched.unavailable)
     messages.add_message(request, messages.SUCCESS if whole else messages.WARNING, " ".join(sentences))
 

@@ -25,7 +25,7 @@ from social.workflow.gateway import spend
 _ROWS = 5
 _MOST_HALF_POSTED = 100
 _STUCK = {
-    State.UNCONFIRMED: "May be live on X",
+    State.UNCONFIRMED: "May be live",
     State.FAILED: "Could not be posted",
     State.HELD: "Not sent",
 }
@@ -101,7 +101,7 @@ def home(request: HttpRequest) -> HttpResponse:
 
 
 def _half_posted(mine: dict[str, Any]) -> list[Draft]:
-    """Unfinished threads that have a part on X, oldest first."""
+    """Unfinished threads that have a part posted, oldest first."""
     unfinished = [state for state in State if state != State.PUBLISHED]
     live = Count("parts", filter=Q(parts__tweet_id__gt="", parts__deleted_at=None))
     begun = Draft.objects.filter(state__in=unfinished, begun=True, **mine).annotate(live_parts=live)
@@ -137,7 +137,7 @@ def _summaries(accounts: list[Account]) -> list[AccountSummary]:
             (account.is_disconnected, "Disconnected", State.FAILED),
             (account.paused_at, "Paused", State.HELD),
             (account.pk in with_problems, "Cannot post", State.FAILED),
-            (account.pk in breaker_open, "X is not answering", State.FAILED),
+            (account.pk in breaker_open, f"{account.net.label} is not answering", State.FAILED),
             (budget.limit and not budget.remaining, "Budget spent", State.FAILED),
             (account.daily_limit and posts >= account.daily_limit, "At its daily limit", State.HELD),
             (budget.nearly_spent(), "Budget nearly spent", State.PENDING),

@@ -13,6 +13,7 @@ from django.utils.http import urlencode
 
 from social.admin.planning import whole_number
 from social.models import Account
+from social.templatetags.desk import with_network
 
 Row = TypeVar("Row", bound=Model)
 PAGE_SIZE = 50
@@ -45,7 +46,7 @@ class Filters(forms.Form):
     def __init__(self, request: HttpRequest) -> None:
         self.query = request.GET.copy()
         super().__init__(self.query, label_suffix="")
-        accounts = [(account.pk, str(account)) for account in Account.objects.all()]
+        accounts = [(account.pk, with_network(account)) for account in Account.objects.all()]
         self.fields["account__id__exact"] = choice("Account", "All accounts", accounts)
 
     def export_query(self) -> str:

@@ -1,4 +1,4 @@
-"""The list of changes on X other than posts."""
+"""The list of changes on a network other than posts."""
 
 from django import forms
 from django.http import HttpRequest, HttpResponse

@@ -7,6 +7,8 @@ from social.contract.auth import AuthMode
 from social.models import Account, Agent, Draft
 from social.workflow.core import alert_delivery
 
+_SIGNED_IN = (AuthMode.OAUTH1, AuthMode.OAUTH2, AuthMode.TOKEN)
+
 
 def setup_steps(actor: Actor, accounts: list[Account]) -> dict[str, Any] | None:
     """For those who can take the steps, until all are taken."""
@@ -14,7 +16,7 @@ def setup_steps(actor: Actor, accounts: list[Account]) -> dict[str, Any] | None:
         return None
     no_recipient = alert_delivery.lacks_recipient()
     done = {
-        "connected": any(account.auth_mode in (AuthMode.OAUTH1, AuthMode.OAUTH2) for account in accounts),
+        "connected": any(account.auth_mode in _SIGNED_IN for account in accounts),
         "agent": Agent.objects.exists(),
         "alerts": bool(alert_delivery.channels()) and not no_recipient,
     }

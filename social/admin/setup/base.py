@@ -14,6 +14,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from social.admin.acting import actor_of, showing_errors
+from social.admin.choosers import name_networks
 from social.admin.setup import stock_views
 from social.contract.actors import Right
 from social.models.search import matching
@@ -40,6 +41,7 @@ class EditsOnlyForm(ModelForm):
                 self.initial[name] = round(amount, 2) if amount == round(amount, 2) else amount.normalize()
             if isinstance(field, forms.ModelChoiceField):
                 field.empty_label = field.empty_label and self.blank_label
+                name_networks(field)
             elif isinstance(field, forms.TypedChoiceField) and not field.required:
                 field.choices = self.instance._meta.get_field(name).get_choices(
                     blank_choice=[("", self.blank_label)]

@@ -14,6 +14,7 @@ from django.utils import timezone
 from django.utils.text import Truncator
 
 from social.admin.acting import actor_of, showing_errors
+from social.admin.choosers import name_networks
 from social.admin.planning import whole_number
 from social.admin.setup.base import EditsOnlyForm, SetupAdmin, badge
 from social.admin.site import site
@@ -99,7 +100,7 @@ class TermForm(EditsOnlyForm):
 
 class TrialForm(forms.Form):
     text = forms.CharField(widget=forms.Textarea({"rows": 3, "dir": "auto"}), strip=False)
-    account = forms.ModelChoiceField(_ACCOUNTS, required=False, empty_label=None)
+    account = name_networks(forms.ModelChoiceField(_ACCOUNTS, required=False, empty_label=None))
     agent = forms.ModelChoiceField(
         Agent.objects.all(), label="Written by", required=False, empty_label="Staff"
     )
@@ -229,7 +230,7 @@ def _try(
         "verdict": verdict,
         "outcome": badge(_OUTCOMES[verdict.effect], _EFFECTS[verdict.effect][1]),
         "rule": PolicyRule.objects.filter(name=verdict.rule).first(),
-        "cost": dollars(preview.cost),
+        "cost": dollars(preview.cost) if account.net.priced else "",
         "warnings": [warning for warning in preview.warnings if verdict.reason not in warning],
     }
 

@@ -19,7 +19,7 @@ def test_a_new_installation_shows_its_next_steps(administrator, sandbox):
     page = client_of(administrator).get(HOME)
     assert "Next steps" in page.text
     assert "Going out next" not in page.text
-    assert "Nothing here reaches X" in page.text
+    assert "Nothing here reaches a real network" in page.text
 
 
 def test_home_shows_what_needs_a_reviewer_and_what_goes_out(desk, agent, account, waiting, sent, x):
@@ -33,7 +33,7 @@ def test_home_shows_what_needs_a_reviewer_and_what_goes_out(desk, agent, account
     assert [page.context[name] for name in ("stuck", "upcoming", "published")] == [[failed], [ahead], [out]]
     assert "<b>$0.015</b>" in page.text
     assert "Next steps" not in page.text
-    assert "Nothing here reaches X" not in page.text
+    assert "Nothing here reaches a real network" not in page.text
 
 
 def test_an_author_is_shown_only_their_own_troubles(author, sent, x):
