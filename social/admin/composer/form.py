@@ -27,6 +27,7 @@ TAB_FIELD = re.compile(r"a([0-9]{1,9})-(.+)")
 _WITH_OFFSET = re.compile(r"(.{10}T..:..)([+-]..:..)")
 _SHA256 = re.compile(r"[0-9a-f]{64}")
 _POLL_FIELDS = 4
+_MOST_TABS = 500  # there is one for each account
 _POLL_LENGTHS = (5, 30, 60, 360, 720, *range(1440, 10_081, 1440))
 OPTIONS = ("content_warning", "visibility", "language")
 TEXT_OPTIONS = ("reply_to", "quote_of", "reply_settings", *OPTIONS)
@@ -146,7 +147,7 @@ class Fields:
         for name, values in data.lists():
             if found := TAB_FIELD.fullmatch(name):
                 by_tab.setdefault(int(found[1]), QueryDict(mutable=True)).setlist(found[2], values)
-        for account_id, typed in by_tab.items():
+        for account_id, typed in list(by_tab.items())[:_MOST_TABS]:
             tab = cls._read(typed)
             tab.follows = bool(typed.get("follows"))
             if tab.follows:

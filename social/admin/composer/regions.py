@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from typing import Any
 
 from django.template.loader import render_to_string
@@ -10,13 +11,18 @@ from social.admin.composer import tabs
 from social.admin.composer.context import Composer
 from social.admin.composer.form import prefix_of
 from social.contract.errors import PostdeskError
-from social.contract.networks import Can
 from social.contract.policy import Effect
 from social.contract.prices import dollars
 from social.contract.times import as_typed
 from social.workflow.drafts import display, timing
 
 Context = dict[str, Any]
+
+_WITHOUT = {
+    "content_warning": "{} has no content warnings, so this post shows at once.",
+    "visibility": "{} has no choice of visibility, so this post is public.",
+    "language": "{} has no choice of language, so this post names none.",
+}
 
 
 @dataclass
@@ -43,9 +49,10 @@ def of(composer: Composer) -> Regions:
     contexts = [member.outlook() for member in members]
     verdicts = [context["outlook"].verdict for context in contexts]
     waits = any(verdict and verdict.effect is Effect.REVIEW for verdict in verdicts)
+    unready = any(map(is_unready, contexts))
     for member, context in zip(members, contexts, strict=True):
         context["prefix"], context["group_waits"] = prefix_of(member.account.pk), waits
-        context["without_language"] = composer.fields.language and not member.account.net.can(Can.LANGUAGE)
+        context["group_unready"], context["lacks"] = unready, _lacks(member, [composer, *members])
     html = {
         "preview": _each(contexts, [_preview(context) for context in contexts]),
         "outlook": _each(contexts, [_render("outlook", context) for context in contexts]),
@@ -54,6 +61,14 @@ def of(composer: Composer) -> Regions:
     }
     anywhere = frozenset().union(*(tabs.offered(member.account.net) for member in members))
     return Regions(members, contexts, html, anywhere & (tabs.SHARED | {"poll"}))
+
+
+def _lacks(member: Composer, everyone: list[Composer]) -> list[str]:
+    """What another post of the group has, and this one cannot. If it has it too, that is a problem."""
+    net = member.account.net
+    missing = [name for name in _WITHOUT if not (name in tabs.offered(net) or getattr(member.fields, name))]
+    used = [name for name in missing if any(getattr(each.fields, name) for each in everyone)]
+    return [_WITHOUT[name].format(net.label) for name in used]
 
 
 def _give_one_slot(members: list[Composer]) -> None:
@@ -79,7 +94,7 @@ def _preview(context: Context) -> str:
 
 def _each(contexts: list[Context], pieces: list[str]) -> str:
     rows = [(each["account"], each["prefix"], html) for each, html in zip(contexts, pieces, strict=True)]
-    return _render("each", {"pieces": rows})
+    return _render("each", {"pieces": sorted(rows, key=lambda row: row[0].pk)})
 
 
 def is_unready(context: Context) -> bool:
@@ -98,7 +113,7 @@ def _gist(contexts: list[Context]) -> Context:
         "group_waits": contexts[0]["group_waits"],
         "at": contexts[0]["at"],
         "delayed": any(outlook.delayed for outlook in outlooks),
-        "cost": dollars(sum(outlook.cost for outlook in outlooks)) if priced else "",
+        "cost": dollars(sum((each.cost for each in outlooks), Decimal(0))) if priced else "",
         "warnings": sum(len(outlook.warnings) for outlook in outlooks),
     }
 

@@ -73,6 +73,8 @@ def test_each_tab_counts_in_its_own_way_and_says_what_its_network_lacks(author, 
     ]
     for_x, for_bluesky, _ = answer["regions"]["outlook"].split("data-shown-on")[1:]
     assert "X has no choice of language" in for_x
+    assert "X has no content warnings" in for_x
+    assert "will go out" not in for_x
     assert "Bluesky has no polls" in for_bluesky
     assert "$" not in for_bluesky
     assert re.findall(r"look-(\w+)", answer["regions"]["preview"]) == list(NETWORKS)

@@ -138,8 +138,8 @@ function showStatus(panel, tab) {
   const told = lastAnswer?.tabs[panel.dataset.prefix];
   const longest = told && Math.max(...told.counts);
   tab.querySelector("[data-count]").textContent = told ? `${longest} / ${told.limits[0]}` : "";
-  const source = follows(panel) ? "Shared text" : "Own text";
-  tab.querySelector("[data-status]").textContent = told?.unready ? `${source} · not ready` : source;
+  const source = follows(panel) ? "Shared" : "Own";
+  tab.querySelector("[data-status]").textContent = told?.unready ? `Not ready · ${source}` : `${source} text`;
   tab.classList.toggle("is-unready", Boolean(told?.unready));
 }
 
