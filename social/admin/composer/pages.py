@@ -250,6 +250,6 @@ def _tab(composer: Composer, account: Account) -> dict[str, object]:
         "prefix": prefix_of(account.pk),
         "fields": composer.fields.tab(account.pk),
         "offered": sorted(names),
-        "options_title": tabs.options_title(names),
+        "options_title": f"Options for {account.net.label}",
         "shown": composer.has_tabs and account in composer.accounts,
     }
