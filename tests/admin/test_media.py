@@ -206,7 +206,7 @@ def test_only_an_unused_file_is_removed(staff, sandbox, author):
     staff.get(url("media_remove", unused))
     assert MediaFile.objects.count() == 3
 
-    for file, words in ((unused, "Removed file"), (attached, "A draft uses"), (uploaded, "uploaded to X")):
+    for file, words in ((unused, "Removed file"), (attached, "A draft uses"), (uploaded, "was uploaded,")):
         answer = staff.post(url("media_remove", file), follow=True)
         assert [words in str(each) for each in answer.context["messages"]] == [True]
 
