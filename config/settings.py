@@ -123,8 +123,8 @@ TEMPLATES = [
     }
 ]
 
-# The composer sends up to 15 fields for each of a thread's 100 parts.
-DATA_UPLOAD_MAX_NUMBER_FIELDS = 2000
+# The composer sends up to 15 fields for each of a thread's 100 parts, on each tab with its own text.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True

@@ -8,6 +8,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 from social.contract.auth import AuthMode
+from social.contract.networks import NETWORKS
 from social.contract.states import RequestState, State
 from social.models import Account, ActionRequest, Draft
 from social.workflow.capabilities.problems import Problem, problems
@@ -69,6 +70,11 @@ class Frame:
     def only_sandbox(self) -> bool:
         accounts = Account.objects.filter(archived=False).exclude(auth_mode=AuthMode.APP_ONLY)
         return set(accounts.values_list("auth_mode", flat=True)) == {AuthMode.SANDBOX}
+
+    def has_prices(self) -> bool:
+        """False only where every account is on a free network."""
+        names = set(Account.objects.filter(archived=False).values_list("network", flat=True))
+        return not names or any(NETWORKS[name].priced for name in names)
 
     def _links(self, entries: tuple[_Entry, ...]) -> list[Link]:
         links = []

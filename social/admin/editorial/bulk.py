@@ -47,7 +47,7 @@ _ACTIONS: dict[str, BulkAction] = {
         "Resume", "Each goes on from its first unsent part: at once, if its time has come."
     ),
     Offer.CANCEL: BulkAction("Cancel", "They will not go out. Parts already posted stay."),
-    Offer.TAKE_BACK: BulkAction("Delete from X", "Their posts are deleted. This cannot be undone."),
+    Offer.TAKE_BACK: BulkAction("Delete their posts", "Their posts are deleted. This cannot be undone."),
 }
 
 

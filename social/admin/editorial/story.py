@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 
+from social.contract.networks import NETWORKS
 from social.models import ActionRequest, Attempt, AuditLog, Draft
 from social.templatetags.desk import words
 
@@ -40,7 +41,7 @@ _ERROR_VERBS = {
     "wait": ("Put off", "held"),
     "hold": ("Held", "held"),
     "fail": ("Failed", "failed"),
-    "unconfirm": ("No clear answer from X", "unconfirmed"),
+    "unconfirm": ("No clear answer", "unconfirmed"),
     "ask_staff": ("Handed to staff", "unconfirmed"),
     "extra_post": ("An extra post appeared", "failed"),
 }
@@ -73,9 +74,10 @@ def story_of(work: Draft | ActionRequest) -> list[Event]:
 
 
 def _audit_event(entry: AuditLog) -> Event:
-    if entry.verb == "part_deleted" and entry.note.startswith("X says"):
+    teller = entry.note.partition(" says")[0]
+    if entry.verb == "part_deleted" and teller in (each.label for each in NETWORKS.values()):
         # Rows from 0.1.0 name whoever fetched the results, who deleted nothing.
-        return Event(entry.at, "Found deleted on X", "cancelled", note=entry.note)
+        return Event(entry.at, f"Found deleted on {teller}", "cancelled", note=entry.note)
     if entry.verb in _ERROR_VERBS:
         headline, state = _ERROR_VERBS[entry.verb]
     elif entry.error_code:
@@ -90,6 +92,6 @@ def _audit_event(entry: AuditLog) -> Event:
 
 def _attempt_event(attempt: Attempt) -> Event:
     part = f"part {attempt.part.index + 1}" if attempt.part else "a part since replaced"
-    reference = attempt.transaction_id and f"X's reference: {attempt.transaction_id}"
+    reference = attempt.transaction_id and f"The network's reference: {attempt.transaction_id}"
     note = " ".join(filter(None, (attempt.detail, reference)))
     return Event(attempt.started_at, f"Sent {part}: {_ATTEMPTS[attempt.outcome]}", "sending", note=note)

@@ -54,7 +54,7 @@ def _converted(
     with converter.converted(given.path, scratch, facts.recipe, limits, watch) as (path, notes):
         made = _examine(path, "video/mp4")
         if made.changes:
-            raise converter.not_converted("the result was not one that X accepts")
+            raise converter.not_converted("the result was not one that can be posted")
         found = _described(path, "video/mp4", made)
     return replace(found, source_sha256=given.sha256, notes=(*facts.changes, *notes, *made.advice))
 
@@ -88,7 +88,7 @@ def _examine(path: Path, mime: str) -> _Facts:
     picture = _picture_changes(video, rate)
     misshapen = min(width, height) < MIN_SIDE or max(width, height) > MAX_ASPECT * min(width, height)
     sound = _sound_changes(info.audio_tracks[0]) if info.audio_tracks else []
-    changes = picture or (["Encoded again at a size that X accepts"] if misshapen else [])
+    changes = picture or (["Encoded again at a size that can be posted"] if misshapen else [])
     if is_matroska and not changes:
         changes = [f"Repacked from {general.format} to MP4"]
     changes = changes + sound

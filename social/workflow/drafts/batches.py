@@ -90,7 +90,7 @@ def repeat_warnings(drafts: Sequence[Draft]) -> list[list[str]]:
     first: dict[str, Draft] = {}
     twins = (first.setdefault(draft.words_hash, draft) for draft in drafts)
     return [
-        [f"{twin} has the same content. X may refuse a repeat as a duplicate."]
+        [f"{twin} has the same content. The network may refuse a repeat as a duplicate."]
         if twin is not draft and twin.state == State.DRAFT
         else []
         for draft, twin in zip(drafts, twins, strict=True)

@@ -8,8 +8,7 @@ from django.db.models.functions import Left
 
 from social.contract.content import STANDARD_LENGTH
 from social.contract.errors import PostdeskError
-from social.contract.ids import parse_post_id
-from social.models import Draft, Part
+from social.models import Account, Draft, Part
 from social.models.search import fold
 
 # A word is common if this many of the newest parts have it.
@@ -39,8 +38,7 @@ def search(drafts: QuerySet[Draft], text: str) -> QuerySet[Draft]:
     wanted = Q(folded_text__contains=words)
     if number.isascii() and number.isdecimal() and len(number) < 19:
         wanted |= Q(draft_id=int(number))
-    with suppress(PostdeskError):
-        wanted |= Q(tweet_id=parse_post_id(text))
+    wanted |= _posts_named(text)
     parts = Part.objects.filter(wanted).order_by()
     newest = Part.objects.order_by("-pk").values_list(Left("folded_text", STANDARD_LENGTH), flat=True)
     # No planner knows how common a word is. A common one fills a page long before all parts are read.
@@ -48,3 +46,17 @@ def search(drafts: QuerySet[Draft], text: str) -> QuerySet[Draft]:
         first_match = Subquery(parts.filter(draft=OuterRef("pk")).values("pk")[:1])
         return drafts.alias(match=first_match).filter(match__isnull=False)
     return drafts.filter(pk__in=parts.values("draft_id"))
+
+
+def _posts_named(text: str) -> Q:
+    """Each account reads the id or link as its own network and server would."""
+    named = Q(pk__in=[])
+    if " " in text or text.isalpha():  # words, which need no query
+        return named
+    for account in Account.objects.all():
+        with suppress(PostdeskError):
+            post_id = account.net.parse_post_id(text)
+            # A link may name its author by handle, where the stored id has the user's id.
+            stored = post_id.replace(f"/{account.handle}/", f"/{account.x_user_id}/")
+            named |= Q(draft__account=account, tweet_id__in={post_id, stored})
+    return Q(pk__in=list(Part.objects.filter(named).values_list("pk", flat=True)))

@@ -15,8 +15,8 @@ class Stage(Enum):
     QUEUED = ("Waiting for another video to be converted", 15, 15)
     CONVERTING = ("Converting the video: {done}%", 15, 30)
     WAITING = ("Waiting for another upload of this file", 30, 30)
-    UPLOADING = ("Uploading to X", 30, 80)
-    PROCESSING = ("X is processing the file", 80, 99)
+    UPLOADING = ("Uploading", 30, 80)
+    PROCESSING = ("Processing the file", 80, 99)
 
 
 class Progress:

@@ -99,7 +99,7 @@ def test_a_video_returns_after_processing_and_reports_progress(bot, x, url_of):
     assert (x.media[data["media_id"]].state, data["cached"]) == ("succeeded", False)
     percents, _, words = zip(*bot.progress, strict=True)
     assert list(percents) == sorted(set(percents))
-    assert list(dict.fromkeys(words)) == ["Downloading", "Uploading to X", "X is processing the file"]
+    assert list(dict.fromkeys(words)) == ["Downloading", "Uploading", "Processing the file"]
 
 
 @pytest.mark.parametrize(
@@ -331,7 +331,7 @@ def test_progress_reaches_a_client(transactional_db, bot):
     arguments = {"data_base64": encoded(files.mp4())}
     result = bot.over_sdk(lambda client: client.call_tool(UPLOAD, arguments, progress_callback=hear))
 
-    assert (result.is_error, heard[0]) == (False, (100, "Uploading to X"))
+    assert (result.is_error, heard[0]) == (False, (100, "Uploading"))
 
 
 def test_an_expired_id_still_posts_its_image(clock, bot, x):
