@@ -24,11 +24,13 @@ def change(actor: Actor, account: Account, row: Write, arguments: Mapping[str, A
         if error := access.obstacle(account, row.endpoint):
             raise error
         own_id = identity.identify(actor, account) if needs_own_id(row, values) else ""
+    return request(actor, account, of_row(account, row, values, own_id))
+
+
+def of_row(account: Account, row: Write, values: Values, own_id: str) -> Change:
     call = build_call(row, values, own_id)
     post_id = next((values[each.wire_name] for each in row.parameters if each.kind is Kind.POST_ID), "")
-    return request(
-        actor, account, Change(row.action, row.endpoint, call, _summary(account, row, values), post_id)
-    )
+    return Change(row.action, row.endpoint, call, _summary(account, row, values), post_id)
 
 
 def raw_change(

@@ -45,6 +45,8 @@ def describe(request: ActionRequest) -> dict[str, Any]:
         "approved_by": request.approved_by or None,
         "review_note": request.review_note or None,
         **times("created_at", request.created_at, request.account),
+        "draft_id": request.draft_id,
+        **times("due_at", request.due_at, request.account),
         "review_url": review_url("actionrequest", request.pk),
         "sandbox": request.account.is_sandbox,
         **consequences(request),

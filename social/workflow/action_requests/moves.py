@@ -8,10 +8,11 @@ from django.utils import timezone
 
 from social.contract.actors import Actor, Right
 from social.contract.errors import Code, PostdeskError, invalid
-from social.contract.states import REQUEST_MOVES, RequestState
-from social.models import ActionRequest
-from social.workflow.core import audit, events
+from social.contract.states import REQUEST_MOVES, Approval, RequestState
+from social.models import Account, ActionRequest
+from social.workflow.core import alerts, audit, events
 from social.workflow.core.locks import locked_account
+from social.workflow.drafts.moves import NOT_APPROVED
 
 
 def move(request: ActionRequest, to: RequestState, reason: str = "", **changes: Any) -> None:
@@ -24,6 +25,27 @@ def move(request: ActionRequest, to: RequestState, reason: str = "", **changes: 
     left = request.state
     vars(request).update(changes)
     events.note_move(request, left)
+
+
+def to_pending(actor: Actor, request: ActionRequest, reason: str) -> None:
+    """Withdraws its approval. Hold the lock of `locked_request`."""
+    move(request, RequestState.PENDING, reason, tries=0, **NOT_APPROVED)
+    announce(actor, "recheck", request)
+
+
+def announce(actor: Actor, verb: str, request: ActionRequest) -> None:
+    """That it waits for review."""
+    audit.record(
+        actor, verb, request, note=request.reason, status=audit.Status.PENDING, approval=Approval.PENDING
+    )
+    alerts.about_review(actor, request)
+
+
+def restored_reason(account: Account) -> str:
+    label = account.net.label
+    return (
+        f"The database was restored, and {label} may have made this change already. Check on {label} first."
+    )
 
 
 @contextmanager

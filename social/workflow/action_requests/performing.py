@@ -15,6 +15,7 @@ from social.kernel.backoff import MAX_TRIES, SCHEDULED_FACTOR, backoff
 from social.models import ActionRequest, Part
 from social.provider.protocols import Provider, Reposter
 from social.workflow.accounts import identity
+from social.workflow.action_requests import repost_checks
 from social.workflow.action_requests.moves import locked_request, move
 from social.workflow.core import alerts, audit, cancellation
 from social.workflow.core.locks import after, lease_end, retry_save
@@ -30,6 +31,8 @@ def perform(actor: Actor, account_id: int, request_id: int) -> None:
     """The outcome is on the request. A task that is delivered twice finds it claimed."""
     with locked_request(account_id, request_id) as request:
         if request.state != RequestState.APPROVED or not access.has_keys(request.account):
+            return
+        if not repost_checks.may_go(request):
             return
         if request.account.paused_at and not request.immediate:  # resuming the account wakes it
             reason = f"Approved, and waiting until {request.account} is resumed."
@@ -80,7 +83,7 @@ class _Call:
         keyed.refuse_other_writes(request.account)
         identity.identify(actor, request.account, tries=1)
         endpoint = endpoint_named(request.endpoint, request.call())
-        return calls.call(actor, request.account, endpoint, self._send, agent_id=request.author_agent_id)
+        return calls.call(actor, request.account, endpoint, self._send, agent_id=request.payer_id)
 
     def _send(self, provider: Provider) -> dict[str, Any]:
         if not ActionRequest.objects.filter(pk=self.request.pk, state=RequestState.SENDING).update(
@@ -124,6 +127,7 @@ def _finish(actor: Actor, seen: ActionRequest, result: dict[str, Any]) -> None:
                 mark_deleted(
                     actor, part, f"Part {part.index + 1} was deleted from {request.account.net.label}."
                 )
+            repost_checks.stop_for_deleted(request.account, request.target_post_id)
 
 
 def _stop(actor: Actor, seen: ActionRequest, error: PostdeskError, may_be_done: bool) -> None:

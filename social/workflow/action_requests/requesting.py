@@ -15,8 +15,8 @@ from social.contract.states import Approval, RequestState
 from social.kernel.arguments import words_in
 from social.models import Account, ActionRequest
 from social.workflow.action_requests import performing
-from social.workflow.action_requests.moves import deciding, move
-from social.workflow.core import alerts, audit
+from social.workflow.action_requests.moves import announce, deciding, move
+from social.workflow.core import audit
 from social.workflow.core.actors import check_hourly_limit
 from social.workflow.core.authorship import (
     approval_reason,
@@ -29,11 +29,11 @@ from social.workflow.core.authorship import (
 from social.workflow.core.locks import lease_end, locked_account
 from social.workflow.core.pauses import refuse_if_paused
 from social.workflow.drafts import verdicts
-from social.workflow.drafts.moves import NOT_APPROVED
 from social.workflow.drafts.review import POLICY
 from social.workflow.gateway import access
 
 _OPEN = (RequestState.PENDING, RequestState.APPROVED, RequestState.SENDING)
+_GIVES_WAY = (RequestState.PENDING, RequestState.APPROVED)
 
 
 @dataclass(frozen=True)
@@ -79,6 +79,7 @@ def approve(actor: Actor, request_id: int, note: str = "") -> ActionRequest:
             reviewed=True,
             review_note=clean_note(note),
             wake_at=timezone.now(),
+            due_at=found.due_at and max(found.due_at, timezone.now()),  # lateness counts from the approval
         )
         audit.record(actor, "approve_request", found, note=found.review_note)
         return found
@@ -94,24 +95,11 @@ def reject(actor: Actor, request_id: int, note: str = "") -> ActionRequest:
         return found
 
 
-def to_pending(actor: Actor, found: ActionRequest, reason: str) -> None:
-    """Withdraws its approval. Hold the lock of `locked_request`."""
-    move(found, RequestState.PENDING, reason, tries=0, **NOT_APPROVED)
-    _announce(actor, "recheck", found)
-
-
 def denied_by(actor: Actor, found: ActionRequest, rule: str) -> bool:
     sources, call = verdicts.sources_of(actor, found), found.call()
     actions = (Action(found.action), action_behind(call) if found.action == Action.RAW else None)
     each = (verdicts.Facts.of(sources, found.account, None, actions=frozenset({a})) for a in actions if a)
     return any(facts.denied_by(rule, Content.of(*words_in(call))) for facts in each)
-
-
-def _announce(actor: Actor, verb: str, found: ActionRequest) -> None:
-    audit.record(
-        actor, verb, found, note=found.reason, status=audit.Status.PENDING, approval=Approval.PENDING
-    )
-    alerts.about_review(actor, found)
 
 
 def _judge(
@@ -151,6 +139,8 @@ def _open(actor: Actor, account_id: int, change: Change) -> tuple[ActionRequest,
         earlier = list(ActionRequest.objects.filter(call_hash=digest).order_by("-pk")[:20])
         for twin in earlier:
             performing.reap_if_expired(twin)
+        # A draft's own repost is for later. It is dropped if this one has been made by then.
+        earlier = [twin for twin in earlier if not twin.draft_id or twin.state not in _GIVES_WAY]
         if twin_open := next((twin for twin in earlier if twin.state in _OPEN), None):
             return twin_open, False
         # A reviewer must decide whether a change that may have been made is made again.
@@ -183,7 +173,7 @@ def _open(actor: Actor, account_id: int, change: Change) -> tuple[ActionRequest,
         by_reviewer = actor.is_staff and not why_not_approve(actor, account, found)
         if verdict.effect is Effect.REVIEW and not by_reviewer:
             found.save()
-            _announce(actor, "request", found)
+            announce(actor, "request", found)
             return found, False
         refuse_if_paused(account)
         access.require(account, change.endpoint)

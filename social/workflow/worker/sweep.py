@@ -13,7 +13,7 @@ from social.contract.actors import system
 from social.contract.auth import AuthMode
 from social.contract.states import RequestState, State
 from social.models import Account, ActionRequest, Alert, Draft
-from social.workflow.action_requests import performing
+from social.workflow.action_requests import performing, planned_reposts
 from social.workflow.core import alert_delivery, heartbeat
 from social.workflow.core.locks import DATABASE_FAULTS, Busy, account_if_free, after, lease_end
 from social.workflow.delivery import claims, holds, lanes, settling
@@ -99,6 +99,8 @@ class _Sweep:
             claims.reap_if_expired(draft)
         elif draft.state == State.HELD:  # the pause that held it has been lifted
             holds.release(system("worker"), draft.account_id)
+        elif draft.state == State.PUBLISHED:
+            planned_reposts.plan(draft)
         elif draft.state == State.QUEUED:  # its task was lost, or is far back in the queue
             move(draft, State.SCHEDULED, draft.reason)
         elif not self._can_sign_for(draft.account):
