@@ -8,7 +8,7 @@ from django.utils import timezone
 from social.contract.actors import system
 from social.contract.states import RequestState, State
 from social.contract.times import iso_local
-from social.models import ActionRequest, Draft, FoundPost, Part, RestoreCheck
+from social.models import ActionRequest, AuditLog, Draft, Part
 from social.workflow.action_requests import reposting
 from social.workflow.action_requests.moves import announce, locked_request, restored_reason
 from social.workflow.action_requests.repost_checks import stop_if_pointless
@@ -65,9 +65,7 @@ def _store(draft: Draft, first: Part) -> ActionRequest:
 def _why_it_waits(draft: Draft, first: Part, due: datetime) -> str:
     if draft.approved_hash != draft.content_hash:
         return f"{draft} was edited or stopped after its approval, so that does not cover its repost"
-    # The database that posted it may have reposted it too.
-    posted_elsewhere = (
-        RestoreCheck.objects.filter(pk=draft.account_id).exists()
-        or FoundPost.objects.filter(account=draft.account_id, post_id=first.tweet_id).exists()
-    )
-    return restored_reason(draft.account) if posted_elsewhere and due <= timezone.now() else ""
+    # If a restore came after the post, the database that posted it may have reposted it too.
+    restores = AuditLog.objects.filter(actor=system("restore").label, account=draft.account_id)
+    in_doubt = due <= timezone.now() and restores.filter(at__gte=first.published_at or due).exists()
+    return restored_reason(draft.account) if in_doubt else ""
