@@ -1,4 +1,5 @@
 from social.models import Draft
+from tests.support.follow_ups import two_workers
 from tests.support.mcp import McpAgent
 
 
@@ -28,3 +29,20 @@ def test_a_parent_that_is_not_there_or_elsewhere_is_refused(account, sandbox):
     assert bot.error("create_draft", text="More", after_draft_id=parent + 1)["code"] == "not_found"
     error = bot.error("create_draft", text="More", after_draft_id=parent, account=account.handle)
     assert ("belongs to" in error["message"], Draft.objects.count()) == (True, 1)
+
+
+def test_each_draft_of_a_group_has_the_repost_and_its_own_follow_ups(account, sandbox, clock):
+    bot, both = McpAgent(), [account.handle, sandbox.handle]
+    variants = [{"account": sandbox.handle, "text": "Other words"}]
+    made = bot.data(
+        "create_draft", text="First", accounts=both, variants=variants, repost_after_minutes=5, submit=True
+    )
+    parent = made["drafts"][1]["id"]
+    draft = bot.data("create_draft", text="More", after_draft_id=parent, submit=True)
+    error = bot.error("create_draft", text="Both", after_draft_id=parent, accounts=both)
+    assert "its parent's account alone" in error["message"]
+    two_workers(clock, 6)
+    assert [bot.data("get_draft", draft_id=each["id"])["repost"]["state"] for each in made["drafts"]] == [
+        "done"
+    ] * 2
+    assert Draft.objects.get(pk=draft["id"], account=sandbox).state == "published"

@@ -68,6 +68,8 @@ def require(account: Account, parent_id: int, draft: Draft | None = None) -> Dra
             Code.NOT_FOUND,
             f"{account} has no draft {parent_id}. A follow-up goes on its parent's account: check both.",
         )
+    if draft and draft.group:
+        raise is_for_one_account()
     if draft in chain:
         raise invalid(f"{draft} cannot follow itself, or a draft that follows it. Choose another parent.")
     if len(chain) + 1 + (len(below([draft.pk])) if draft else 0) > MOST_IN_A_CHAIN:
@@ -166,6 +168,10 @@ def has_no_time_of_its_own(parent_id: int | None) -> PostdeskError:
     return invalid(
         f"A follow-up takes its time from draft {parent_id}. Move that draft, or change the delay."
     )
+
+
+def is_for_one_account() -> PostdeskError:
+    return invalid("A follow-up is for its parent's account alone. Write one for each draft of a group.")
 
 
 def own_changes(draft: Draft, changes: dict[str, Any]) -> dict[str, Any]:
