@@ -2,6 +2,7 @@ from social.models.accounts import Account, Credential, KeyBinding, Slot, TokenS
 from social.models.alert_channels import AlertChannel
 from social.models.audit import AuditLog
 from social.models.billing import BilledItem
+from social.models.calendars import CalendarAddress
 from social.models.comments import Comment
 from social.models.composer import Autosave, AutosavedFile, SavedForm
 from social.models.connections import Connection, RecentRefresh, RecentRegistration
@@ -10,6 +11,7 @@ from social.models.events import Event, Webhook, WebhookDelivery
 from social.models.feeds import Feed, FeedItem
 from social.models.governance import Agent, PolicyRule, SensitiveTerm
 from social.models.imports import ColumnMapping
+from social.models.inbox import Inbox, InboxMention
 from social.models.library import AltText, UploadLink
 from social.models.media import MediaFile, MediaSource, MediaUpload
 from social.models.money import Charge, Price
@@ -25,6 +27,7 @@ from social.models.operations import (
     Stamp,
 )
 from social.models.requests import ActionRequest
+from social.models.series import Series
 from social.models.sign_in import Authenticator, TwoStepRequirement
 
 __all__ = [
@@ -42,6 +45,7 @@ __all__ = [
     "AutosavedFile",
     "BilledItem",
     "Breaker",
+    "CalendarAddress",
     "Charge",
     "ColumnMapping",
     "Comment",
@@ -53,6 +57,8 @@ __all__ = [
     "FeedItem",
     "FoundPost",
     "Heartbeat",
+    "Inbox",
+    "InboxMention",
     "KeyBinding",
     "MediaFile",
     "MediaSource",
@@ -68,6 +74,7 @@ __all__ = [
     "SavedForm",
     "SeenPost",
     "SensitiveTerm",
+    "Series",
     "SideBreaker",
     "Slot",
     "Stamp",

@@ -27,6 +27,7 @@ class DryRun:
     warnings: list[str]
     would_go_out: bool  # at once, if posted now
     can_reach_x: bool
+    refused: bool = False  # if it were submitted
 
 
 @dataclass
@@ -43,6 +44,7 @@ class Outlook:
     may_approve: bool = False
     delayed: bool = False  # it could not go out right now, and the warnings say why
     link_for_quote: str = ""  # to offer in place of a quote that X would refuse
+    answer: Draft | None = None  # already answers the same mention
     backdated: bool = False  # a saved draft is being given a time that has passed
 
 
@@ -82,6 +84,7 @@ def dry_run(
         # With no account yet, the question is what a new one would do.
         would_go_out=not stops and not (unreachable and account.pk),
         can_reach_x=unreachable is None,
+        refused=bool(found.obstacles or unknown_media_ids or verdict.effect is Effect.DENY),
     )
 
 
@@ -117,6 +120,7 @@ def while_composing(
         at=at,
         verdict=found.verdict,
         twin=found.twin,
+        answer=found.answer,
         changed=changed,
         may_approve=not why_not_approve(actor, account, as_saved),
         delayed=bool(delays),

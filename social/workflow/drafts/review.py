@@ -16,7 +16,7 @@ from social.contract.policy import Effect
 from social.contract.states import MOVES, STOPPED, WAITING_TO_GO, Approval, State
 from social.contract.vetoes import VetoCause
 from social.kernel.memo import remembering
-from social.models import Attempt, Draft, PolicyRule
+from social.models import Attempt, Draft, PolicyRule, Series
 from social.workflow.core import alerts, audit
 from social.workflow.core.actors import check_hourly_limit
 from social.workflow.core.authorship import (
@@ -28,7 +28,17 @@ from social.workflow.core.authorship import (
     with_handler,
     writer_gone,
 )
-from social.workflow.drafts import comments, preflight, repeats, siblings, storage, timing, verdicts, vetoes
+from social.workflow.drafts import (
+    comments,
+    occurrences,
+    preflight,
+    repeats,
+    siblings,
+    storage,
+    timing,
+    verdicts,
+    vetoes,
+)
 from social.workflow.drafts.moves import (
     NOT_APPROVED,
     amend,
@@ -71,7 +81,7 @@ def submit(
         if draft.state not in (State.DRAFT, *STOPPED) and not called_back:
             raise cannot(draft, "submitted")
         require_unchanged(draft, seen)
-        members = siblings.to_change(actor, draft, [State.DRAFT])
+        members = siblings.to_change(actor, draft, [] if called_back else [State.DRAFT])
         for each in members if review or note else ():
             hand_in(actor, each, storage.load(each), review=review, note=note)
         route_all(actor, members, _only_for(draft, earlier, members), allow_repeat=allow_repeat)
@@ -241,6 +251,8 @@ def to_pending(
         parameters=audit.post_parameters(content),
         step=step,
     )
+    if draft.series_id:  # the reason may concern the whole series
+        occurrences.wake(Series.objects.filter(pk=draft.series_id))
     if not siblings.one_waits(draft):  # a group has one alert
         alerts.about_review(actor, draft)
     if draft.group and not alone:
@@ -466,6 +478,9 @@ def _keeps_its_hour(draft: Draft) -> bool:
 
 def recheck_writers(draft: Draft) -> bool:
     """The quick check before sending, since a user can also be removed where Postdesk does not see it."""
+    if why := occurrences.why_not_send(draft):
+        to_pending(system("policy"), draft, storage.load(draft), why)
+        return True
     if _follows_its_group(draft):
         return True
     return not draft.reviewed and bool(writer_gone(system("policy"), draft)) and recheck_draft(draft)
