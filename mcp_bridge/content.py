@@ -18,6 +18,7 @@ from social.contract.content import (
     Poll,
 )
 from social.contract.errors import invalid
+from social.contract.follow_ups import TERMS, with_terms
 from social.models import Account
 
 TEXT = Argument("text", required=True)
@@ -95,7 +96,8 @@ class ContentReader:
         call = self.call
         parts = self._with_poll(self._with_media(self._with_texts(base.parts), media_lists))
         fields = {field: call[name] for name, field in _FIELDS.items() if name in call}
-        return replace(base, parts=tuple(parts), **fields)
+        terms = {name: call[name] for name in TERMS if name in call}
+        return with_terms(replace(base, parts=tuple(parts), **fields), **terms)
 
     def _with_texts(self, earlier: Sequence[PartContent]) -> list[PartContent]:
         call = self.call

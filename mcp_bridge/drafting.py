@@ -35,10 +35,10 @@ def check_account(call: Call, work: Draft | ActionRequest | Series) -> None:
         raise invalid(f"{work} belongs to {work.account}, not {named}. Check the id.")
 
 
-def named_draft(call: Call) -> Draft:
+def named_draft(call: Call, argument: str = DRAFT_ID.name) -> Draft:
     from social.workflow.drafts.moves import visible_draft
 
-    draft = visible_draft(call.actor, call[DRAFT_ID.name])
+    draft = visible_draft(call.actor, call[argument])
     check_account(call, draft)
     return draft
 

@@ -17,6 +17,7 @@ from django.db import transaction
 from social.contract.actors import Actor, Profile
 from social.contract.content import Content, Media, PartContent, Poll
 from social.contract.errors import Code, PostdeskError, forbidden, invalid
+from social.contract.follow_ups import check_terms, with_terms
 from social.contract.ids import quoted
 from social.contract.states import State
 from social.models import Comment, Draft
@@ -33,6 +34,7 @@ from social.workflow.drafts import (
     scheduling,
     sharing,
     siblings,
+    storage,
     writing,
 )
 from social.workflow.drafts import review as reviewing
@@ -69,6 +71,7 @@ __all__ = [
     "request_changes",
     "review_token",
     "schedule",
+    "set_terms",
     "staff",
     "submit",
     "upload",
@@ -121,13 +124,30 @@ def create_draft(
     idempotency_key: str = "",
     review: bool = False,
     note: str = "",
+    after_draft_id: int | None = None,
+    delay_minutes: int | None = None,
+    min_likes: int | None = None,
+    repost_after_minutes: int | None = None,
 ) -> Draft:
-    """With `review` it waits for staff whenever it is submitted. The `note` becomes a comment."""
-    chosen, at = lookup.resolve(actor, account), None if when is None else _when(when)
+    """With `review` it waits for staff whenever it is submitted. The `note` becomes a comment.
+
+    With `after_draft_id` it is a follow-up, on that draft's account.
+    """
+    content = with_terms(
+        _content(post),
+        after_draft_id=after_draft_id,
+        delay_minutes=delay_minutes,
+        min_likes=min_likes,
+        repost_after_minutes=repost_after_minutes,
+    )
+    check_terms(content)
+    parent = None if account or not content.after_draft_id else get_draft(actor, content.after_draft_id)
+    chosen = parent.account if parent else lookup.resolve(actor, account)
+    at = None if when is None else _when(when)
     return writing.create(
         actor,
         chosen,
-        _content(post),
+        content,
         when=at,
         submit=submit,
         idempotency_key=idempotency_key,
@@ -147,6 +167,7 @@ def create_group(
     idempotency_key: str = "",
     review: bool = False,
     note: str = "",
+    repost_after_minutes: int | None = None,
 ) -> list[Draft]:
     """A draft for each account, all or none. They are submitted, reviewed and moved as one.
 
@@ -169,7 +190,7 @@ def create_group(
                 content, left_out = sharing.fitted(account, chosen, worded)
                 if left_out:  # there is no result to say so in
                     raise invalid(f"{account.net.label} takes no language. Give it in the others' variants.")
-        members.append(groups.Member(account, content))
+        members.append(groups.Member(account, with_terms(content, repost_after_minutes=repost_after_minutes)))
     return groups.create(
         actor,
         members,
@@ -182,11 +203,32 @@ def create_group(
 
 
 def edit(actor: Actor, draft_id: int, post: Post, *, based_on: str = "") -> Draft:
-    """Replaces the content. That withdraws any approval, so submit it again.
+    """Replaces the content, but not the terms. That withdraws any approval, so submit it again.
 
     With `based_on`, the `content_hash` that was read, it is refused if someone has edited it since.
     """
     return writing.edit(actor, draft_id, _content(post), based_on=based_on, reopen=True)
+
+
+def set_terms(
+    actor: Actor,
+    draft_id: int,
+    *,
+    after_draft_id: int | None = None,
+    delay_minutes: int | None = None,
+    min_likes: int | None = None,
+    repost_after_minutes: int | None = None,
+) -> Draft:
+    """Changes those that are given, and 0 clears one. Like an edit, that withdraws any approval."""
+    seen = moves.visible_draft(actor, draft_id)
+    content = with_terms(
+        storage.load(seen),
+        after_draft_id=after_draft_id,
+        delay_minutes=delay_minutes,
+        min_likes=min_likes,
+        repost_after_minutes=repost_after_minutes,
+    )
+    return writing.edit(actor, draft_id, content, based_on=seen.content_hash, reopen=True, new_terms=True)
 
 
 def submit(actor: Actor, draft_id: int, *, review: bool = False, note: str = "") -> Draft:

@@ -56,6 +56,12 @@ _CONTENT = (
 )
 # Their descriptions stand once, with create_draft.
 _BARE_CONTENT = tuple(replace(each, description="") for each in _CONTENT)
+_TERMS = (
+    Argument("after_draft_id", Kind.INTEGER, "Reply to that draft once it is out."),
+    Argument("delay_minutes", Kind.INTEGER),
+    Argument("min_likes", Kind.INTEGER, "Only if that draft has so many by then."),
+    Argument("repost_after_minutes", Kind.INTEGER),
+)
 _TAGS = Argument("tags", Kind.STRINGS)
 _SUBMIT = Argument("submit", Kind.BOOLEAN, default=False)
 _DRY_RUN = Argument("dry_run", Kind.BOOLEAN, "Only check length, cost and need for review.")
@@ -66,7 +72,7 @@ _ITEM = tuple(
         description="",
         listed=each.name in ("text", "tweets", "media_ids", "scheduled_for", "tags", "note"),
     )
-    for each in (*_CONTENT, _WHEN, _TAGS, _NOTE)
+    for each in (*_CONTENT, _WHEN, *_TERMS, _TAGS, _NOTE)
 )
 _ACCOUNTS = Argument("accounts", Kind.STRINGS, "A draft for each, reviewed as one.")
 _VARIANTS = Argument(
@@ -88,7 +94,7 @@ def _create(call: Call) -> Data:
         return _dry_run_group(call) if call["dry_run"] else _create_group(call)
     if call["dry_run"]:
         return _dry_run(call)
-    account = call.account()
+    account = _parents_account(call) or call.account()
     draft = writing.create(
         call.actor,
         account,
@@ -103,10 +109,15 @@ def _create(call: Call) -> Data:
     return present_draft(immediate.catch_up(call.actor, draft.pk) if "idempotency_key" in call else draft)
 
 
+def _parents_account(call: Call) -> Account | None:
+    """A follow-up needs no `account`."""
+    return named_draft(call, "after_draft_id").account if call["after_draft_id"] else None
+
+
 def _dry_run(call: Call) -> Data:
     from social.workflow.drafts import forecasts, slots
 
-    account = call.account_for_dry_run()
+    account = _parents_account(call) or call.account_for_dry_run()
     reader = ContentReader(call, account, dry_run=True)
     content = reader.read()
     when, in_slot = slots.time_for(account, call["scheduled_for"])
@@ -222,10 +233,12 @@ def _update(call: Call) -> Data:
 
     seen = named_draft(call)
     tags = tagging.cleaned(call["tags"] or ())
-    if "tags" in call and not any(each.name in call for each in _CONTENT):
+    if "tags" in call and not any(each.name in call for each in (*_CONTENT, *_TERMS)):
         return present_draft(tagging.retag(call.actor, seen.pk, tags))
     content = ContentReader(call, seen.account).read(storage.load(seen))
-    draft = writing.edit(call.actor, seen.pk, content, based_on=seen.content_hash, reopen=True)
+    draft = writing.edit(
+        call.actor, seen.pk, content, based_on=seen.content_hash, reopen=True, new_terms=True
+    )
     return present_draft(tagging.retag(call.actor, seen.pk, tags, step=True) if "tags" in call else draft)
 
 
@@ -294,6 +307,7 @@ TOOLS = [
         (
             *_CONTENT,
             _WHEN,
+            *_TERMS,
             _TAGS,
             _SUBMIT,
             _REVIEW,
@@ -326,9 +340,9 @@ TOOLS = [
         "update_draft",
         "drafts",
         Profile.WRITE,
-        'Change only what is given; [] or "" clears. Except for tags, this withdraws approval: submit again.',
+        'Change only what is given; [], "" or 0 clears. All but tags withdraw approval: submit again.',
         _update,
-        (DRAFT_ID, *_BARE_CONTENT, _TAGS, ACCOUNT),
+        (DRAFT_ID, *_BARE_CONTENT, *(replace(each, description="") for each in _TERMS), _TAGS, ACCOUNT),
         impact=Impact.DESTROYS,
     ),
     Tool(

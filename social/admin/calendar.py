@@ -214,6 +214,7 @@ def _entry(view: View, entry: calendar.Entry) -> dict[str, Any]:
         "states_differ": len({each.state for each in entry.members}) > 1,
         "url": admin_path("draft", draft.pk),
         "seen": entry.token,
+        "after": draft.after_draft_id,
         "movable": entry.movable,
         "resumes": draft.state in STOPPED,
     }

@@ -47,6 +47,8 @@ def status_message(draft: Draft) -> str:
     due = draft.due_at if draft.due_at and draft.due_at > timezone.now() else None
     when = f"on {in_words(due, draft.account.zone)}" if due else ""
     if draft.state in WAITING_TO_GO:
+        if draft.awaits_parent:
+            return f"{draft} is approved. {draft.reason}"
         if draft.account.paused_at:
             return f"{draft} is approved and due {when or 'now'}, but {draft.account} is paused."
         where = "to the sandbox " if draft.account.is_sandbox else ""

@@ -20,7 +20,16 @@ from social.admin import (
     session,
 )
 from social.admin.composer import live, pages
-from social.admin.editorial import audit_log, bulk, details, draft_list, home, request_list, review
+from social.admin.editorial import (
+    audit_log,
+    bulk,
+    details,
+    draft_list,
+    follow_ups,
+    home,
+    request_list,
+    review,
+)
 from social.admin.editorial.new_request import new_request
 from social.admin.series import pages as series
 from social.admin.setup import (
@@ -66,6 +75,8 @@ site.routes = [
     # Drafts
     Route("social/draft/", draft_list.draft_list, "social_draft_changelist", READ),
     Route("social/draft/<int:draft_id>/change/", details.draft_page, "social_draft_change", READ),
+    Route("social/draft/<int:draft_id>/follow-up/", follow_ups.add, "draft_follow_up", ADD),
+    Route("social/draft/<int:draft_id>/terms/", follow_ups.terms, "draft_terms", EDIT),
     Route("social/draft/bulk/", bulk.bulk, "draft_bulk", EDIT),
     Route("import/", imports.import_drafts, "import_drafts", ADD),
     Route("import/progress/<str:token>/", imports.import_progress, "import_progress", ADD),

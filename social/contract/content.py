@@ -92,6 +92,11 @@ class Content:
     content_warning: str = ""
     visibility: str = ""
     language: str = ""
+    # Its terms: see follow_ups.py.
+    after_draft_id: int | None = None
+    delay_minutes: int = 0
+    min_likes: int = 0
+    repost_after_minutes: int = 0
 
     @classmethod
     def of(cls, *texts: str) -> "Content":

@@ -50,7 +50,7 @@ def _default(field: Field[Any]) -> Any:
 @remembered
 def words_hash(content: Content) -> str:
     """Equal for two drafts that a reader would take for the same one."""
-    return _digest([[part_hash(part) for part in content.parts], content.reply_to, content.quote_of])
+    return _digest([[part_hash(part) for part in content.parts], _replied_to(content), content.quote_of])
 
 
 @remembered
@@ -78,7 +78,12 @@ def repeat_hash(content: Content) -> str:
         }
         for part in content.parts
     ]
-    return _digest({"parts": parts, "reply_to": content.reply_to, "quote_of": content.quote_of})
+    return _digest({"parts": parts, "reply_to": _replied_to(content), "quote_of": content.quote_of})
+
+
+def _replied_to(content: Content) -> str:
+    """The same words under another parent are no repeat."""
+    return f"draft {content.after_draft_id}" if content.after_draft_id else content.reply_to
 
 
 def text_hash(text: str) -> str:

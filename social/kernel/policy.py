@@ -60,12 +60,13 @@ class Proposal:
     foreign_posts: tuple[str, ...] = ()
     foreign_conversation: bool = False  # it replies under a root that is not known to be the account's
     deletes_own_work: bool = False
+    with_its_draft: bool = False  # a repost that a draft asks for
     net: Network = DEFAULT
 
 
 def actions_of(content: Content) -> frozenset[Action]:
     """Replies and quotes are posts too, so a rule on posts covers them."""
-    targeted = {Action.REPLY: content.reply_to, Action.QUOTE: content.quote_of}
+    targeted = {Action.REPLY: content.reply_to or content.after_draft_id, Action.QUOTE: content.quote_of}
     return frozenset({Action.POST, *(action for action, target in targeted.items() if target)})
 
 
@@ -137,6 +138,8 @@ def _standard(proposal: Proposal) -> Verdict:
                 Effect.REVIEW, "It replies in a conversation that is not known to be this account's"
             )
         return verdict(Effect.ALLOW, "Original posts and replies to the account's own need no review")
+    if proposal.with_its_draft:
+        return verdict(Effect.ALLOW, "A draft's approval covers its repost")
     if Action.BOOKMARK in proposal.actions:
         return verdict(Effect.ALLOW, "Bookmarks need no review")
     if Action.DELETE in proposal.actions:

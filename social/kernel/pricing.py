@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from decimal import Decimal
 
-from social.contract.content import Media, PartContent
+from social.contract.content import Content, Media, PartContent
 from social.contract.prices import Item, Prices
 from social.kernel.links import find_links
 
@@ -21,6 +21,12 @@ def estimate(parts: Iterable[PartContent], prices: Prices, *, sensitive: bool = 
     parts = list(parts)
     uploads = ((media.alt_text, sensitive) for part in parts for media in part.media)
     return total_price((part.text for part in parts), uploads, prices)
+
+
+def terms_price(content: Content, prices: Prices) -> Decimal:
+    """The read of the parent's likes, and the repost."""
+    read = prices[Item.POST_READ] if content.min_likes else Decimal(0)
+    return read + (prices[Item.INTERACTION] if content.repost_after_minutes else 0)
 
 
 def total_price(texts: Iterable[str], uploads: Iterable[tuple[str, bool]], prices: Prices) -> Decimal:

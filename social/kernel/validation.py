@@ -15,6 +15,7 @@ from social.contract.content import (
     Poll,
 )
 from social.contract.errors import Code, PostdeskError, invalid
+from social.contract.follow_ups import check_terms
 from social.contract.ids import quoted
 from social.contract.networks import DEFAULT, Can, Limits, Network
 from social.kernel.characters import compose, is_blank
@@ -56,6 +57,7 @@ def normalise(content: Content, net: Network = DEFAULT) -> Content:
         content_warning=warning,
         visibility="" if content.visibility == PUBLIC else content.visibility,
         language=_language(content.language),
+        after_draft_id=content.after_draft_id or None,
     )
 
 
@@ -106,6 +108,7 @@ def validate(content: Content, max_length: int | None, net: Network = DEFAULT) -
             "Shorten it or make two threads."
         )
     _check_options(content)
+    check_terms(content)
     if max_length is not None:
         net = net.with_length(max_length)
         _check_offered(content, net)

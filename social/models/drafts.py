@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from social.contract.actors import ActorKind, ids_among
 from social.contract.content import MAX_TARGET, Card, Content, Media, MediaKind, Mention, PartContent, Poll
+from social.contract.follow_ups import terms_of
 from social.contract.ids import MAX_ID
 from social.contract.states import State
 from social.contract.vetoes import VetoCause
@@ -86,6 +87,10 @@ class Draft(Submission):
     content_warning = models.TextField(blank=True)
     visibility = models.CharField(max_length=16, blank=True)
     language = models.CharField(max_length=16, blank=True)
+    after_draft = models.ForeignKey("self", models.PROTECT, null=True, related_name="follow_ups")
+    delay_minutes = models.PositiveIntegerField(default=0)
+    min_likes = models.PositiveIntegerField(default=0)
+    repost_after_minutes = models.PositiveIntegerField(default=0)
     content_hash = models.CharField(max_length=64)
     repeat_hash = models.CharField(max_length=64, db_index=True)
     words_hash = models.CharField(max_length=64, db_index=True, default="")
@@ -113,6 +118,11 @@ class Draft(Submission):
     prepare_at = models.DateTimeField(null=True)  # when to upload its media
     published_at = models.DateTimeField(null=True)
     begun = models.BooleanField(default=False)  # a part has an id on X
+
+    awaits_parent = models.BooleanField(default=False)  # `after_draft` is not published, so it is never due
+    parent_hash = models.CharField(max_length=64, blank=True, default="")  # as any approval of it had it
+    likes_seen = models.PositiveIntegerField(null=True)  # on its parent, when it was due
+    has_follow_ups = models.BooleanField(default=False)  # or once had: it spares other drafts a query
 
     claim_token = models.CharField(max_length=32, blank=True)
     # Of the budget and the daily limit, for the parts yet to be sent, until it ends or waits for a person.
@@ -203,7 +213,14 @@ class Draft(Submission):
             content_warning=self.content_warning,
             visibility=self.visibility,
             language=self.language,
+            **terms_of(self),
         )
+
+    def reply_target(self) -> str:
+        """The post that its first part replies to. A follow-up has none until its parent is published."""
+        if not self.after_draft_id:
+            return self.reply_to
+        return Part.objects.filter(draft=self.after_draft_id).values_list("tweet_id", flat=True).last() or ""
 
 
 class Veto(models.Model):

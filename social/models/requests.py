@@ -6,7 +6,7 @@ from social.contract.policy import Action
 from social.contract.records import Call
 from social.contract.states import RequestState
 from social.models.accounts import Account
-from social.models.drafts import Submission
+from social.models.drafts import Draft, Submission
 from social.models.fields import choices
 
 
@@ -26,11 +26,19 @@ class ActionRequest(Submission):
     call_hash = models.CharField(max_length=64, db_index=True)
     review_note = models.TextField(blank=True)
     result = models.JSONField(null=True)
+    # Only for the repost that a draft asks for.
+    draft = models.ForeignKey(Draft, models.PROTECT, null=True, db_index=False, related_name="reposts")
+    due_at = models.DateTimeField(null=True)
 
     class Meta:
         verbose_name = "request"
         indexes = [
             models.Index(fields=["wake_at"], condition=Q(wake_at__isnull=False), name="request_to_wake")
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["draft"], condition=Q(draft__isnull=False), name="one_repost_a_draft"
+            )
         ]
 
     def __str__(self) -> str:

@@ -103,6 +103,7 @@ def pages(page, actor, urls, week):  # noqa: F811
     client = client_of(actor)
     addresses = [url for name, url in urls.items() if is_page(name, client.get(url))]
     addresses += [f"/admin/social/draft/{draft.pk}/change/" for draft in drafts]
+    addresses += [f"/admin/social/draft/{drafts[0].pk}/{part}/" for part in ("follow-up", "terms")]
     addresses += [f"/admin/social/account/{connected.pk}/{part}/" for part in ("change", "disconnect")]
     addresses += [f"{urls['connect_account']}?account={connected.pk}"]
     addresses += [f"{urls['connect_account']}?network={name}" for name in ("bluesky", "mastodon")]

@@ -1,6 +1,6 @@
 """What the composer's page and its live answers both start from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
@@ -13,6 +13,7 @@ from social.admin.composer.form import Attached, Fields, PartFields
 from social.admin.planning import whole_number
 from social.contract.actors import Actor
 from social.contract.errors import invalid
+from social.contract.follow_ups import terms_of
 from social.contract.prices import dollars
 from social.contract.states import STOPPED, WAITING_TO_GO
 from social.contract.times import in_words, repeated_moments
@@ -43,7 +44,9 @@ class Composer:
         return cls(actor, chosen_account(lookup.usable_by(actor), request.POST.get("account", "")), fields)
 
     def work(self) -> composing.Composition:
-        return self.fields.composition(self.account.zone)
+        work = self.fields.composition(self.account.zone)
+        # The form has no fields for a draft's terms.
+        return replace(work, content=replace(work.content, **terms_of(self.draft))) if self.draft else work
 
     def attach(
         self, part: PartFields, source: "UploadedFile[Any] | str", progress: Progress | None = None

@@ -135,6 +135,7 @@ def _others(draft: Draft, groups: dict[str, list[Draft]]) -> list[Draft]:
 def _cards(actor: Actor, drafts: Sequence[Draft], groups: dict[str, list[Draft]]) -> list[DraftCard]:
     described = describing.describe_all(drafts)
     prefetch_related_objects(list(drafts), "account__slots", "comments")
+    prefetch_related_objects([draft for draft in drafts if draft.after_draft_id], "after_draft__parts")
     prices, may_be_live = spend.prices(), resending.needed_among(drafts)
     following = follow_ups.find([part.tweet_id for draft in drafts for part in offers.live_parts(draft)])
     cards = []

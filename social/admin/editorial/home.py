@@ -74,7 +74,7 @@ def home(request: HttpRequest) -> HttpResponse:
     upcoming = [
         draft
         for state in (State.SENDING, State.QUEUED, State.SCHEDULED)
-        for draft in Draft.objects.filter(state=state).order_by("due_at")[:_ROWS]
+        for draft in Draft.objects.filter(state=state, due_at__isnull=False).order_by("due_at")[:_ROWS]
     ][:_ROWS]
     published = list(Draft.objects.filter(published_at__isnull=False).order_by("-published_at")[:_ROWS])
     prefetch_related_objects([*half_posted, *stuck, *upcoming, *published], "account", "parts__attachments")

@@ -22,6 +22,8 @@ _VERBS = {
     "approve": ("Approved", "scheduled"),
     "approve_request": ("Approved", "scheduled"),
     "schedule": ("Given a time", "scheduled"),
+    "follow": ("Kept up with its parent", "scheduled"),
+    "count_likes": ("Likes counted", "scheduled"),
     "resume": ("Resumed", "scheduled"),
     "release": ("Released", "scheduled"),
     "send_again": ("Told to go out again", "scheduled"),

@@ -174,7 +174,7 @@ def post_parameters(content: Content, index: int = 0) -> dict[str, Any]:
     return {
         "text_hash": text_hash(storable(part.text)),
         "has_media": bool(part.media),
-        "is_reply": bool(content.reply_to) or index > 0,
+        "is_reply": bool(content.reply_to or content.after_draft_id) or index > 0,
         "dry_run": False,
         "part_count": len(content.parts),
     }

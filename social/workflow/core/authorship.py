@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from social.contract.actors import Actor, ActorKind, Right, ids_among
 from social.contract.errors import forbidden, invalid
-from social.models import Account, Agent, Draft, Submission
+from social.models import Account, ActionRequest, Agent, Draft, Submission
 from social.workflow.core.actors import staff_actor
 from social.workflow.core.audit import storable
 
@@ -39,7 +39,7 @@ def changed_by(kind: ActorKind, pk: int | None = None) -> Q:
     return Q(editors__icontains=f'"{kind}:' if pk is None else f'"{kind}:{pk}"')
 
 
-def writer_gone(actor: Actor, draft: Draft) -> str:
+def writer_gone(actor: Actor, draft: Draft | ActionRequest) -> str:
     """How someone who wrote or changed the draft has since lost the right to. Empty if nobody has."""
     others = [key for key in draft.editors if key != actor.key]
     for agent in Agent.objects.filter(pk__in=ids_among(others, ActorKind.AGENT)):

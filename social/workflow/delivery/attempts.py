@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass
+from datetime import datetime
 from decimal import Decimal
 from typing import Any, TypeVar
 
@@ -102,12 +103,14 @@ def record_post(
     verb: str = "publish",
     cost: Decimal = Decimal(0),
     parameters: dict[str, Any] | None = None,
+    posted_at: datetime | None = None,
 ) -> Draft:
     """Records an id however late it comes. The draft's state then follows from its parts."""
     with locked_draft(attempt.account_id, attempt.draft_id) as draft:
         Attempt.objects.filter(pk=attempt.pk).update(outcome=Outcome.POSTED, tweet_id=tweet_id)
         part = Part.objects.filter(pk=attempt.part_id or 0)
-        is_new = part.filter(tweet_id="").update(tweet_id=tweet_id, published_at=attempt.started_at)
+        at = max(attempt.started_at, posted_at or attempt.started_at)
+        is_new = part.filter(tweet_id="").update(tweet_id=tweet_id, published_at=at)
         if not is_new:
             if not part.filter(tweet_id=tweet_id).exists():
                 _report_extra_post(actor, draft, tweet_id)

@@ -20,7 +20,7 @@ from social.models import Account, Draft, Part
 from social.workflow.core import cancellation
 from social.workflow.core.locks import lease_end
 from social.workflow.delivery import holds, lanes, outages, stopping
-from social.workflow.drafts import review, storage
+from social.workflow.drafts import follow_ups, parents, review, storage
 from social.workflow.drafts.moves import NOTHING_RESERVED, Moved, amend, locked_draft, move
 from social.workflow.drafts.room import Room, room_for
 from social.workflow.gateway import access
@@ -82,13 +82,15 @@ def take(actor: Actor, account_id: int, draft_id: int) -> Claim | None:
             return None
         if outages.must_wait(draft) or (lanes.is_overdue(draft) and not lanes.takes_turn(draft)):
             return None
+        if draft.after_draft_id and not draft.begun and review.recheck_delayed(draft):  # it may have moved
+            return None
         if draft.state == State.SCHEDULED:
             move(draft, State.QUEUED)
         if draft.reserved_posts:  # what it kept for itself must not count against it
             amend(draft, **NOTHING_RESERVED)
         parts, content = storage.load_parts(draft)
         room = room_for(account, draft.payer_id, content, sum(bool(part.tweet_id) for part in parts))
-        errors = room.shortages
+        errors = follow_ups.obstacles_at_sending(draft, content) or room.shortages
         if approval_hash(account.pk, content) != draft.approved_hash:
             errors = [invalid("Its content is not what was approved. Check it, and approve it again.")]
         if errors:
@@ -96,7 +98,7 @@ def take(actor: Actor, account_id: int, draft_id: int) -> Claim | None:
             stopping.stop(actor, draft, errors[0])
             return None
         move(draft, State.SENDING, **new_claim(room))
-        return Claim(actor, draft, parts, content, room)
+        return Claim(actor, draft, parts, parents.addressed(content), room)
 
 
 def _read_ahead(draft_id: int) -> None:

@@ -71,7 +71,7 @@ def sent_by(attempt: Attempt) -> Sent:
     sent = sent_as(
         draft.account,
         content.parts[index],
-        reply_to=parts[index - 1].tweet_id if index else content.reply_to,
+        reply_to=parts[index - 1].tweet_id if index else draft.reply_target(),
         quote_of="" if index else content.quote_of,
         not_before=tried[0].started_at - CLOCK_SLACK,
     )

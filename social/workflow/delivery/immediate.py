@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from social.contract.actors import Actor, Right, system
 from social.contract.content import Content
-from social.contract.errors import Code, PostdeskError
+from social.contract.errors import Code, PostdeskError, invalid
 from social.contract.policy import Effect
 from social.contract.states import STOPPED, WAITING_TO_GO, State
 from social.kernel.fingerprint import approval_hash
@@ -56,6 +56,8 @@ def _start_in_turn(
 ) -> claims.Claim | Draft:
     with audit.recording_refusals(actor, "submit", account, content):
         actor.require(Right.WRITE, account.pk)
+        if content.after_draft_id:
+            raise invalid("A follow-up is not posted at once. Create it as a draft, and submit that.")
         found = preflight.check(actor, account, content)
         if found.verdict is None:  # any other refusal waits until the key has been looked up
             found.require()

@@ -20,7 +20,7 @@ from social.models import Attempt, MediaFile, Part
 from social.provider.protocols import IdempotentWriter, KeyedWriter
 from social.workflow.accounts import identity
 from social.workflow.core import audit, locks
-from social.workflow.delivery import attempts, claims, keyed_sending, outages, stopping
+from social.workflow.delivery import attempts, claims, keyed_sending, likes, outages, stopping
 from social.workflow.drafts.moves import Moved
 from social.workflow.gateway import spend
 from social.workflow.gateway.guard import GuardedCall, pause_for
@@ -89,6 +89,8 @@ class _Sender:
         try:
             identity.identify(claim.actor, claim.account, tries=1)
             outages.require_answer(claim.actor, claim.draft, claim.renew)
+            if not likes.are_enough(claim):
+                return
             # All the media first, so that a thread does not begin if one of its files cannot follow.
             for part in unsent:
                 self._make_media_ready(part)
@@ -143,6 +145,7 @@ class _Sender:
     def _send_part(self, part: Part) -> None:
         guard = GuardedCall(self.claim.account, CREATE_POST)
         parent_waits, overtaken, uploaded_again = 0, 0, False
+        follows_own = bool(part.index or self.claim.content.after_draft_id)
         while not part.tweet_id:
             try:
                 self._attempt(guard, part)
@@ -157,7 +160,7 @@ class _Sender:
                     self._drop_card_image(part, error)
                 elif error.fault is Fault.OVERTAKEN and overtaken < _TIMES_OVERTAKEN:
                     overtaken += 1
-                elif error.fault is Fault.TARGET_NOT_VISIBLE and part.index and parent_waits < _PARENT_WAITS:
+                elif error.fault is Fault.TARGET_NOT_VISIBLE and follows_own and parent_waits < _PARENT_WAITS:
                     self.claim.renew()
                     pause = settings.POSTDESK_RETRY_SECONDS / 4 * 2**parent_waits
                     time.sleep(min(pause, settings.POSTDESK_X_TIMEOUT))

@@ -172,7 +172,7 @@ def mark_published(actor: Actor, draft_id: int, link: str, *, ask_if_different: 
             raise cannot(draft, "resolved")
         if not evidence.unowned(draft.account, [post]):
             raise invalid(f"Post {tweet_id} already belongs to another part. Check the link.")
-        return attempts.record_post(actor, attempt, tweet_id, verb="resolve")
+        return attempts.record_post(actor, attempt, tweet_id, verb="resolve", posted_at=post.created_at)
 
 
 def send_again(actor: Actor, draft_id: int, *, seen: str = "") -> Draft:
@@ -211,7 +211,9 @@ def _conclude(sought: _Sought, posts: list[Post], failure: PostdeskError | None,
             return
         finding = evidence.weigh(attempt, sought.sent, posts)
         if finding.proven:
-            attempts.record_post(_SETTLER, attempt, finding.proven.id, verb="adopt")
+            attempts.record_post(
+                _SETTLER, attempt, finding.proven.id, verb="adopt", posted_at=finding.proven.created_at
+            )
             return
         if finding.partial:
             failure = PartialAnswer(

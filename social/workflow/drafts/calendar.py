@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from django.db.models import OuterRef, QuerySet, Subquery
-from django.db.models.functions import Left
+from django.db.models.functions import Coalesce, Left
 from django.utils import timezone
 
 from social.contract.actors import Actor, Right
@@ -75,6 +75,10 @@ def span(actor: Actor, account: Account, start: str, day_count: int, limit: int)
     found = _drafts_of(actor, [account], tuple(State)).filter(due_at__gte=first, due_at__lt=end)
     drafts = list(found.defer("approved_content").select_related("account").order_by("due_at", "pk")[:limit])
     total = len(drafts) if len(drafts) < limit else found.count()
+    expected = _expected(actor, [account], tuple(State), first, end - _INSTANT).select_related("account")
+    if following := [_at_expected_time(draft) for draft in expected.order_by("scheduled_for", "pk")[:limit]]:
+        total += expected.count()
+        drafts = sorted(drafts + following, key=lambda draft: (draft.due_at, draft.pk))[:limit]
     return Span(first, end, total, drafts, slots.free_between([account], first, end - _INSTANT))
 
 
@@ -101,12 +105,14 @@ def days(
     ids: dict[date, list[int]] = {day: [] for day in dates}
     stands_for = _merged(shown, zone)
     hidden = {pk for members in stands_for.values() for pk in members} - stands_for.keys()
-    for due_at, pk in shown.order_by("due_at", "pk").values_list("due_at", "pk"):
+    expected = _expected(actor, accounts, SHOWN_STATES, start, end).values_list("scheduled_for", "pk")
+    for due_at, pk in shown.values_list("due_at", "pk").union(expected, all=True).order_by("due_at", "pk"):
         if pk not in hidden:
             ids[(due_at or start).astimezone(zone).date()].append(pk)
     found = {day: Day(day, len(ids[day])) for day in dates}
     chosen = [pk for day in dates for pk in ids[day][window]]
-    drafts = shown.filter(pk__in=chosen).order_by("due_at", "pk")
+    timed = Draft.objects.filter(pk__in=chosen).alias(at=Coalesce("due_at", "scheduled_for"))
+    drafts = timed.filter(at__range=(start, end)).order_by("at", "pk")
     for entry in _entries(actor, drafts, lambda draft, other: other.pk in stands_for.get(draft.pk, ())):
         found[(entry.draft.due_at or start).astimezone(zone).date()].entries.append(entry)
     for slot in slots.free_between(accounts, start, end):
@@ -117,6 +123,7 @@ def days(
 def without_a_time(actor: Actor, accounts: Sequence[Account], limit: int) -> tuple[list[Entry], int]:
     """The newest, with those that wait for review first, and how many there are in all."""
     timeless = _drafts_of(actor, accounts, (State.PENDING, State.DRAFT)).filter(due_at=None)
+    timeless = timeless.exclude(awaits_parent=True, scheduled_for__isnull=False)
     leads, order = siblings.one_each(timeless), ("-state", "-pk")
     newest = Draft.objects.filter(pk__in=leads.order_by(*order).values("pk")[:limit]).order_by(*order)
 
@@ -164,14 +171,31 @@ def _drafts_of(actor: Actor, accounts: Sequence[Account], states: Sequence[State
     return Draft.objects.filter(account__in=[account.pk for account in accounts], state__in=states)
 
 
+def _expected(
+    actor: Actor, accounts: Sequence[Account], states: Sequence[State], start: datetime, end: datetime
+) -> QuerySet[Draft]:
+    """The follow-ups that are not due at any time yet, since their parents are not published."""
+    waiting = _drafts_of(actor, accounts, states).filter(due_at=None, awaits_parent=True)
+    return waiting.filter(scheduled_for__range=(start, end))
+
+
+def _at_expected_time(draft: Draft) -> Draft:
+    """Only to be shown."""
+    draft.due_at = draft.due_at or draft.scheduled_for
+    return draft
+
+
 def _entries(actor: Actor, drafts: QuerySet[Draft], joins: Callable[[Draft, Draft], bool]) -> list[Entry]:
     """`joins` says whether a draft's entry stands for that member of its group."""
     opening = Part.objects.filter(draft=OuterRef("pk"), index=0).values_list(Left("text", _EXCERPT))
     found = list(drafts.defer("approved_content").annotate(excerpt=Subquery(opening)))
     groups, entries = siblings.by_group(found), []
     for draft in found:
+        _at_expected_time(draft)
         group = groups.get(draft.group, [])
-        movable = draft.state in scheduling.SCHEDULABLE and may_change(actor, draft)
+        movable = (
+            draft.state in scheduling.SCHEDULABLE and may_change(actor, draft) and not draft.awaits_parent
+        )
         members = [each for each in group if joins(draft, each)] or [draft]
         entries.append(Entry(draft, draft.excerpt or "", movable, review.token_among(draft, group), members))
     return entries

@@ -23,6 +23,10 @@ _OPTIONS = {
     "content_warning": "Content warning",
     "visibility": "Visibility",
     "language": "Language",
+    "after_draft_id": "Follows draft",
+    "delay_minutes": "Delay in minutes",
+    "min_likes": "Likes needed",
+    "repost_after_minutes": "Repost after minutes",
 }
 
 Piece = tuple[Literal["same", "removed", "added"], str]
@@ -96,5 +100,5 @@ def _in_words(part: dict[str, Any] | None) -> dict[str, str]:
     }
 
 
-def _option(value: str | bool) -> str:
-    return value if isinstance(value, str) else "yes" if value else "no"
+def _option(value: str | int | None) -> str:
+    return ("yes" if value else "no") if isinstance(value, bool) else str(value or "")

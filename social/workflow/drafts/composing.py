@@ -182,12 +182,14 @@ def _go_on(actor: Actor, draft: Draft, work: Composition, step: Step, earlier: F
         return scheduling.publish_now(actor, draft.pk, allow_repeat=work.allow_repeat, earlier=earlier)
     if not work.keeps_time_of(draft):
         draft = (_save_time if step is Step.SAVE else _set_time)(actor, draft, work)
-    elif work.when and step is not Step.SAVE and draft.state not in WAITING_TO_GO:
+    elif (
+        work.when and step is not Step.SAVE and draft.state not in WAITING_TO_GO and not draft.after_draft_id
+    ):
         _refuse_if_past(draft)
     if step is Step.SUBMIT and draft.state in (State.DRAFT, *STOPPED):
         return review.submit(actor, draft.pk, allow_repeat=work.allow_repeat, earlier=earlier)
     if step is Step.APPROVE and draft.state not in WAITING_TO_GO:
-        if draft.scheduled_for is None:
+        if draft.scheduled_for is None and not draft.after_draft_id:
             raise invalid("It has no time yet. Give one, choose the next free slot, or use “Publish now”.")
         return review.approve(actor, draft.pk, allow_repeat=work.allow_repeat, earlier=earlier)
     return draft

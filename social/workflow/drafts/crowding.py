@@ -28,6 +28,7 @@ def warnings(account: Account, when: datetime | None, draft: Draft | None = None
 def warnings_by_draft(drafts: Sequence[Draft]) -> dict[int, list[str]]:
     """One query for any number of drafts."""
     to_go = [draft for draft in drafts if draft.state in _TO_GO and draft.state != State.UNCONFIRMED]
+    to_go = [draft for draft in to_go if not draft.after_draft_id]  # meant to come close to their parents
     found = _warnings([(draft.account, draft.due_at, draft.pk) for draft in to_go])
     return defaultdict(list, zip((draft.pk for draft in to_go), found, strict=True))
 
@@ -60,7 +61,7 @@ def _posts_around(moments: Iterable[datetime], now: datetime) -> dict[int, list[
     near = Q(published_at__range=(now - _NEAR, now + _NEAR))
     for start, end in _ranges(moments):
         near |= Q(state__in=_TO_GO, due_at__range=(start - _NEAR, end + _NEAR))
-    drafts = Draft.objects.filter(near).exclude(state__in=_UNAPPROVED, due_at__lt=now)
+    drafts = Draft.objects.filter(near, after_draft=None).exclude(state__in=_UNAPPROVED, due_at__lt=now)
     found = defaultdict(list)
     for at, pk, account_id in sorted(drafts.values_list(Coalesce("published_at", "due_at"), "pk", "account")):
         found[account_id].append((at, pk))

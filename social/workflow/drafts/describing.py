@@ -15,7 +15,7 @@ from social.contract.vetoes import VetoCause
 from social.kernel import unfinished
 from social.models import Account, Draft, Part
 from social.workflow.core.addresses import review_url, tweet_url
-from social.workflow.drafts import answers, crowding, display, repeats, timing
+from social.workflow.drafts import answers, crowding, display, follow_ups, repeats, timing
 from social.workflow.drafts.warnings import Context
 from social.workflow.gateway import spend
 
@@ -41,6 +41,7 @@ def describe(draft: Draft) -> dict[str, Any]:
 def describe_all(drafts: Sequence[Draft]) -> list[dict[str, Any]]:
     """The same few queries for any number of drafts."""
     prefetch_related_objects(list(drafts), "account", "parts__attachments")
+    follow_ups.load_related(drafts)
     contents = [draft.content() for draft in drafts]
     context = Context.of(contents, spend.prices())
     crowded = crowding.warnings_by_draft(drafts)
@@ -96,6 +97,7 @@ def _draft(draft: Draft, content: Content, context: Context, repeated: list[str]
         "content_warning": draft.content_warning or None,
         "visibility": draft.visibility or None,
         "language": draft.language or None,
+        **follow_ups.describe(draft),
         "estimated_cost_usd": float(context.cost(account, content)),
         "warnings": [] if draft.state == State.PUBLISHED else _warnings(draft, content, context) + repeated,
         "review_url": review_url("draft", draft.pk),
@@ -106,7 +108,7 @@ def _draft(draft: Draft, content: Content, context: Context, repeated: list[str]
 
 def _warnings(draft: Draft, content: Content, context: Context) -> list[str]:
     found = context.warnings(draft.account, content, draft)
-    unapproved = draft.state in (State.DRAFT, State.PENDING)
+    unapproved = draft.state in (State.DRAFT, State.PENDING) and not draft.awaits_parent
     if draft.state == State.DRAFT:
         found = unfinished.warnings(content, draft.account.max_length, draft.account.net) + found
         if draft.veto and not draft.changes_requested:

@@ -10,11 +10,12 @@ from django.utils import timezone
 from social.contract.actors import Actor, Right
 from social.contract.content import Content
 from social.contract.errors import PostdeskError
+from social.contract.follow_ups import check_terms
 from social.contract.policy import Effect, Verdict
 from social.kernel.memo import remembering
 from social.models import Account, Draft
 from social.workflow.core.authorship import why_not_approve, with_editor
-from social.workflow.drafts import composing, display, preflight, resolving, timing
+from social.workflow.drafts import composing, display, parents, preflight, resolving, timing
 from social.workflow.drafts.warnings import link_for_quote
 
 
@@ -61,6 +62,11 @@ def dry_run(
 ) -> DryRun:
     """Invalid content is an error. Whatever else would stop the real call is a warning."""
     actor.require(Right.READ_PRIVATE, account.pk)
+    if content.after_draft_id:
+        check_terms(content)
+        if when:
+            raise parents.has_no_time_of_its_own(content.after_draft_id)
+        when = parents.time_of(account, content)
     found = preflight.check(actor, account, content, when=when, in_slot=in_slot, review=review)
     verdict, unreachable = found.verdict or found.require(), found.unreachable
     stops = [
@@ -82,7 +88,7 @@ def dry_run(
         cost=found.cost,
         warnings=list(dict.fromkeys(notes)),
         # With no account yet, the question is what a new one would do.
-        would_go_out=not stops and not (unreachable and account.pk),
+        would_go_out=not (stops or content.after_draft_id) and not (unreachable and account.pk),
         can_reach_x=unreachable is None,
         refused=bool(found.obstacles or unknown_media_ids or verdict.effect is Effect.DENY),
     )
@@ -131,6 +137,10 @@ def while_composing(
 def _moment(account: Account, work: composing.Composition, draft: Draft | None) -> datetime | None:
     if work.when == timing.NEXT_SLOT:
         return timing.next_free_slot(account, draft.pk if draft else None)
+    if draft and draft.after_draft_id and work.keeps_time_of(draft):
+        return draft.scheduled_for
+    if draft and draft.awaits_parent:
+        raise parents.has_no_time_of_its_own(draft.after_draft_id)
     if draft and draft.scheduled_for and draft.scheduled_for > timezone.now() and work.keeps_time_of(draft):
         return draft.scheduled_for
     return composing.typed_moment(account, work.when) if work.when else None

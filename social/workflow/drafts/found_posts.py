@@ -11,6 +11,7 @@ from social.contract.records import Post
 from social.kernel.matching import likeness
 from social.models import Account, Draft, FoundPost
 from social.workflow.drafts import occurrences
+from social.workflow.drafts.parents import addressed
 
 # X does not say which file a picture was, so one without words would block all others for good.
 WORDLESS_FOR = timedelta(days=7)
@@ -46,6 +47,9 @@ def refusals(account: Account, content: Content, draft: Draft | None) -> list[Po
     if not any(part.text.strip() for part in content.parts):
         found = found.filter(found_at__gt=timezone.now() - WORDLESS_FOR)
     sent = [part.tweet_id for part in draft.parts.exclude(tweet_id="")] if draft and draft.begun else []
+    content = addressed(content)
+    if content.after_draft_id and not content.reply_to:  # it is checked when its parent has a post
+        return []
     parents = sent[-1:] or [content.reply_to]
     for index, part in enumerate(content.parts[len(sent) :], len(sent)):
         same = found.filter(reply_to__in=parents, likeness=_likeness(content, part, index))

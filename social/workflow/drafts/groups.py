@@ -15,7 +15,7 @@ from social.kernel.memo import remembering
 from social.models import Account, Draft
 from social.workflow.core import audit, cancellation
 from social.workflow.core.authorship import may_change, with_editor
-from social.workflow.drafts import forecasts, idempotency, siblings, tagging, timing, writing
+from social.workflow.drafts import forecasts, idempotency, parents, siblings, tagging, timing, writing
 from social.workflow.drafts import review as reviewing
 from social.workflow.drafts.moves import amend, cannot, changing, locked_accounts, visible_draft
 
@@ -62,6 +62,8 @@ def create(
     accounts, size = [each.account for each in members], len(members)
     with audit.recording_refusals(actor, "create", next(iter(accounts), None)):
         check_accounts(actor, accounts)
+        if size > 1 and any(each.content.after_draft_id for each in members):
+            raise parents.is_for_one_account()
         idempotency.check(idempotency_key)
         tags, prepared = tagging.cleaned(tags), []
         for member in members:
@@ -164,6 +166,8 @@ def read_ahead(
 
 def _add(actor: Actor, draft: Draft, member: Member, *, finished: bool) -> Draft:
     """Its words came from the group, so it has the group's writers, and what reviewers said of it."""
+    if draft.after_draft_id:
+        raise parents.is_for_one_account()
     content = writing.checked(member.account, member.content, finished=finished)
     added, _ = writing.insert(actor, member.account, content)
     shared = ("author", "author_user_id", "author_agent_id", "veto", "turned_down", "tag_lines")

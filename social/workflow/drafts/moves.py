@@ -6,14 +6,14 @@ from typing import Any
 
 from django.utils import timezone
 
-from social.contract.actors import Actor, Right
+from social.contract.actors import Actor, Right, system
 from social.contract.errors import Code, PostdeskError, forbidden, invalid
 from social.contract.states import MOVES, STOPPED, TURNED_DOWN, WAITING_TO_GO, State
 from social.models import Account, Draft, Part
-from social.workflow.core import audit, events
+from social.workflow.core import alerts, audit, events
 from social.workflow.core.authorship import may_change
 from social.workflow.core.locks import locked_account
-from social.workflow.drafts import siblings
+from social.workflow.drafts import parents, siblings
 
 NOT_APPROVED: dict[str, Any] = {"approved_hash": "", "approved_by": "", "reviewed": False}
 NOTHING_RESERVED: dict[str, Any] = {"reserved": 0, "reserved_posts": 0}
@@ -64,6 +64,8 @@ def publish_if_complete(draft: Draft, reason: str = "", **changes: Any) -> bool:
     """The only way to `published`. It follows from the parts, wherever the last id found the draft."""
     if draft.parts.filter(tweet_id="").exists():
         return False
+    if changes.get("repost_after_minutes", draft.repost_after_minutes):
+        changes["wake_at"] = timezone.now()  # for the sweep to make that request
     _enter(draft, State.PUBLISHED, reason, changes | {"published_at": timezone.now(), "begun": True})
     return True
 
@@ -92,10 +94,14 @@ def _for_repeats(draft: Draft, state: State) -> dict[str, Any]:
 
 def amend(draft: Draft, **changes: Any) -> None:
     """Changes the row only if it still is as it was read, and keeps its due time right."""
+    if draft.awaits_parent:
+        changes |= parents.own_changes(draft, changes)
     values = {name: getattr(draft, name) for name in ("state", "scheduled_for", "not_before")} | changes
     # An immediate post has neither time: it was due when it was asked for.
     asked_at = draft.due_at if changes.get("immediate", draft.immediate) else None
     changes["due_at"] = max(filter(None, (values["scheduled_for"], values["not_before"])), default=asked_at)
+    if changes.get("awaits_parent", draft.awaits_parent):
+        changes["due_at"] = None
     if values["state"] == State.SCHEDULED:
         changes["wake_at"] = changes["due_at"]
     changes["updated_at"] = timezone.now()
@@ -106,6 +112,25 @@ def amend(draft: Draft, **changes: Any) -> None:
         raise Moved
     for name, value in changes.items():
         setattr(draft, name, value)
+    if draft.has_follow_ups:
+        _take_along(draft)
+
+
+def _take_along(parent: Draft) -> None:
+    """Its follow-ups wait, move or stop with it, and so do theirs."""
+    actor, waiting = system("follow-ups"), Draft.objects.filter(after_draft=parent, awaits_parent=True)
+    for draft in waiting.select_for_update(no_key=True).order_by("pk"):
+        draft.account = parent.account
+        if not (step := parents.step(draft, parent)):
+            continue
+        if step.to:
+            move(draft, step.to, step.note, **step.changes | NOT_APPROVED)
+        else:
+            amend(draft, **step.changes)
+        if step.verb:
+            audit.record(actor, step.verb, draft, note=step.note, step=True)
+        if step.to is State.PENDING:
+            alerts.about_review(actor, draft)
 
 
 @contextmanager

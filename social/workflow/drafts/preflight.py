@@ -29,6 +29,7 @@ from social.workflow.drafts import (
     crowding,
     follow_ups,
     found_posts,
+    parents,
     repeats,
     resolving,
     storage,
@@ -94,6 +95,8 @@ class Findings:
             found += repeats.warnings(
                 [Draft(pk=pk, account=self.account, words_hash=words_hash(self.content))]
             )[0]
+        if self.content.after_draft_id:  # it is meant to come close to its parent
+            return found
         if self.when or not (self.obstacles or self.delays):  # it has its own time, or goes now
             found += crowding.warnings(self.account, self.when, self.draft)
         return found
@@ -183,7 +186,8 @@ def _find_obstacles(found: Findings, *, is_saved: bool) -> None:
     if draft and draft.begun and draft.parts.filter(deleted_at__isnull=False).exists():
         why = f"A posted part of {draft} was deleted, so the rest cannot follow. Write a new draft."
         obstacles.append(invalid(why))
-    if draft and not draft.begun and (gone := follow_ups.obstacle(account, content)):
+    may_be_orphaned = not draft.begun if draft else bool(content.after_draft_id)
+    if may_be_orphaned and (gone := follow_ups.obstacle(account, content)):
         obstacles.append(gone)
     if exposed := answers.too_public(account, content):
         obstacles.append(exposed)
@@ -206,7 +210,8 @@ def _find_repeats(found: Findings, when: datetime | None, *, in_slot: bool, allo
     if attempt := repeats.attempt_in_doubt(candidate):
         found.obstacles.append(repeats.MayBeLive(attempt))
     elif not (draft and draft.repeat_allowed and _is_stored(draft, content)):
-        alike = (candidate, *(replace(candidate, words_hash=words_hash(form)) for form in others))
+        forms = (*others, *parents.other_forms(found.account, content))
+        alike = (candidate, *(replace(candidate, words_hash=words_hash(form)) for form in forms))
         found.twin = next(filter(None, map(repeats.twin_of, alike)), None)
         if found.twin and not allow_repeat:
             found.obstacles.append(repeats.refusal(found.twin))

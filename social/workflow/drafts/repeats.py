@@ -153,7 +153,7 @@ def _too_close(candidate: Candidate, other: Draft, now: datetime) -> bool:
         and other.created_at > now - RECENT
     ):
         return True
-    return abs(max(other.due_at or now, now) - max(candidate.when or now, now)) < NEAR
+    return abs(max(other.due_at or other.scheduled_for or now, now) - max(candidate.when or now, now)) < NEAR
 
 
 def refusal(twin: Draft) -> PostdeskError:

@@ -268,6 +268,8 @@ def token_among(draft: Draft, group: Iterable[Draft]) -> str:
     """The `review_token`, for a caller that has read the group."""
     if others := [each for each in group if each.pk != draft.pk]:
         return siblings.token([draft, *others])
+    if draft.awaits_parent:
+        return f"{draft.content_hash}:{draft.parent_hash}"
     return f"{draft.content_hash}:{draft.scheduled_for.timestamp() if draft.scheduled_for else ''}"
 
 
@@ -470,7 +472,7 @@ def _follows_its_group(draft: Draft) -> bool:
 
 
 def _keeps_its_hour(draft: Draft) -> bool:
-    if draft.scheduled_for is None or draft.due_at is None:
+    if draft.scheduled_for is None or draft.due_at is None or draft.after_draft_id:  # that moves by itself
         return False
     planned, goes = draft.scheduled_for, max(draft.due_at, timezone.now())
     return len({f"{at.astimezone(draft.account.zone):%F %H}" for at in (planned, goes)}) == 1

@@ -32,4 +32,5 @@ def _row(draft: Draft, text: str, part_count: int) -> dict[str, Any]:
         "part_count": part_count,
         "tags": draft.tags,
         "updated_at": iso_utc(draft.updated_at),
+        **({"after_draft_id": draft.after_draft_id} if draft.after_draft_id else {}),
     }

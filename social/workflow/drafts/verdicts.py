@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.utils import timezone
@@ -10,13 +10,13 @@ from django.utils import timezone
 from social.contract.actors import Actor, ActorKind, ids_among
 from social.contract.content import Content
 from social.contract.errors import Code, PostdeskError
-from social.contract.policy import Effect, Verdict
+from social.contract.policy import Action, Effect, Verdict
 from social.contract.terms import rule_words, split_terms
 from social.kernel import policy
 from social.kernel.sensitivity import sensitive_reason
 from social.models import Account, Agent, Draft, PolicyRule, SensitiveTerm, Submission
 from social.workflow.core.authorship import writer_gone
-from social.workflow.drafts import siblings, vetoes
+from social.workflow.drafts import parents, siblings, vetoes
 from social.workflow.reads import seen_posts
 
 
@@ -95,18 +95,29 @@ def facts_of_post(
 ) -> Facts:
     """`named` are the posts that the content replies to, quotes or links to."""
     own = seen_posts.own_among(account, named)
-    parent = content.reply_to
+    parent, sources = parents.first_reply_target(account, content), sources_of(actor, draft)
+    # A follow-up is in the conversation of the top of its chain.
+    follows_reply = bool(parent and content.after_draft_id)
+    to_stranger = follows_reply and not seen_posts.own_among(account, [parent])
+    in_conversation = parent in own or follows_reply
     facts = Facts.of(
-        sources_of(actor, draft),
+        sources,
         account,
         when,
         actions=policy.actions_of(content),
         foreign_posts=tuple(post_id for post_id in named if post_id not in own),
-        foreign_conversation=parent in own and not seen_posts.in_own_conversation(account, parent),
+        foreign_conversation=to_stranger
+        or (in_conversation and not seen_posts.in_own_conversation(account, parent)),
         writer_gone=writer_gone(actor, draft) if draft else "",
         veto=vetoes.cause_of(account, content, draft, review=review),
     )
-    return replace(facts, group_waits=bool(draft and siblings.one_waits(draft)))
+    facts = replace(facts, group_waits=bool(draft and siblings.one_waits(draft)))
+    if not content.repost_after_minutes:
+        return facts
+    # Judged apart, so that a rule which allows reposts lets no post through.
+    then = max(when or timezone.now(), timezone.now()) + timedelta(minutes=content.repost_after_minutes)
+    repost = Facts.of(sources, account, then, actions=frozenset({Action.REPOST}), with_its_draft=True)
+    return replace(facts, proposals=facts.proposals + repost.proposals)
 
 
 def on_draft(actor: Actor, draft: Draft, content: Content, when: datetime | None) -> Verdict:

@@ -16,7 +16,7 @@ from social.contract.prices import FREE, Item, Prices, dollars
 from social.contract.states import UNDER_WAY, State
 from social.kernel.fingerprint import texts_hash
 from social.kernel.links import find_links, find_mentions, listed
-from social.kernel.pricing import estimate
+from social.kernel.pricing import estimate, terms_price
 from social.kernel.warnings import content_warnings
 from social.models import Account, Draft, Part, SeenPost
 from social.models.accounts import Realm
@@ -62,9 +62,8 @@ class Context:
         return cls(prices, posters, seen, same_text, replies)
 
     def cost(self, account: Account, content: Content) -> Decimal:
-        return estimate(
-            content.parts, self.prices if account.net.priced else FREE, sensitive=content.sensitive
-        )
+        prices = self.prices if account.net.priced else FREE
+        return estimate(content.parts, prices, sensitive=content.sensitive) + terms_price(content, prices)
 
     def warnings(self, account: Account, content: Content, draft: Draft | None = None) -> list[str]:
         """`draft` is the one that has the content, or is to have it."""

@@ -10,6 +10,7 @@ from django.db.models import OuterRef, Subquery
 from social.contract.actors import Actor, Right
 from social.contract.content import Content, PartContent
 from social.contract.errors import Code, PostdeskError, invalid
+from social.contract.follow_ups import terms_of, without_terms
 from social.contract.states import MOVES, State
 from social.contract.vetoes import VetoCause
 from social.kernel import unfinished
@@ -19,7 +20,17 @@ from social.models import Account, Draft, Part
 from social.workflow.core import audit
 from social.workflow.core.authorship import authored_by, is_author, may_change, with_editor
 from social.workflow.core.locks import locked_account
-from social.workflow.drafts import preflight, resolving, siblings, storage, tagging, timing, vetoes
+from social.workflow.drafts import (
+    follow_ups,
+    parents,
+    preflight,
+    resolving,
+    siblings,
+    storage,
+    tagging,
+    timing,
+    vetoes,
+)
 from social.workflow.drafts import review as reviewing
 from social.workflow.drafts.idempotency import Key
 from social.workflow.drafts.moves import (
@@ -105,6 +116,8 @@ def prepare(
     """The first half of `create`, for a verb that is `remembering` and holds no lock yet."""
     actor.require(Right.WRITE, account.pk)
     content, tags = checked(account, content, finished=finished), tagging.cleaned(tags)
+    if content.after_draft_id and when:
+        raise parents.has_no_time_of_its_own(content.after_draft_id)
     asked = (review, note) if review or note else ()  # left out, so that the hashes of 0.1.0 match
     key = Key.of(idempotency_key, account.pk, content, "draft", when, submit, *asked, *tags)
     content = resolving.resolved(actor, account, content)
@@ -167,6 +180,7 @@ def resolve_ahead(
 def insert(actor: Actor, account: Account, content: Content, **fields: Any) -> tuple[Draft, list[Part]]:
     """Writes the rows of checked content. The caller holds the lock and writes the audit row."""
     fields |= authored_by(actor) | storage.content_fields(account.pk, content)
+    fields |= follow_ups.attach(account, content)
     draft = Draft.objects.create(account=account, **fields)
     return draft, storage.add_parts((draft, index, part) for index, part in enumerate(content.parts))
 
@@ -180,17 +194,21 @@ def edit(
     based_on: str = "",
     reopen: bool = False,
     finished: bool = True,
+    new_terms: bool = False,
 ) -> Draft:
     """New content withdraws the approval and makes it a draft again.
 
     `based_on` is the `content_hash` that the editor started from. Unchanged content changes nothing,
-    unless `reopen` asks for the move to `draft` all the same.
+    unless `reopen` asks for the move to `draft` all the same. The draft keeps its parent, delay, likes and
+    repost, unless `new_terms` says that the content's are meant.
     """
     seen = visible_draft(actor, draft_id)
+    content = content if new_terms else replace(content, **terms_of(seen))
     if may_change(actor, seen):
         content = resolve_ahead(actor, seen.account, content, seen, finished=finished)
         read_ahead(seen.account, content, seen, finished=finished)
     with changing(actor, draft_id, "edit") as draft:
+        content = content if new_terms else replace(content, **terms_of(draft))
         content = checked(draft.account, content, draft, finished=finished)
         unchanged = approval_hash(draft.account_id, content) == draft.content_hash
         if unchanged and (not reopen or draft.state == State.DRAFT):
@@ -205,6 +223,7 @@ def edit(
             storage.content_fields(draft.account_id, content) | NOT_APPROVED | timing.on_reopening(draft)
         )
         changes |= {"not_before": None, "immediate": False, "repeat_allowed": False}
+        changes |= follow_ups.attach(draft.account, content, draft)
         changes["editors"] = draft.editors if unchanged else with_editor(draft, actor)
         if not unchanged:
             changes["submitted_content"] = _as_its_agent_left_it(actor, draft, before)
@@ -235,7 +254,7 @@ def is_editable(draft: Draft) -> bool:
 def copy(actor: Actor, source: Draft, account: Account | None = None) -> Draft:
     """“Use again”: the same content as a new draft."""
     actor.require(Right.READ_PRIVATE, source.account_id)
-    return create(actor, account or source.account, storage.load(source))
+    return create(actor, account or source.account, without_terms(storage.load(source)))
 
 
 def _replace_parts(draft: Draft, content: Content) -> Content:
@@ -245,6 +264,7 @@ def _replace_parts(draft: Draft, content: Content) -> Content:
     """
     rows, before = storage.load_parts(draft)
     retargeted = (before.reply_to, before.quote_of) != (content.reply_to, content.quote_of)
+    retargeted |= before.after_draft_id != content.after_draft_id
     kept = set()
     for row in rows:
         index = row.index

@@ -9,7 +9,7 @@ from social.contract.states import WAITING_TO_GO, RequestState, State
 from social.kernel.policy import actions_of
 from social.models import ActionRequest, Draft, PolicyRule
 from social.workflow.action_requests import requesting
-from social.workflow.action_requests.moves import locked_request
+from social.workflow.action_requests.moves import locked_request, to_pending
 from social.workflow.drafts import review, storage, verdicts
 from social.workflow.drafts.moves import locked_draft
 
@@ -58,6 +58,6 @@ def send_back(
     for chosen in (each for each in found.requests if each.pk in request_ids):
         with locked_request(chosen.account_id, chosen.pk) as request:
             if request.state == RequestState.APPROVED:
-                requesting.to_pending(actor, request, reason)
+                to_pending(actor, request, reason)
                 moved += 1
     return moved

@@ -5,7 +5,15 @@ from enum import StrEnum
 from django.utils import timezone
 
 from social.contract.actors import Actor, Right
-from social.contract.states import MOVES, REQUEST_MOVES, STOPPED, WAITING_TO_GO, RequestState, State
+from social.contract.states import (
+    MOVES,
+    REQUEST_MOVES,
+    STOPPED,
+    TURNED_DOWN,
+    WAITING_TO_GO,
+    RequestState,
+    State,
+)
 from social.models import ActionRequest, Draft, Part
 from social.workflow.core.authorship import is_author, may_change, why_not_approve
 from social.workflow.drafts.scheduling import SCHEDULABLE
@@ -26,6 +34,7 @@ class Offer(StrEnum):
     CANCEL = "cancel"
     TAKE_BACK = "take_back"
     USE_AGAIN = "use_again"
+    FOLLOW_UP = "follow_up"
     LOOK_AGAIN = "look_again"
     MARK_PUBLISHED = "mark_published"
     SEND_AGAIN = "send_again"
@@ -37,6 +46,7 @@ def for_draft(actor: Actor, draft: Draft, *, may_be_live: bool = False) -> set[O
     copyable = actor.may(Right.WRITE) and (state == State.PUBLISHED or draft.begun)
     if not may_change(actor, draft):
         open_to_all = {Offer.USE_AGAIN: copyable, Offer.COMMENT: actor.may(Right.WRITE)}
+        open_to_all[Offer.FOLLOW_UP] = actor.may(Right.WRITE) and _can_be_followed(draft)
         return {offer for offer, holds in open_to_all.items() if holds}
     reviews, in_doubt = actor.may(Right.REVIEW), state == State.UNCONFIRMED
     approves = state in (State.DRAFT, State.PENDING) and not why_not_approve(actor, draft.account, draft)
@@ -58,7 +68,10 @@ def for_draft(actor: Actor, draft: Draft, *, may_be_live: bool = False) -> set[O
         Offer.LOOK_AGAIN: in_doubt,
         Offer.MARK_PUBLISHED: in_doubt and reviews,
         Offer.SEND_AGAIN: (in_doubt or may_be_live) and reviews,
+        Offer.FOLLOW_UP: _can_be_followed(draft),
     }
+    if draft.awaits_parent:  # it has no time of its own
+        conditions |= dict.fromkeys((Offer.APPROVE_FOR, Offer.SCHEDULE, Offer.PUBLISH_NOW), False)
     return {offer for offer, holds in conditions.items() if holds}
 
 
@@ -72,10 +85,14 @@ def for_request(actor: Actor, request: ActionRequest) -> set[Offer]:
     return found
 
 
+def _can_be_followed(draft: Draft) -> bool:
+    return draft.state not in TURNED_DOWN and not any(part.deleted_at for part in draft.parts.all())
+
+
 def live_parts(draft: Draft) -> list[Part]:
     return [part for part in draft.parts.all() if part.tweet_id and not part.deleted_at]
 
 
 def goes_out_at_once(draft: Draft) -> bool:
     """Whether approving or resuming it, with no new time, sends it now."""
-    return draft.scheduled_for is None or draft.scheduled_for <= timezone.now()
+    return not draft.awaits_parent and (draft.scheduled_for is None or draft.scheduled_for <= timezone.now())

@@ -70,7 +70,8 @@ def _above(account: Account, post_id: str) -> str:
     if root := seen.values_list("conversation_id", flat=True).first():
         return root
     ours = Part.objects.filter(tweet_id=post_id, draft__account=account.pk or 0)
-    parent = ours.values_list("draft__reply_to", flat=True).first()
+    part = ours.select_related("draft").only("draft__reply_to", "draft__after_draft").first()
+    parent = part.draft.reply_target() if part else None
     # A thread that replies to nothing is its own conversation, so any of its parts stands for the root.
     return "" if parent is None else parent or post_id
 

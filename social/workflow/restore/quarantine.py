@@ -11,14 +11,13 @@ from social.contract.auth import AuthMode
 from social.contract.errors import Code
 from social.contract.states import RequestState
 from social.models import Account, Attempt, AuditLog, RestoreCheck, Stamp
-from social.workflow.action_requests.moves import move
+from social.workflow.action_requests.moves import move, restored_reason
 from social.workflow.core import audit, database_identity, pauses
 from social.workflow.core.database_identity import Change
 from social.workflow.core.locks import locked_account
 from social.workflow.delivery import holds
 
 ACTOR = system("restore")
-_REQUEST_REASON = "The database was restored, and {0} may have made this change already. Check on {0} first."
 
 
 def is_restored() -> bool:
@@ -53,12 +52,13 @@ def _quarantine(account_id: int, saved_at: datetime, *, certain: bool) -> None:
         RestoreCheck.objects.get_or_create(account=account, defaults={"since": since, "certain": certain})
         account.feeds.update(restored=True)
         holds.pause(ACTOR, account_id, pauses.Cause.RESTORED, pauses.RESTORED)
-        for request in account.requests.filter(state=RequestState.APPROVED):
+        approved = account.requests.filter(state=RequestState.APPROVED)
+        for request in approved.exclude(due_at__gt=timezone.now()):
             move(request, RequestState.SENDING)
             move(
                 request,
                 RequestState.UNCONFIRMED,
-                _REQUEST_REASON.format(account.net.label),
+                restored_reason(account),
                 error_code=Code.OUTCOME_UNKNOWN,
             )
             audit.record(ACTOR, "unconfirm", request, note=request.reason, error_code=request.error_code)

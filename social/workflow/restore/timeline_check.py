@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import takewhile
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from social.contract.endpoints import CREATE_POST
@@ -18,9 +18,9 @@ from social.kernel.pricing import post_price
 from social.models import Account, Attempt, AuditLog, Charge, Draft, Part, RestoreCheck
 from social.workflow.core import alerts, audit
 from social.workflow.core.locks import after, locked_account
-from social.workflow.delivery import attempts, evidence, settling, stopping, timeline
+from social.workflow.delivery import attempts, evidence, holds, settling, stopping, timeline
 from social.workflow.drafts import found_posts
-from social.workflow.drafts.moves import amend, move
+from social.workflow.drafts.moves import amend, locked_draft, move
 from social.workflow.gateway import access, spend
 from social.workflow.restore.quarantine import ACTOR
 
@@ -35,6 +35,11 @@ _OVERLAP = timedelta(minutes=5)
 _UNCHECKABLE = (
     "It was due after the restored database was saved, and the timeline since then could not all be read. "
 ) + settling.WHAT_STAFF_CAN_DO
+
+_FOLLOW_UP_UNCHECKABLE = (
+    "It may have followed its parent after the restored database was saved. "
+    "Check the account on {network}, then resume or cancel it."
+)
 
 # The way of an approved draft to its sending.
 _ROUTE = (State.HELD, State.SCHEDULED, State.QUEUED, State.SENDING)
@@ -152,7 +157,16 @@ class _Sharing:
         self.stopped_for: set[str] = set()  # an approved draft waits for staff because of these
 
     def run(self) -> None:
+        """A follow-up is looked for once its parent has been found."""
         drafts = self.check.account.drafts.exclude(state__in=(State.PUBLISHED, *TURNED_DOWN))
+        awaiting = drafts.filter(awaits_parent=True).values_list("pk", flat=True)
+        before = set(awaiting.all())
+        self._share(drafts.filter(awaits_parent=False))
+        while freed := before - set(awaiting.all()):
+            before -= freed
+            self._share(drafts.filter(pk__in=freed))
+
+    def _share(self, drafts: QuerySet[Draft]) -> None:
         drafts = drafts.order_by(F("due_at").asc(nulls_last=True), "pk").prefetch_related(
             "parts__attachments"
         )
@@ -200,7 +214,7 @@ def _find(draft: Draft, posts: list[Post], since: datetime) -> list[_Pair]:
     """The longest chain of posts that its next unsent parts make."""
     content, judge = draft.content(), rules(draft.account.net)
     chains: list[list[_Pair]] = [[]]
-    parent = content.reply_to
+    parent = draft.reply_target()
     for part, wanted in zip(draft.parts.all(), content.parts, strict=True):
         if part.tweet_id:
             parent = part.tweet_id
@@ -287,3 +301,7 @@ def _leave_to_staff(account: Account) -> None:
             Attempt.objects.create(account=account, draft=draft, part=part, started_at=draft.created_at)
         _unconfirm(draft, reason)
         amend(draft, reason=reason, looks=settling.LOOKS, wake_at=None)
+    following = account.drafts.filter(state=State.SCHEDULED, awaits_parent=True)
+    for pk in following.exclude(scheduled_for__gt=timezone.now()).values_list("pk", flat=True):
+        with locked_draft(account.pk, pk) as draft:
+            holds.hold(draft, holds.Cause.LATE, _FOLLOW_UP_UNCHECKABLE.format(network=account.net.label))
