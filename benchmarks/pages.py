@@ -14,13 +14,13 @@ from tests.support.processes import Installation
 
 DRAFTS = 100_000
 AUDIT_ROWS = 1_000_000
-TARGET_MS = 200
+TARGET_MS = 150
 REPEATS = 5
 
 FILL = f"from benchmarks.filling import fill; print(*fill({DRAFTS}, {AUDIT_ROWS}))"
 
 
-def pages(draft_id, agent_id):
+def pages(draft_id, waiting_id, agent_id):
     drafts, audit = "social/draft/", "social/auditlog/"
     last_year = datetime.now(UTC).date() - timedelta(days=365)
     return {
@@ -29,6 +29,8 @@ def pages(draft_id, agent_id):
         "Calendar, month": "calendar/",
         "Calendar, week": "calendar/?view=week",
         "Results": "results/",
+        "Results, 90 days": "results/?days=90",
+        "Results, all accounts, 90 days": "results/?account=all&days=90",
         "Drafts": drafts,
         "Drafts, page 1,000": f"{drafts}?page=1000",
         "Drafts, published": f"{drafts}?state__exact=published",
@@ -37,10 +39,23 @@ def pages(draft_id, agent_id):
         "Drafts, one author's published": f"{drafts}?state__exact=published&author=agent-{agent_id}",
         "Drafts, a common word": f"{drafts}?q=offline",
         "Drafts, a word that none has": f"{drafts}?q=absent",
+        "Drafts, a common tag": f"{drafts}?tag=Topic+3",
+        "Drafts, an old campaign's tag": f"{drafts}?tag=Campaign+3",
+        "Drafts, a tag that none has": f"{drafts}?tag=absent",
         "A draft": f"{drafts}{draft_id}/change/",
+        "The composer": f"{drafts}add/",
+        "The composer, editing": f"{drafts}{waiting_id}/edit/",
+        "Series": "social/series/",
+        "A series": "social/series/1/change/",
+        "Inbox": "inbox/",
+        "Feeds": "social/feed/",
+        "A feed": "social/feed/1/change/",
+        "Webhooks": "social/webhook/",
+        "A webhook": "social/webhook/1/change/",
         "Requests": "social/actionrequest/",
         "Media": "social/mediafile/",
         "Accounts": "social/account/",
+        "An account": "social/account/1/change/",
         "Agents": "social/agent/",
         "Audit log": audit,
         "Audit log, one actor": f"{audit}?actor=staff:admin",
@@ -56,7 +71,7 @@ def measure():
         server = psutil.Process(desk.serve("--no-worker").pid)
         filling = desk.start("shell", "--no-imports", "--command", FILL)
         assert filling.wait() == 0, filling.output
-        ids = filling.output.split()[-2:]
+        ids = filling.output.split()[-3:]
         session = desk.sign_in()
         for name, path in pages(*ids).items():
             url = f"{desk.url}/admin/{path}"
