@@ -3,9 +3,10 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
+from heapq import nlargest
+from operator import itemgetter
 from typing import Any
 
-from django.db.models import F, Max, Min, Q
 from django.utils import timezone
 
 from social.contract.actors import Actor, Right
@@ -15,11 +16,9 @@ from social.contract.times import iso_utc
 from social.models import Account, Part
 from social.workflow.core.addresses import tweet_url
 from social.workflow.results.reading import newest_id, published_since
-from social.workflow.results.tally import FIGURES, VIEWS, Seconds, Tally, metrics_of, sums
+from social.workflow.results.tally import FIGURES, VIEWS, Seconds, Tally, metrics_of
 
 BEST = 10
-# In every zone, a quarter of an hour lies within one hour of one day.
-_QUARTER = 15 * 60
 
 
 @dataclass(frozen=True)
@@ -84,31 +83,32 @@ def summarise(actor: Actor, account: Account, days: int = DEFAULT_DAYS, metric: 
     """Figures count on the day and hour of posting. `metric` ranks the best posts."""
     actor.require(Right.READ_PRIVATE, account.pk)
     start, zone, metrics = period_start(account, days), account.zone, metrics_of(account)
-    parts, views = published_since(account, start), VIEWS in metrics
-    fetches = {"first": Seconds(Min("result__fetched_at")), "last": Seconds(Max("result__fetched_at"))}
-    quarters = parts.annotate(quarter=Seconds("published_at") / _QUARTER).values_list("quarter")
-    by_day, by_hour, fetched = defaultdict(list), defaultdict(list), set()
-    for quarter, first, last, *figures in quarters.annotate(**fetches, **sums()):
-        local = datetime.fromtimestamp(quarter * _QUARTER, zone)
-        by_day[local.date()].append(figures)
-        by_hour[local.hour].append(figures)
-        fetched |= {first, last} - {None}
+    views, columns = VIEWS in metrics, [f"result__{name}" for name in FIGURES]
+    ranking = itemgetter(*(FIGURES.index(name) for name in (metric, *metrics) if name in metrics))
+    # One pass over plain numbers. Grouping and ranking in the database took two, and saved few rows.
+    rows = published_since(account, start).values_list(
+        "pk", Seconds("published_at"), Seconds("result__fetched_at"), "result__link_clicks", *columns
+    )
+    by_day, by_hour, fetched, ranks = defaultdict(list), defaultdict(list), [], []
+    for pk, published_at, fetched_at, clicks, *figures in rows:
+        local = datetime.fromtimestamp(published_at, zone)
+        counted = (1, fetched_at is not None, clicks is not None, *figures)
+        by_day[local.date()].append(counted)
+        by_hour[local.hour].append(counted)
+        if fetched_at is not None:
+            fetched.append(fetched_at)
+            ranks.append((ranking(figures), pk))
     hours = {hour: Tally.of(by_hour[hour], views=views) for hour in range(24)}
     totals, dates = Tally.together(hours.values()), [start.date() + timedelta(n) for n in range(days)]
-    # Posts without figures are put last, not filtered out: PostgreSQL would then sort every result there is.
-    order = [F(f"result__{name}").desc() for name in (metric, *metrics) if name in metrics]
-    ranked = (
-        parts.alias(lacks=Q(result__fetched_at=None))
-        .order_by("lacks", *order, "-pk")
-        .select_related("result")
-    )
+    best = [pk for _, pk in nlargest(BEST, ranks)]
+    parts = Part.objects.select_related("result").in_bulk(best)
     return Summary(
         account,
         published=totals.published,
         totals=totals,
         by_day={day: Tally.of(by_day[day], views=views) for day in dates},
         by_hour=hours,
-        best=list(ranked[: min(BEST, totals.posts)]),
+        best=[parts[pk] for pk in best],
         first_fetched_at=datetime.fromtimestamp(min(fetched), UTC) if fetched else None,
         last_fetched_at=datetime.fromtimestamp(max(fetched), UTC) if fetched else None,
     )
