@@ -12,6 +12,7 @@ from django.http import HttpRequest
 
 from social.admin.acting import actor_of
 from social.admin.setup.base import EditsOnlyForm, SetupAdmin
+from social.admin.setup.long_select import LongSelect
 from social.admin.setup.money import Meter, credit_facts
 from social.admin.setup.server_forms import FORMS
 from social.contract.auth import AuthMode
@@ -118,6 +119,7 @@ def _zone_names() -> frozenset[str]:
 class AccountForm(EditsOnlyForm):
     blank_label = "Not set"
     time_zone = forms.ChoiceField(
+        widget=LongSelect,
         help_text="Slots and rules' hours follow it. Drafts that are already scheduled keep their moment.",
         error_messages={"invalid_choice": "That is not a time zone. Choose one such as Europe/Berlin."},
     )
