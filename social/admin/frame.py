@@ -1,6 +1,7 @@
 """What surrounds every page: the navigation, the settings menu and the banner."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from django.db.models import QuerySet
@@ -44,12 +45,19 @@ class Link:
     pinned: bool = False  # stays in the header on a phone, where the rest are in the menu
 
 
-@dataclass(frozen=True)
+@dataclass
 class Frame:
-    """Each part is worked out only if the page shows it."""
+    """Each part is worked out only if the page shows it, and only once."""
 
     request: HttpRequest
-    apps: list[dict[str, Any]]
+    apps: list[dict[str, Any]] = field(default_factory=list)
+    owes_no_step: bool = False  # of two-step sign-in, once that has been checked
+
+    @classmethod
+    def of(cls, request: HttpRequest) -> "Frame":
+        """One for each request, so that a page and its frame share what they read."""
+        frame: Frame = vars(request).setdefault("desk_frame", cls(request))
+        return frame
 
     def sections(self) -> list[Link]:
         home = reverse("admin:index")
@@ -67,6 +75,11 @@ class Frame:
             if model["admin_url"]
         ] + self._links(_OWN_SETTINGS)
 
+    @cached_property
+    def waiting(self) -> str:
+        return waiting_count()
+
+    @cached_property
     def problems(self) -> list[Problem]:
         return problems() if self.request.user.has_perm("social.view_draft") else []
 
@@ -85,7 +98,7 @@ class Frame:
             if self.request.user.has_perm(permission):
                 url = reverse(f"admin:{name}")
                 is_review = name == "review"
-                count = waiting_count() if is_review else ""
+                count = self.waiting if is_review else ""
                 links.append(Link(label, url, self.request.path.startswith(url), count, pinned=is_review))
         return links
 

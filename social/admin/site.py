@@ -48,7 +48,12 @@ class DeskSite(admin.AdminSite):
 
     def has_permission(self, request: HttpRequest) -> bool:
         """Every page asks this. No middleware is involved, so a project's own settings cannot skip it."""
-        return super().has_permission(request) and not step_owed(request)
+        if not super().has_permission(request):
+            return False
+        # Django asks at the door, and again to draw the page.
+        frame = Frame.of(request)
+        frame.owes_no_step = frame.owes_no_step or not step_owed(request)
+        return frame.owes_no_step
 
     def login(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         """Where a page sends whoever it refuses. After the password, it leads to the second step."""
@@ -68,7 +73,8 @@ class DeskSite(admin.AdminSite):
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
         context = super().each_context(request)
         if context["has_permission"]:
-            context["frame"] = Frame(request, context["available_apps"])
+            context["frame"] = frame = Frame.of(request)
+            frame.apps = context["available_apps"]
         return context
 
     def render(self, request: HttpRequest, template: str, title: str, **context: Any) -> HttpResponse:

@@ -12,13 +12,13 @@ from django.utils.http import urlencode
 
 from social.admin.acting import actor_of
 from social.admin.editorial.setup_steps import setup_steps
-from social.admin.frame import capped_count, waiting_count
+from social.admin.frame import Frame, capped_count
 from social.admin.site import site
 from social.contract.actors import Actor, Right
 from social.contract.auth import AuthMode
 from social.contract.states import RequestState, State
 from social.models import Account, ActionRequest, Breaker, Draft
-from social.workflow.capabilities.problems import problems
+from social.workflow.capabilities.problems import Problem
 from social.workflow.drafts import room
 from social.workflow.gateway import spend
 
@@ -62,7 +62,8 @@ def home(request: HttpRequest) -> HttpResponse:
     accounts = list(Account.objects.filter(archived=False).exclude(auth_mode=AuthMode.APP_ONLY))
     # Reviewers answer for everything, and authors for their own.
     mine: dict[str, Any] = {} if actor.may(Right.REVIEW) else {"author_user": actor.id}
-    tiles = _tiles(actor, mine)
+    frame = Frame.of(request)
+    tiles = _tiles(actor, mine, frame)
     half_posted = _half_posted(mine)
     stuck = [
         draft
@@ -93,7 +94,7 @@ def home(request: HttpRequest) -> HttpResponse:
         stuck_requests=list(gone_wrong.select_related("account").order_by("-pk")[:_ROWS]),
         upcoming=upcoming,
         published=published,
-        accounts=_summaries(accounts),
+        accounts=_summaries(accounts, frame.problems),
         any_paused=any(account.paused_at for account in accounts),
         any_running=any(not account.paused_at for account in accounts),
         steps=setup_steps(actor, accounts),
@@ -108,7 +109,7 @@ def _half_posted(mine: dict[str, Any]) -> list[Draft]:
     return list(begun.filter(live_parts__gt=0).order_by("pk")[:_MOST_HALF_POSTED])
 
 
-def _tiles(actor: Actor, mine: dict[str, Any]) -> list[Tile]:
+def _tiles(actor: Actor, mine: dict[str, Any], frame: Frame) -> list[Tile]:
     def tile(state: State, hint: str) -> Tile:
         query = urlencode({"state__exact": state} | ({"author": f"user-{actor.id}"} if mine else {}))
         count = capped_count(Draft.objects.filter(state=state, **mine))
@@ -120,19 +121,20 @@ def _tiles(actor: Actor, mine: dict[str, Any]) -> list[Tile]:
         first = tile(State.REJECTED, "Sent back to you")
     else:
         first = Tile(
-            State.PENDING, "To review", "Waiting for a yes or no", waiting_count(), reverse("admin:review")
+            State.PENDING, "To review", "Waiting for a yes or no", frame.waiting, reverse("admin:review")
         )
     return [first, *(tile(state, hint) for state, hint in _STUCK.items())]
 
 
-def _summaries(accounts: list[Account]) -> list[AccountSummary]:
-    with_problems = {problem.account_id for problem in problems()}
+def _summaries(accounts: list[Account], problems: list[Problem]) -> list[AccountSummary]:
+    with_problems = {problem.account_id for problem in problems}
     breaker_open = set(
         Breaker.objects.filter(open_until__gt=timezone.now()).values_list("account", flat=True)
     )
     found = []
-    for account in accounts:
-        budget, posts = spend.account_budget(account), len(room.recent_posts(account))
+    sent = room.recent_counts(accounts)
+    for account, budget in zip(accounts, spend.account_budgets(accounts), strict=True):
+        posts = min(sent[account.pk], account.daily_limit)
         statuses = (
             (account.is_disconnected, "Disconnected", State.FAILED),
             (account.paused_at, "Paused", State.HELD),
