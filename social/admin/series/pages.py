@@ -37,13 +37,13 @@ _OUTCOMES: dict[str, str] = {
 def waiting_series() -> list[Outlook]:
     """For the review queue."""
     waiting = Series.objects.filter(state=Series.State.PENDING).order_by("pk")
-    return describing.outlooks(list(waiting[:_IN_THE_QUEUE]))
+    return describing.outlooks(list(waiting[:_IN_THE_QUEUE]), brief=True)
 
 
 def series_list(request: HttpRequest) -> HttpResponse:
     rank = Case(When(state=Series.State.PENDING, then=0), When(state=Series.State.ENDED, then=2), default=1)
     page = page_of(request, Series.objects.order_by(rank, "-pk"), "account", size=20)
-    outlooks = describing.outlooks(page.rows)
+    outlooks = describing.outlooks(page.rows, brief=True)
     return site.render(request, "desk/series/list.html", "Series", page=page, outlooks=outlooks)
 
 
