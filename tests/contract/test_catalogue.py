@@ -17,7 +17,12 @@ AUTH_NAMES = {
     "UserToken": AuthMode.OAUTH1,
     "BearerToken": AuthMode.APP_ONLY,
 }
-PUBLISHING = [value for value in vars(endpoints).values() if isinstance(value, Endpoint)]
+OF_OTHER_NETWORKS = (endpoints.REPOST, endpoints.UNDO_REPOST, endpoints.LOOKUP)
+PUBLISHING = [
+    value
+    for value in vars(endpoints).values()
+    if isinstance(value, Endpoint) and value not in OF_OTHER_NETWORKS
+]
 ENDPOINTS = list(dict.fromkeys([*PUBLISHING, *(row.endpoint for row in OPERATIONS)]))
 each_row = pytest.mark.parametrize("row", OPERATIONS, ids=lambda row: row.tool)
 # As version 2.174 of X's description has it. The reference copy, 2.167, lacks this path.
