@@ -163,3 +163,17 @@ def test_a_reload_that_overtakes_its_autosave_ends_on_the_work(open_page, author
     page.reload()
     expect(text(page)).to_have_value("Just typed", timeout=15_000)
     page.unroute_all(behavior="ignoreErrors")
+
+
+def test_a_slow_reload_during_which_the_autosave_is_answered_ends_on_the_work(open_page, author, monkeypatch):
+    page = open_page(author, ADD)
+    text(page).evaluate("""(field) => {
+        field.value = "Just typed";
+        field.dispatchEvent(new Event("input", { bubbles: true }));
+        window.dispatchEvent(new Event("beforeunload"));
+    }""")
+    autosaved(page)
+    too_early = SimpleNamespace(find=lambda actor, token: monkeypatch.setattr(pages, "autosaves", autosaves))
+    monkeypatch.setattr(pages, "autosaves", too_early)
+    page.reload()
+    expect(text(page)).to_have_value("Just typed", timeout=15_000)

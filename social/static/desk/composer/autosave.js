@@ -13,6 +13,7 @@ let unsent = null; // the outbox's entry for this page
 let inOutbox = false;
 let failed = false;
 let timer = null;
+let leaving = false;
 
 export const isAtRisk = () => Boolean(unsent) && (failed || !inOutbox);
 
@@ -53,7 +54,8 @@ async function send() {
     say(`${inOutbox ? "Kept in this browser only." : "Not saved."} ${error}`, true);
     return sendIn(RETRY_MS);
   }
-  outbox.remove(entry);
+  // The next page may have been drawn before this arrived. The outbox is how it finds out.
+  if (!leaving) outbox.remove(entry);
   if (unsent !== entry) return sendIn(PAUSE_MS);
   unsent = null;
   const time = new Date().toLocaleTimeString([], { timeStyle: "short" });
@@ -61,6 +63,7 @@ async function send() {
 }
 
 function changed() {
+  leaving = false;
   record();
   if (!failed) say("Saving…");
   sendIn(PAUSE_MS);
@@ -113,7 +116,10 @@ function sendOnLeaving() {
 
 export function start() {
   form.addEventListener("input", ({ target }) => target.type === "file" || changed());
-  window.addEventListener("beforeunload", sendOnLeaving);
+  window.addEventListener("beforeunload", () => {
+    leaving = true;
+    sendOnLeaving();
+  });
   document.addEventListener("visibilitychange", () => document.hidden && sendOnLeaving());
   // A page from the browser's memory does not know what became of its work.
   window.addEventListener("pageshow", ({ persisted }) => persisted && navigator.onLine && location.reload());
