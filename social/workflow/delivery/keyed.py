@@ -89,7 +89,8 @@ def _not_refused(attempt: Attempt) -> QuerySet[Attempt]:
 
 
 def _took_its_base(provider: KeyedWriter, attempt: Attempt) -> bool:
-    if _not_refused(attempt).filter(key=attempt.key).exclude(base=attempt.base).exists():
-        return False  # its post may have been stored on either
+    """A key moves to a new base only once it is seen to be free, so its post stands on its last base."""
+    if _not_refused(attempt).filter(key=attempt.key, pk__gt=attempt.pk).exclude(base=attempt.base).exists():
+        return False
     is_recorded = attempt.outcome == Outcome.POSTED and attempt.tweet_id.endswith(attempt.key)
     return is_recorded or provider.find_prepared(prepared(attempt)) is not None

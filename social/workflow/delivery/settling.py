@@ -13,7 +13,6 @@ from social.contract.endpoints import LOOKUP, POST_LOOKUP
 from social.contract.errors import Code, PostdeskError, forbidden, invalid
 from social.contract.records import Post
 from social.contract.states import State
-from social.kernel.backoff import MAX_TRIES
 from social.kernel.matching import Sent
 from social.kernel.networks import rules
 from social.models import Account, Attempt, Draft
@@ -262,15 +261,17 @@ def _act_on(finding: keyed.Finding, draft: Draft, attempt: Attempt) -> None:
         return
     if finding.fate is keyed.Fate.NEVER:
         keyed.record_never(attempt)
-    _send_again(_SETTLER, draft, f"{draft.account.net.label} has not stored it, so it is sent again.")
-    unanswered = same_part.filter(outcome=Attempt.Outcome.GIVEN_UP).count()
+    tries, label = draft.tries + 1, draft.account.net.label
+    _send_again(_SETTLER, draft, f"{label} has not stored it, so it is sent again.")
     if draft.state != State.SCHEDULED:
         return
     if not draft.begun and attempt.started_at < holds.late_before():
         stopping.hold(draft, holds.Cause.LATE, holds.late_reason())
-    elif unanswered and not unanswered % MAX_TRIES:
-        reason = f"{MAX_TRIES} tries had no answer, and stored nothing. Resume it once that is mended."
-        stopping.hold(draft, holds.Cause.UNREACHABLE, reason)
+    elif tries == 1:  # at once, before anything else writes to the account
+        amend(draft, tries=tries)
+    else:
+        silence = PostdeskError(Code.X_UNAVAILABLE, f"{label} did not answer, and has not stored the post.")
+        stopping.try_again(_SETTLER, draft, silence, tries)
 
 
 def _after_failure(draft: Draft, attempt: Attempt, failure: PostdeskError) -> None:

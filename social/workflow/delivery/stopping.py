@@ -1,11 +1,14 @@
 """Where a draft goes when its sender stops short. The caller holds the draft's lock."""
 
+from typing import Any
+
 from django.conf import settings
 from django.utils import timezone
 
 from social.contract.actors import Actor, system
 from social.contract.errors import Code, PostdeskError
 from social.contract.faults import Fault, ProviderError, fault_of
+from social.contract.networks import Can
 from social.contract.states import State
 from social.kernel.backoff import MAX_TRIES, SCHEDULED_FACTOR, backoff
 from social.models import Attempt, Draft
@@ -13,7 +16,7 @@ from social.workflow.core import alerts, audit, pauses
 from social.workflow.core.locks import after
 from social.workflow.delivery import holds, lanes, limit_alerts
 from social.workflow.drafts import review, storage
-from social.workflow.drafts.moves import NOTHING_RESERVED, move
+from social.workflow.drafts.moves import NOTHING_RESERVED, amend, move
 
 WAITING = "Waiting, and will be tried again by itself. "
 
@@ -28,15 +31,8 @@ def stop(actor: Actor, draft: Draft, error: PostdeskError) -> None:
         hold(draft, holds.Cause.LATE, holds.late_reason())
     elif error.retry_after_ms is not None:
         _wait(actor, draft, error, error.retry_after_ms / 1000, tries=draft.tries)
-    elif error.code is Code.X_UNAVAILABLE and draft.tries + 1 < MAX_TRIES:
-        pause = backoff(settings.POSTDESK_RETRY_SECONDS, draft.tries + 1, SCHEDULED_FACTOR)
-        _wait(actor, draft, error, pause, tries=draft.tries + 1)
     elif error.code is Code.X_UNAVAILABLE:
-        reason = (
-            f"{MAX_TRIES} tries did not get it to {draft.account.net.label}. {error.message} "
-            "Resume it once that is mended."
-        )
-        hold(draft, holds.Cause.UNREACHABLE, reason)
+        try_again(actor, draft, error, draft.tries + 1)
     elif error.code is Code.NOT_CONFIGURED:  # X never saw it
         hold(draft, holds.Cause.UNREACHABLE, f"{error.message} Then resume it.")
     elif fault_of(error) is Fault.LOOKS_AUTOMATED:
@@ -45,6 +41,28 @@ def stop(actor: Actor, draft: Draft, error: PostdeskError) -> None:
         hold(draft, holds.Cause.BUDGET, f"{error.message} Then resume it.")
     else:
         _fail(actor, draft, error)
+
+
+def try_again(actor: Actor, draft: Draft, error: PostdeskError, tries: int) -> None:
+    """After so many tries that stored nothing, it waits for the next, or is held if they are used up."""
+    label = draft.account.net.label
+    if tries >= _most_tries(draft):
+        reason = f"{tries} tries did not get it to {label}. {error.message} Resume it once that is mended."
+        hold(draft, holds.Cause.UNREACHABLE, reason)
+        return
+    pause = backoff(settings.POSTDESK_RETRY_SECONDS, min(tries, MAX_TRIES - 1), SCHEDULED_FACTOR)
+    _wait(actor, draft, error, pause, tries=tries)
+    if tries == MAX_TRIES and draft.state == State.SCHEDULED:
+        alerts.about(alerts.Kind.HELD, draft, f"is waiting for {label}")
+
+
+def _most_tries(draft: Draft) -> int:
+    """Where trying needs no person's word, as many as fit into the time by which a post may be late."""
+    if not draft.account.net.can(Can.KEYED_POSTS):
+        return MAX_TRIES
+    longest_pause = settings.POSTDESK_RETRY_SECONDS * SCHEDULED_FACTOR ** (MAX_TRIES - 2)
+    one_try = longest_pause + 2 * settings.POSTDESK_X_TIMEOUT
+    return max(MAX_TRIES, int(settings.POSTDESK_MAX_LATE_MINUTES * 60 / one_try))
 
 
 def unconfirm(actor: Actor, draft: Draft, why: str) -> None:
@@ -83,8 +101,12 @@ def _wait(actor: Actor, draft: Draft, error: PostdeskError, seconds: float, *, t
     # The exact reset, so that drafts which wait for the same one keep their order.
     until = (error.retry_at if isinstance(error, ProviderError) else None) or after(seconds)
     reason = WAITING + error.message
-    fields = lanes.not_before(draft, until) | ({} if draft.begun else NOTHING_RESERVED)
-    move(draft, State.SCHEDULED, reason, error_code=error.code, tries=tries, **fields)
+    fields: dict[str, Any] = lanes.not_before(draft, until) | ({} if draft.begun else NOTHING_RESERVED)
+    fields |= {"error_code": error.code, "tries": tries}
+    if draft.state == State.SCHEDULED:  # settling has just handed it back
+        amend(draft, reason=audit.storable(reason), **fields)
+    else:
+        move(draft, State.SCHEDULED, reason, **fields)
     audit.record(actor, "wait", draft, note=reason, error_code=error.code)
     if review.recheck_delayed(draft):
         return

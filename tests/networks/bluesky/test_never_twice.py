@@ -142,15 +142,44 @@ def test_another_writer_at_the_same_moment_only_costs_a_try(bluesky, agent, prox
     assert owner.texts() == ["From the app", "One"]
 
 
-def test_a_post_that_is_never_answered_is_held_in_the_end(bluesky, agent, proxy, owner, clock, reviewer):
+@pytest.mark.parametrize("failing", ["putRecord", "getLatestCommit"])
+def test_an_outage_of_five_minutes_needs_no_person(bluesky, agent, proxy, owner, clock, failing):
+    proxy.choose = lambda request: refuse(503, "Oops") if request.name == failing else None
+    draft = submitted(agent, bluesky, "One")
+    run_for(clock, 300)
+    assert alert_kinds() == ["held"]
+    proxy.choose = lambda request: None
+    run_for(clock, 180)
+    assert (fresh(draft).state, owner.texts()) == (State.PUBLISHED, ["One"])
+
+
+def test_a_post_that_is_never_answered_is_held_in_the_end(
+    bluesky, agent, proxy, owner, clock, reviewer, settings
+):
+    settings.POSTDESK_MAX_LATE_MINUTES = 6
+    settings.POSTDESK_RETRY_SECONDS, settings.POSTDESK_X_TIMEOUT = 0.25, 20
     proxy.choose = lambda request: refuse(500, "Oops") if request.name == "putRecord" else None
     draft = submitted(agent, bluesky, "One")
-    run_for(clock, 900)
-    assert (fresh(draft).state, draft.attempts.count()) == (State.HELD, 5)
+    run_for(clock, 200)
+    assert (fresh(draft).hold_cause, draft.attempts.count()) == (Draft.HoldCause.UNREACHABLE, 6)
     proxy.choose = lambda request: None
+    proxy.fail("putRecord", drop_before, drop_before)
     scheduling.resume(reviewer, draft.pk)
-    run_for(clock, 600)
+    run_for(clock, 60)
     assert owner.texts() == ["One"]
+
+
+def test_our_own_post_that_staff_sent_again_leaves_nothing_to_staff(
+    unanswered, bluesky, owner, clock, reviewer
+):
+    first = unanswered(drop_before)
+    owner.post("From the app")
+    run_for(clock, 60)
+    assert is_with_staff(first)
+    second = unanswered(drop_before, "Two")
+    settling.send_again(reviewer, first.pk)
+    run_for(clock, 120)
+    assert (fresh(second).state, sorted(owner.texts())) == (State.PUBLISHED, ["From the app", "One", "Two"])
 
 
 def test_after_a_long_outage_it_is_too_late(unanswered, owner, clock, settings):
