@@ -1,1 +1,1 @@
-"""Real processes against a faulty fake X, killed as they work. Run it with `make chaos`."""
+"""Real processes against a faulty server, killed as they work. Run it with `make chaos`."""

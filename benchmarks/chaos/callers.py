@@ -15,9 +15,10 @@ TRIES = 6
 class Callers(threading.Thread):
     """Half of its calls have an idempotency key. It repeats those without one too, which it must not."""
 
-    def __init__(self, installation, calls):
+    def __init__(self, installation, tool, calls):
         super().__init__(daemon=True)
-        self.installation, self.calls = installation, calls
+        self.installation, self.tool, self.calls = installation, tool, calls
+        self.following = deque()  # drafts that are not out yet: asking after one may settle and send it
         self.waiting = deque((call, 1) for call in calls)
         self.turn = threading.Lock()  # held during each call, and by whoever needs the agent to be away
         self.server, self.ended, self.busy = None, False, False
@@ -48,19 +49,31 @@ class Callers(threading.Thread):
                     if not self._post(call) and tries < TRIES:
                         self.waiting.append((call, tries + 1))
                     self.busy = False
+                if self.following and not self.ended:
+                    self._follow(self.following.popleft())
 
     def _post(self, arguments):
         """Whether there is nothing more to try."""
+        if not (body := self._call(self.tool, arguments)):
+            return False
+        if body["success"] and self.tool == "create_draft":
+            self.following.append(body["data"]["id"])
+        return body["success"] or body["error"]["code"] in ("duplicate_tweet", "budget_exceeded")
+
+    def _follow(self, draft_id):
+        body = self._call("get_draft", {"draft_id": draft_id})
+        if not body or (body["success"] and body["data"]["state"] != "published"):
+            self.following.append(draft_id)
+
+    def _call(self, name, arguments):
         try:
             if not self.processes():
                 self.server = self.installation.run_mcp("--agent", "poster")
                 self._ask("initialize", HELLO)
                 self._send({"method": "notifications/initialized"})
-            result = self._ask("tools/call", {"name": "x_post_thread", "arguments": arguments})
+            return self._ask("tools/call", {"name": name, "arguments": arguments})["structuredContent"]
         except (OSError, ValueError):  # it was killed
-            return False
-        body = result["structuredContent"]
-        return body["success"] or body["error"]["code"] in ("duplicate_tweet", "budget_exceeded")
+            return None
 
     def _ask(self, method, params):
         self._send({"id": 1, "method": method, "params": params})

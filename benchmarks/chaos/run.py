@@ -1,4 +1,4 @@
-"""One chaos run on one database. It needs a process of its own."""
+"""One chaos run on one network and one database. It needs a process of its own."""
 
 import sys
 import time
@@ -7,21 +7,21 @@ from contextlib import suppress
 from django.db import OperationalError
 
 from benchmarks.chaos.callers import Callers
-from benchmarks.chaos.counts import Counts
-from benchmarks.chaos.mayhem import TIMEOUT, Mayhem
-from benchmarks.joining import connected_accounts, join, oauth_settings
-from tests.support.fake_x import FakeX
+from benchmarks.chaos.counts import ENOUGH_FOR_A_SHARE, Counts
+from benchmarks.chaos.mayhem import Mayhem
+from benchmarks.chaos.stages.base import TIMEOUT
+from benchmarks.joining import join
 from tests.support.processes import ROOT, Installation
 
-ACCOUNTS = 10
+MOST_ACCOUNTS, DRAFTS_AN_ACCOUNT = 10, 3
 DRAFTS_AN_IMMEDIATE_POST = 8
 # As shares of all posts.
 BACKUP_AT, RESTORE_AT = 0.4, 0.55
-CLOCK_OFFSETS = (-90, -45, 45, 90)
 # With no draft finished for this long, the rest count as stuck.
 PATIENCE = 120
 SHORT_WAITS = {
     "POSTDESK_X_TIMEOUT": TIMEOUT,
+    "POSTDESK_DAILY_POST_LIMIT": 0,
     "POSTDESK_SETTLE_SECONDS": 0.4,
     "POSTDESK_RETRY_SECONDS": 0.1,
     "POSTDESK_CATCH_UP_SECONDS": 0,
@@ -31,33 +31,38 @@ SHORT_WAITS = {
 }
 
 
-def run(database_server, drafts, kills, seed, without_claim=False):
-    counts = Counts(kills_wanted=kills, clock_offset=CLOCK_OFFSETS[seed % len(CLOCK_OFFSETS)])
-    program = [sys.executable, "-m", "benchmarks.chaos.without_claim"] if without_claim else None
+def run(make_stage, database_server, drafts, kills, seed, broken=None):
+    """`broken` names a module of this package that takes the place of `manage.py`."""
+    counts = Counts(kills_wanted=kills)
+    program = [sys.executable, "-m", f"benchmarks.chaos.{broken}"] if broken else None
     with (
-        FakeX(accept_duplicates=True, latency=0.02) as x,
+        make_stage(counts, seed) as stage,
         Installation(database_server=database_server, program=program) as installation,
     ):
-        x.clock_offset = counts.clock_offset
-        settings = oauth_settings(x) | SHORT_WAITS | {"PYTHONPATH": ROOT, "POSTDESK_LOG_LEVEL": "error"}
+        counts.deletes_wanted = stage.has_deletes and drafts >= 2 * ENOUGH_FOR_A_SHARE
+        settings = stage.settings | SHORT_WAITS | {"PYTHONPATH": ROOT, "POSTDESK_LOG_LEVEL": "error"}
         settings["DJANGO_SETTINGS_MODULE"] = "config.settings"
         installation.env |= {name: str(value) for name, value in settings.items()}
         join(installation)
         from benchmarks.chaos.desk import Desk
 
-        desk = Desk(x, counts, connected_accounts(x, ACCOUNTS))
+        desk = Desk(stage, counts, stage.connect(min(MOST_ACCOUNTS, drafts // DRAFTS_AN_ACCOUNT + 1)))
         parts = desk.write(drafts, seed)
-        callers = Callers(installation, desk.immediate_calls(drafts // DRAFTS_AN_IMMEDIATE_POST, seed))
+        calls = desk.immediate_calls(drafts // DRAFTS_AN_IMMEDIATE_POST, seed)
+        callers = Callers(installation, stage.tool, calls)
         started = time.monotonic()
-        mayhem = Mayhem(installation, x, counts, seed, parts, callers)
+        mayhem = Mayhem(installation, stage, counts, seed, parts, callers)
         callers.start()
         _run_until(lambda: mayhem.progress >= BACKUP_AT, desk, mayhem)
         _restore_midway(installation, desk, mayhem, callers)
-        _run_until(lambda: callers.done and not desk.unfinished().exists(), desk, mayhem)
-        x.on_request, callers.ended = None, True
+        _run_until(
+            lambda: (callers.done or not callers.is_alive()) and not desk.unfinished().exists(), desk, mayhem
+        )
+        counts.calls_left, callers.ended = not (callers.done and callers.is_alive()), True
         mayhem.stop_clusters()
+        stage.let_late_requests_arrive()
         counts.seconds = round(time.monotonic() - started)
-        desk.check(mayhem.bill)
+        desk.check()
     return counts
 
 
@@ -78,6 +83,7 @@ def _run_until(is_done, desk, mayhem):
 def _restore_midway(installation, desk, mayhem, callers):
     from benchmarks.chaos import restoring
 
+    desk.stage.is_after_backup = True
     restoring.back_up(installation)
     approved_then, to_edit_then = dict(desk.approved), list(desk.to_edit)
     desk.post_the_words_of_unsubmitted_drafts()
@@ -86,7 +92,9 @@ def _restore_midway(installation, desk, mayhem, callers):
     with callers.turn:
         callers.disconnect()
         mayhem.stop_clusters()
+        desk.stage.let_late_requests_arrive()  # no request outlasts a restore
         restoring.restore(installation)
+        desk.stage.is_after_backup = False
         callers.repeat_everything()
     # A restore also takes back the edits made since, so those drafts are approved again.
     desk.approved, desk.to_edit = approved_then, to_edit_then
