@@ -10,6 +10,8 @@ import psutil
 from benchmarks.chaos.stages.base import TIMEOUT
 
 FAULT_RATE = 0.2
+# Of the requests for a post, where the stage has such faults.
+LATE_OR_DELETED_RATE = 0.15
 # The shares of all posts after which the server goes down, and for how many seconds.
 OUTAGES = {0.2: 4, 0.7: 6}
 # A run with fewer posts has shorter outages.
@@ -56,6 +58,10 @@ class Mayhem:
                 )
                 self.counts.outages += 1
             down = time.monotonic() < self.down_until
+            is_open_to = stage.late_or_deleted and stage.is_post(request) and not down
+            if is_open_to and self.faults.random() < LATE_OR_DELETED_RATE:
+                self.counts.faults += 1
+                return self.faults.choice(stage.late_or_deleted)
             if not down and self.faults.random() >= FAULT_RATE * stage.fault_share(request):
                 return stage.no_fault(request)
             self.counts.faults += 1

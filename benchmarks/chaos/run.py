@@ -39,7 +39,7 @@ def run(make_stage, database_server, drafts, kills, seed, broken=None):
         make_stage(counts, seed) as stage,
         Installation(database_server=database_server, program=program) as installation,
     ):
-        counts.deletes_wanted = stage.has_deletes and drafts >= 2 * ENOUGH_FOR_A_SHARE
+        counts.deletes_wanted = bool(stage.late_or_deleted) and drafts >= 2 * ENOUGH_FOR_A_SHARE
         settings = stage.settings | SHORT_WAITS | {"PYTHONPATH": ROOT, "POSTDESK_LOG_LEVEL": "error"}
         settings["DJANGO_SETTINGS_MODULE"] = "config.settings"
         installation.env |= {name: str(value) for name, value in settings.items()}

@@ -25,7 +25,7 @@ class Stage(ExitStack):
     has_polls = True
     warnings = ("",)
     bill = None
-    has_deletes = True
+    late_or_deleted = ()  # faults of a request for a post
     needs_no_staff = False  # if so, it has `excuse(draft)`
 
     def __init__(self, counts, seed):

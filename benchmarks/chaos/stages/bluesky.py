@@ -69,8 +69,8 @@ class BlueskyStage(Stage):
             *self.lost,
             *(lambda fault=fault: fault for fault in (drop_after, _hang_after, error_after)),
             lambda: refuse(429, "RateLimitExceeded", **{"Retry-After": "1"}),
-            *(lambda: self._arrive_late, lambda: self._store_and_delete) * 3,
         )
+        self.late_or_deleted = (self._arrive_late, self._arrive_late, self._store_and_delete)
 
     def __enter__(self):
         self.pds = self.pds or self.enter_context(server.running())
@@ -174,13 +174,11 @@ class BlueskyStage(Stage):
 
     def _arrive_late(self, proxy, request):
         """If the post has been sent again meanwhile, its owner deletes it just before."""
-        if self.is_post(request):
-            self.later(LATEST, lambda: (self._delete(request), proxy.forward(request)))
+        self.later(LATEST, lambda: (self._delete(request), proxy.forward(request)))
 
     def _store_and_delete(self, proxy, request):
         proxy.forward(request)
-        if self.is_post(request):
-            self._delete(request)
+        self._delete(request)
 
     def _delete(self, request):
         author_id, key = request.json()["repo"], request.json()["rkey"]

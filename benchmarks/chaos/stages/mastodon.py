@@ -25,9 +25,10 @@ class MastodonStage(Stage):
             lambda: answers.BAD_GATEWAY.after_storing(),
             lambda: answers.rate_limited(reset_in=1 + self.clock_offset),
             lambda: Late(2, then=Drop()),
-            lambda: SimpleNamespace(play=self._arrive_late),
-            lambda: SimpleNamespace(play=self._store_and_delete),
         )
+        self.late_or_deleted = [
+            SimpleNamespace(play=each) for each in (self._arrive_late, self._store_and_delete)
+        ]
 
     def __enter__(self):
         self.enter_context(self.server)
@@ -94,8 +95,7 @@ class MastodonStage(Stage):
             self._delete(self.server.keys.get((request.user.id, request.headers["idempotency-key"])))
             exchange.process()
 
-        if self.is_post(request):
-            self.later(LATEST_WITH_KEY if self.server.honours_key else LATEST_WITHOUT, arrive)
+        self.later(LATEST_WITH_KEY if self.server.honours_key else LATEST_WITHOUT, arrive)
 
     def _store_and_delete(self, exchange):
         exchange.process()

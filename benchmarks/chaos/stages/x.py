@@ -15,7 +15,6 @@ from tests.support.fake_x.upload import Upload
 class XStage(Stage):
     tool, tool_arguments = "x_post_thread", {}
     link = "example.com/a?b=1&c=2"
-    has_deletes = False
     lost = (lambda: Drop(stored=False), lambda: Hang(TIMEOUT + 1, stored=False), lambda: answers.UNAVAILABLE)
     faults = (
         *lost,
