@@ -36,7 +36,7 @@ class Counts:
     sent_again: int = _count("parts that staff sent again")
     resumed: int = _count("held or failed drafts that staff resumed")
     cancelled: int = _count("drafts that staff cancelled, because the owner had deleted the post")
-    repeats_cancelled: int = _count("drafts that staff cancelled, because they were held as repeats")
+    repeats_cancelled: int = _count("drafts that staff cancelled, because they would repeat a post")
     left_for_a_writer: int = _count("Bluesky: left to staff, because someone wrote to the account by hand")
     left_for_the_restore: int = _count("Bluesky: left to staff, because of a write that the restore forgot")
     held_for_money: int = _count("drafts held because the small budget was spent")

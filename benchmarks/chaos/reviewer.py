@@ -13,6 +13,7 @@ from benchmarks.chaos.sight import Sight
 
 PROBABLY_NOT_POSTED = "probably not posted"
 A_REPEAT = "has the same content"
+CANCEL_IF_POSTED = "If it is, cancel the draft"
 
 
 class Reviewer:
@@ -49,6 +50,8 @@ class Reviewer:
         post = self._on_the_profile(draft)
         if post and post.deleted:
             self.counts.cancelled += press("cancel")
+        elif post and CANCEL_IF_POSTED in draft.reason:  # it was resumed after the backup
+            self.counts.repeats_cancelled += press("cancel")
         elif "send_again" in buttons:
             if PROBABLY_NOT_POSTED not in html and post:
                 self.counts.marked += press("mark_published", link=post.id)

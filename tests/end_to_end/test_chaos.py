@@ -17,7 +17,7 @@ BY_CHANCE = {"nothing adopted", "no outage, freeze, look-alike or restore"}
 
 
 def test_kills_and_faults_cause_no_duplicate_and_lose_nothing():
-    counts = in_own_process(run, STAGES["x"], SERVER, 20, 3, 1)
+    counts = in_own_process(run, STAGES["x"], SERVER, 30, 4, 1)
     assert counts.failures() == [], counts
 
 
