@@ -96,7 +96,9 @@ class _Bluesky(Network):
 BLUESKY = _Bluesky(
     name="bluesky",
     label="Bluesky",
-    features=frozenset({Can.QUOTE, Can.LANGUAGE, Can.LINK_CARD, Can.RESOLVED_MENTIONS, Can.REUSABLE_UPLOADS}),
+    features=frozenset(
+        {Can.QUOTE, Can.LANGUAGE, Can.LINK_CARD, Can.RESOLVED_MENTIONS, Can.REUSABLE_UPLOADS, Can.KEYED_POSTS}
+    ),
     limits=Limits(
         length=300,
         text_bytes=3000,

@@ -28,6 +28,7 @@ class Can(StrEnum):
     SEGMENTED_UPLOADS = "segmented_uploads"  # without it, the provider is a `FileUploader`
     REUSABLE_UPLOADS = "reusable_uploads"  # without it, a media id serves one post
     REFUSES_DUPLICATES = "refuses_duplicates"
+    KEYED_POSTS = "keyed_posts"  # the provider is a `KeyedWriter`, so trying again risks nothing
 
 
 # What a writer can ask for in a post.
