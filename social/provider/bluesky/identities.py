@@ -10,6 +10,8 @@ from social.provider.bluesky.xrpc import Client, Refusal, Server
 from social.provider.servers import origin
 from social.provider.x.values import Json, as_list, as_objects, as_text
 
+NO_HANDLE = "handle.invalid"
+
 
 @dataclass(frozen=True)
 class Home:
@@ -50,12 +52,12 @@ def shown_handle(value: object) -> str:
     try:
         return BLUESKY.parse_handle(as_text(value))
     except PostdeskError:
-        return "handle.invalid"
+        return NO_HANDLE
 
 
 def _document(directory: Server, did: str) -> Json:
     if did.startswith("did:web:"):
-        own_site = directory.at(origin(unquote(did.removeprefix("did:web:"))))
+        own_site = directory.at(origin("https://" + unquote(did.removeprefix("did:web:"))))
         return Client(own_site).request("GET", "/.well-known/did.json")
     return Client(directory).request("GET", f"/{did}")
 

@@ -47,4 +47,16 @@ def connect(
             raise invalid("Give an app password. Make one in Bluesky under Settings › Privacy and security.")
         home, session = sign_in(handle, password, server)
         who = Identity(BLUESKY.name, home, session.user, session.grant, password if keep_password else "")
+        if server.strip() and not meant:
+            _refuse_takeover(who, handle)
         return joining.join(actor, who, choices, meant)
+
+
+def _refuse_takeover(who: Identity, handle: str) -> None:
+    """A server that was named by hand may claim any DID, and would be sent that account's posts."""
+    known = joining.account_of(who)
+    if known and known.server != who.server and known.handle != handle:
+        raise invalid(
+            f"That server says that @{handle} is {known}, which is on {known.net.host}, so nothing was "
+            f"changed. If {known} has moved, leave the server out, or press “Reconnect” on its page."
+        )

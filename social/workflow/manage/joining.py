@@ -105,7 +105,7 @@ def _saved(actor: Actor, who: Identity, choices: Choices | None, meant: Account 
 
 @transaction.atomic
 def _save(actor: Actor, who: Identity, choices: Choices | None, meant: Account | None) -> _Saved:
-    known = _account_of(who)
+    known = account_of(who)
     if meant and known != meant:
         name = f"@{who.user.username}"
         other = "another user of that name" if name.lower() == meant.title.lower() else name
@@ -132,14 +132,14 @@ def _save(actor: Actor, who: Identity, choices: Choices | None, meant: Account |
     return account, before, earlier
 
 
-def _account_of(who: Identity) -> Account | None:
+def account_of(who: Identity) -> Account | None:
     return Account.objects.filter(who.stand_in().neighbours(), x_user_id=who.user.id).first()
 
 
 def _revoke_unless_in_use(who: Identity) -> None:
     """Some servers hand out the token that a user already has."""
     try:
-        held = Credential.objects.filter(account=_account_of(who)).first()
+        held = Credential.objects.filter(account=account_of(who)).first()
         if held and vault.unseal(held.access_token) == who.grant.access_token:
             return
     except (PostdeskError, DatabaseError):

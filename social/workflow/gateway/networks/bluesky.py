@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from django.conf import settings
 
 from social.contract.auth import Grant
-from social.contract.errors import PostdeskError
+from social.contract.errors import PostdeskError, invalid
 from social.models import Account
 from social.provider.protocols import Provider
 from social.workflow.gateway.networks import Connector, Observer
@@ -20,7 +20,7 @@ def sign_in(handle: str, password: str, address: str = "") -> tuple[str, "Sessio
     from social.provider.bluesky import identities, sessions
     from social.provider.servers import origin
 
-    address = origin(address) if address.strip() else ""
+    address, did = origin(address) if address.strip() else "", ""
     # Bluesky's entrance is not where its accounts are kept.
     if address in ("", origin(settings.POSTDESK_BLUESKY_URL)):
         entrance, directory = (
@@ -28,8 +28,14 @@ def sign_in(handle: str, password: str, address: str = "") -> tuple[str, "Sessio
             _server(settings.POSTDESK_BLUESKY_PLC_URL),
         )
         home = identities.find_home(entrance, directory, handle)
-        return home.server, sessions.sign_in(_server(home.server), home.did, password)
-    return address, sessions.sign_in(_server(address), handle, password)
+        address, did = home.server, home.did
+    session = sessions.sign_in(_server(address), did or handle, password)
+    if session.user.username not in (handle, identities.NO_HANDLE) or did not in ("", session.user.id):
+        raise invalid(
+            f"{_server(address).host} answered for another user than @{handle}, so nothing was changed. "
+            "Check the handle and the server."
+        )
+    return address, session
 
 
 def _server(url: str) -> "Server":
