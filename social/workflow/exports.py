@@ -162,7 +162,7 @@ def _part_row(account: Account, draft: Draft, part: Part, attachments: list[Atta
         "tweet_id": part.tweet_id,
         "url": part.tweet_id and tweet_url(account, draft.pk, part.tweet_id),
         "tags": ", ".join(draft.tags),
-        **exported.cells_of(draft.content([content]), content, draft.account.net),
+        **exported.cells_of(draft.content([content]), content, account.net),
     }
 
 

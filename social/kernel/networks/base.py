@@ -82,6 +82,18 @@ class Rules:
                     found.append(self.net.parse_handle(word).lower())
         return list(dict.fromkeys(found))
 
+    def names_of(self, handle: str) -> set[str]:
+        """Every way to write a mention of that user."""
+        return {handle}
+
+    def addresses(self, text: str) -> list[str]:
+        """Whatever a reader may follow, for rules on links."""
+        return [link.url for link in links.find_links(text)]
+
+    def shortened_links(self, text: str) -> dict[tuple[int, int], str]:
+        """By its (start, end), what is sent in place of each link that is too long to show."""
+        return {}
+
     def linked_spans(self, text: str) -> list[tuple[int, int]]:
         """(start, end) of each link, mention and tag, for a preview."""
         return [*links.link_spans(text), *links.tag_spans(text)]

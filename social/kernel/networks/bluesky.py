@@ -149,6 +149,12 @@ class BlueskyRules(Rules):
     def mentions(self, text: str) -> list[str]:
         return list(dict.fromkeys(mark.value for mark in marks(text) if mark.kind is FacetKind.MENTION))
 
+    def addresses(self, text: str) -> list[str]:
+        return [*super().addresses(text), *(m.value for m in marks(text) if m.kind is FacetKind.LINK)]
+
+    def shortened_links(self, text: str) -> dict[tuple[int, int], str]:
+        return {(m.start, m.end): m.shown for m in marks(text) if m.shown != text[m.start : m.end]}
+
     def linked_spans(self, text: str) -> list[tuple[int, int]]:
         return [(mark.start, mark.end) for mark in marks(text)]
 

@@ -84,6 +84,19 @@ class MastodonRules(Rules):
         """A user of the account's own server may be named without it."""
         return list(dict.fromkeys(found[0][1:].lower() for found in _mentions(text)))
 
+    def names_of(self, handle: str) -> set[str]:
+        name, _, domain = handle.partition("@")
+        if domain and not serves(self.net.host, domain):
+            return {handle}
+        labels = self.net.host.split(".")
+        domains = (".".join(labels[at:]) for at in range(len(labels)))
+        return {name, *(f"{name}@{each}" for each in domains if serves(self.net.host, each))}
+
+    def addresses(self, text: str) -> list[str]:
+        # Rules go by the host, whatever the scheme.
+        linked = ("https://" + text[start:end].partition("://")[2] for start, end in link_spans(text))
+        return [*super().addresses(text), *linked]
+
     def linked_spans(self, text: str) -> list[tuple[int, int]]:
         found = (*_mentions(text), *_TAG.finditer(_without_links(text)))
         return [*link_spans(text), *(each.span() for each in found)]

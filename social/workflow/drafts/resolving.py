@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from social.contract.actors import Actor
-from social.contract.content import Card, Content, MediaKind, Mention, PartContent
+from social.contract.content import Card, Content, Media, MediaKind, Mention, PartContent
 from social.contract.endpoints import LOOKUP, POST_LOOKUP, Endpoint
 from social.contract.errors import Code, PostdeskError
 from social.contract.faults import Fault, fault_of
@@ -24,7 +24,7 @@ from social.provider.protocols import HandleResolver, Provider
 from social.workflow.core import cancellation, locks
 from social.workflow.drafts import link_cards, storage
 from social.workflow.gateway import calls
-from social.workflow.media import fitting
+from social.workflow.media import fitting, library_ids
 from social.workflow.reads import seen_posts
 
 T = TypeVar("T")
@@ -40,7 +40,7 @@ class _Found:
     targets: dict[str, str] = field(default_factory=dict)
     users: dict[str, str] = field(default_factory=dict)  # an empty id: there is no such user
     cards: dict[str, Card | None] = field(default_factory=dict)
-    pictures: dict[str, str] = field(default_factory=dict)
+    pictures: dict[str, MediaFile] = field(default_factory=dict)
     asked: set[str] = field(default_factory=set)
     refusals: dict[str, str] = field(default_factory=dict)  # why something is still lacking
     silence: str = ""  # why the network is asked no more
@@ -107,7 +107,7 @@ class _Search:
             self._look_up(content)
         for file in _unfit(self.account, content):
             if file.pk not in self.found.pictures:
-                self.found.pictures[file.pk] = fitting.fitted(self.actor, self.account, file).pk
+                self.found.pictures[file.pk] = fitting.fitted(self.actor, self.account, file)
 
     def _look_up(self, content: Content) -> None:
         account, known = self.account, self.known
@@ -202,17 +202,20 @@ def _merged(found: _Found, known: _Found) -> _Found:
     return replace(found, users=found.users | known.users, cards=found.cards | known.cards)
 
 
+def _as_fitted(media: Media, found: _Found) -> Media:
+    """An agent needs an id for the copy too, to keep it when it changes the post's files."""
+    if (copy := found.pictures.get(media.sha256)) is None:
+        return media
+    media_id = media.media_id and library_ids.Item(copy, media.alt_text).media_id
+    return replace(media, sha256=copy.pk, media_id=media_id)
+
+
 def _applied(account: Account, content: Content, found: _Found) -> Content:
     def applied(part: PartContent) -> PartContent:
         handles = _handles(account, Content((part,)))
         return replace(
             part,
-            media=tuple(
-                replace(each, sha256=found.pictures[each.sha256], media_id="")
-                if each.sha256 in found.pictures
-                else each
-                for each in part.media
-            ),
+            media=tuple(_as_fitted(each, found) for each in part.media),
             card=found.cards.get(_card_link(account, part)),
             mentions=tuple(
                 Mention(handle, found.users[handle]) for handle in handles if handle in found.users
