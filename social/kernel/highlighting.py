@@ -14,6 +14,7 @@ class Run:
     linked: bool = False  # a link, mention or tag
     unseen: bool = False  # characters that draw nothing
     over: bool = False  # past the length limit
+    shown: str = ""  # what readers see instead, where the network gets a link shortened
 
 
 def runs(text: str, limit: int | None, net: Network = DEFAULT) -> list[Run]:
@@ -29,7 +30,10 @@ def runs(text: str, limit: int | None, net: Network = DEFAULT) -> list[Run]:
     def look(index: int) -> tuple[bool, bool, bool]:
         return bool(linked[index]), index in unseen, over is not None and index >= over
 
-    return [
-        Run("".join(text[index] for index in indexes), *style)
-        for style, indexes in groupby(range(len(text)), look)
-    ]
+    shortened = {} if limit is None else rules(net).shortened_links(text)
+    found = []
+    for style, indexes in groupby(range(len(text)), look):
+        places = list(indexes)
+        start, end = places[0], places[-1] + 1
+        found.append(Run(text[start:end], *style, shown=shortened.get((start, end), "")))
+    return found

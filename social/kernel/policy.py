@@ -7,7 +7,7 @@ from social.contract.content import Content
 from social.contract.networks import DEFAULT, Network
 from social.contract.policy import Action, Effect, Verdict
 from social.contract.vetoes import VetoCause
-from social.kernel.links import find_links, link_host
+from social.kernel.links import link_host
 from social.kernel.memo import remembered
 from social.kernel.networks import rules as rules_of
 from social.kernel.sensitivity import first_term, other_texts
@@ -156,7 +156,7 @@ def _matches(rule: Rule, proposal: Proposal) -> bool:
         and rule.account_id in (None, proposal.account_id)
         and _within_hours(rule, proposal.hour)
         and (not rule.words or first_term(proposal.texts, rule.words) is not None)
-        and (not rule.domains or _links_to(rule.domains, proposal.texts))
+        and (not rule.domains or _links_to(rule.domains, proposal.texts, proposal.net))
         and (not rule.mentions or _mentions(rule.mentions, proposal.texts, proposal.net))
     )
 
@@ -167,8 +167,8 @@ def _within_hours(rule: Rule, hour: int) -> bool:
     return start <= hour < end if start < end else hour >= start or hour < end
 
 
-def _links_to(domains: Sequence[str], texts: Iterable[str]) -> bool:
-    hosts = {link_host(link.url) for text in texts for link in find_links(text)}
+def _links_to(domains: Sequence[str], texts: Iterable[str], net: Network) -> bool:
+    hosts = {link_host(url) for text in texts for url in rules_of(net).addresses(text)}
     if ANY in domains:
         return bool(hosts)
     wanted = [link_host(domain.removeprefix("*.")).removeprefix("www.") for domain in domains]
@@ -176,5 +176,6 @@ def _links_to(domains: Sequence[str], texts: Iterable[str]) -> bool:
 
 
 def _mentions(handles: Sequence[str], texts: Iterable[str], net: Network) -> bool:
-    found = {handle for text in texts for handle in rules_of(net).mentions(text)}
+    mentioned = {handle for text in texts for handle in rules_of(net).mentions(text)}
+    found = {name for handle in mentioned for name in rules_of(net).names_of(handle)}
     return bool(found if ANY in handles else found & {handle.lstrip("@").lower() for handle in handles})

@@ -35,12 +35,20 @@ def marked_text(text: str, account: Account | int | None = None) -> SafeString:
     limit, net = (account.max_length, account.net) if isinstance(account, Account) else (account, DEFAULT)
     for run in display.runs(text, limit, net):
         piece = _named(run.text) if run.unseen else format_html("{}", run.text)
+        if run.shown:
+            piece = format_html('<span title="{}">{}</span>', run.text, run.shown)
         if run.linked:
             piece = format_html('<span class="post-link">{}</span>', piece)
         if run.over:
             piece = format_html('<mark class="post-over" title="Over the limit">{}</mark>', piece)
         pieces.append((piece,))
     return format_html_join("", "{}", pieces)
+
+
+@register.filter
+def cut_links(text: str, account: Account) -> list[str]:
+    """In full, those whose end readers will not see. A reviewer must."""
+    return display.cut_links(text, account.net)
 
 
 def _named(characters: str) -> SafeString:

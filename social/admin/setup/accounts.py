@@ -166,6 +166,7 @@ class AccountAdmin(SetupAdmin):
         if obj and not Health(obj).has_plan:
             return [
                 ("Review", {"fields": ["review_mode", "staff_only", "second_person"]}),
+                ("For writers", {"fields": ["brief"]}),
                 ("Posting", {"fields": ["time_zone", "daily_limit", "fetch_results"]}),
                 ("Archive", {"fields": ["archived"]}),
             ]

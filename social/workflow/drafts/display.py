@@ -12,6 +12,11 @@ def runs(text: str, limit: int | None, net: Network = DEFAULT) -> list[highlight
     return highlighting.runs(text, limit, net)
 
 
+def cut_links(text: str, net: Network) -> list[str]:
+    shortened = rules(net).shortened_links(text).items()
+    return [text[start:end] for (start, end), shown in shortened if not text.endswith(shown, start, end)]
+
+
 def count(text: str, net: Network = DEFAULT, content_warning: str = "") -> int:
     """What counts against the limit of one post."""
     beside = Content((), content_warning=unify_line_ends(content_warning).strip())
