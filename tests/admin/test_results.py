@@ -41,7 +41,7 @@ def test_the_query_count_is_fixed(signed_in, client, author, account, x, posts, 
     for number in range(posts):
         published(author, account, x, f"Post {number}", later(hours=-number), like_count=number)
     fetching.fetch_now(author, account, later(days=-30), 1)
-    with django_assert_num_queries(22):
+    with django_assert_num_queries(19):
         assert "Best posts" in client.get(RESULTS).text
 
 
