@@ -70,6 +70,7 @@ def fill(drafts, audit_rows):
             state=state,
             tag_lines=tags,
             series=series,
+            reply_to=f"CASE WHEN n % 40 < 2 THEN {_mention('n / 40 * 4 + n % 2')} ELSE '' END",
             **hashes,
             **by_agent,
             **times,
@@ -149,13 +150,17 @@ def _add_mentions(account, count):
         InboxMention,
         count,
         account=account,
-        post_id="CAST(1800000000000000000 + n AS TEXT)",
+        post_id=_mention("n"),
         author_handle="'reader' || (n % 500)",
         text="'Question ' || n || ': does offline mode work on a tablet?'",
         posted_at=at,
         fetched_at=at,
         dismissed_at=f"CASE WHEN n % 2 = 0 THEN {at} END",
     )
+
+
+def _mention(number):
+    return f"CAST(1800000000000000000 + {number} AS TEXT)"
 
 
 def _add_webhook(account, events, draft):
