@@ -65,7 +65,7 @@ def remember_user(account: Account, user: User) -> None:
 def bind_new_keys(*, force: bool = False) -> None:
     """Keys never seen before: the same user keeps the account, and another user is another account."""
     keys = environment.keys()
-    if keys is None:
+    if keys is None or environment.bound_account_id():
         return
     binding, _ = KeyBinding.objects.get_or_create(
         fingerprint=environment.fingerprint(), defaults={"user_hint": environment.user_hint()}

@@ -11,6 +11,7 @@ from social.contract.networks import Can, X, parse_any_handle
 from social.models import Account
 from social.workflow.accounts import identity
 from social.workflow.accounts.creation import new_account
+from social.workflow.core.glance import glance, read_once
 from social.workflow.gateway import environment
 
 _NO_ACCOUNT = (
@@ -19,6 +20,11 @@ _NO_ACCOUNT = (
     "To try Postdesk without keys, run `serve` once: it creates a sandbox account."
 )
 _ELSEWHERE = "For other networks use create_draft, add_media, delete_post, repost and get_mentions."
+
+
+@read_once
+def unarchived() -> list[Account]:
+    return list(Account.objects.filter(archived=False))
 
 
 def usable_by(actor: Actor) -> list[Account]:
@@ -91,13 +97,17 @@ def resolve(actor: Actor, handle: str = "", *, x_only: bool = False) -> Account:
         if account.auth_mode == AuthMode.OAUTH1 or not (handle or account.uses_x_api):
             raise
         return account
-    if handle and (account_id := environment.bound_account_id()) and actor.may_use(account_id):
-        nameless = Account.objects.filter(pk=account_id, handle="").first()
-        if nameless and not any(_is_named(account, handle) for account in _posting_accounts()):
-            identity.identify(actor, nameless)
+    with glance():
+        if not handle or any(_is_named(account, handle) for account in _posting_accounts()):
+            return find(actor, handle, x_only=x_only)
+    account_id = environment.bound_account_id()
+    nameless = Account.objects.filter(pk=account_id or 0, handle="").first()
+    if nameless and actor.may_use(nameless.pk):
+        identity.identify(actor, nameless)
     return find(actor, handle, x_only=x_only)
 
 
+@glance()
 def find_or_unidentified(actor: Actor, handle: str = "", *, x_only: bool = False) -> Account:
     """As `find`, for what changes nothing: an unknown handle may be that of keys not yet shown to X."""
     if handle:
@@ -128,12 +138,10 @@ def for_public_read(actor: Actor, handle: str = "", *, x_only: bool = False) -> 
 
 def app_only_for(actor: Actor, handle: str = "") -> Account | None:
     """With no real X account, the app-only token serves public reads if there is one."""
-    has_real = any(account.uses_x_api for account in usable_by(actor))
-    if settings.TWITTER_BEARER_TOKEN and not handle and not has_real:
-        app = Account.objects.filter(auth_mode=AuthMode.APP_ONLY, archived=False).first()
-        if app and actor.may_use(app.pk):
-            return app
-    return None
+    if handle or not settings.TWITTER_BEARER_TOKEN or any(each.uses_x_api for each in usable_by(actor)):
+        return None
+    app = next((each for each in unarchived() if each.auth_mode == AuthMode.APP_ONLY), None)
+    return app if app and actor.may_use(app.pk) else None
 
 
 def _may_be_theirs(handle: str) -> bool:
@@ -145,7 +153,7 @@ def _may_be_theirs(handle: str) -> bool:
 
 
 def _posting_accounts() -> list[Account]:
-    return list(Account.objects.filter(archived=False).exclude(auth_mode=AuthMode.APP_ONLY))
+    return [account for account in unarchived() if account.auth_mode != AuthMode.APP_ONLY]
 
 
 def _is_named(account: Account, handle: str) -> bool:

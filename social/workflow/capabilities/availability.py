@@ -48,7 +48,7 @@ def tier_of(account: Account) -> str:
 
 
 class Situation:
-    """The accounts that an actor's calls would use."""
+    """The accounts that an actor's calls would use. Ask it inside a `glance`: it repeats its questions."""
 
     def __init__(self, actor: Actor, handle: str) -> None:
         self.actor = actor
@@ -79,7 +79,7 @@ class Situation:
 
     @property
     def can_reach_x(self) -> bool:
-        return bool(self.account.pk) and self.account.auth_mode != AuthMode.NONE and not self._lacks_keys()
+        return bool(self.account.pk) and self.account.auth_mode != AuthMode.NONE and not self._lacks_keys
 
     @cached_property
     def _on_x(self) -> "Situation | str":
@@ -116,7 +116,7 @@ class Situation:
         return bool(self.app and endpoints) and all(AuthMode.APP_ONLY in each.auth for each in endpoints)
 
     def _why_not_now(self, account: Account, endpoint: Endpoint) -> str:
-        if access.mode_for(account, endpoint) is AuthMode.OAUTH1 and (why := self._lacks_keys()):
+        if access.mode_for(account, endpoint) is AuthMode.OAUTH1 and (why := self._lacks_keys):
             return why
         if endpoint is SEARCH and tier_of(account) == "Free":
             return NOT_ENROLLED
@@ -127,6 +127,7 @@ class Situation:
             return paused_reason(account)
         return self._budget_refusal(account, endpoint.price) if endpoint.price else ""
 
+    @cached_property
     def _lacks_keys(self) -> str:
         if access.has_keys(self.account):
             return ""

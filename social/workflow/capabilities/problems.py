@@ -8,6 +8,7 @@ from django.utils.timesince import timesince
 
 from social.contract.auth import AuthMode
 from social.models import Account, KeyBinding
+from social.workflow.accounts import lookup
 from social.workflow.core import database, heartbeat
 from social.workflow.core.addresses import admin_path
 from social.workflow.gateway import clock, credits, environment, providers, vault
@@ -42,7 +43,7 @@ class Problem:
 
 def problems() -> list[Problem]:
     worker = heartbeat.worker_health()
-    accounts = list(Account.objects.filter(archived=False))
+    accounts = lookup.unarchived()
     found = [*_worker_problems(worker), *key_problems(accounts)]
     found += filter(None, map(_account_problem, accounts))
     if text := clock.complaint(accounts):

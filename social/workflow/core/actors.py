@@ -67,7 +67,7 @@ def check_hourly_limit(actor: Actor, *, lock: bool = True, editors: Iterable[str
     """An agent is also held to the limits of the other agents among the work's `editors`."""
     others = set(ids_among(editors, ActorKind.AGENT)) - {actor.id} if actor.is_agent else set()
     bound = [actor] if actor.hourly_limit else []
-    for row in Agent.objects.filter(pk__in=others, hourly_limit__gt=0):
+    for row in Agent.objects.filter(pk__in=others, hourly_limit__gt=0) if others else ():
         bound.append(Actor(ActorKind.AGENT, row.name, frozenset(), row.pk, hourly_limit=row.hourly_limit))
     for each in sorted(bound, key=lambda each: each.key):  # in one order, so that locks cannot cross
         if lock:  # its accounts have separate locks

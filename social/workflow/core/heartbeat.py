@@ -9,6 +9,7 @@ from django.utils import timezone
 from social.contract.auth import AuthMode
 from social.models import Account, Heartbeat, KeyBinding
 from social.workflow.core import database
+from social.workflow.core.glance import read_once
 
 _MISSED_BEATS = 3
 
@@ -27,6 +28,7 @@ def stale_after() -> timedelta:
     )
 
 
+@read_once
 def worker_health() -> WorkerHealth:
     beats = list(Heartbeat.objects.order_by("-seen_at")[:100])
     live = [row for row in beats if row.seen_at > timezone.now() - stale_after()]

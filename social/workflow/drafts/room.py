@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from social.contract.content import Content
@@ -21,15 +22,20 @@ _ASK_AGAIN_SECONDS = 60
 
 
 def recent_posts(account: Account) -> list[datetime]:
-    """When each post of the last 24 hours was sent, newest first. One that may be live counts."""
+    """When each post of the last 24 hours was sent, newest first."""
+    times = _counted(account).order_by("-started_at").values_list("started_at", flat=True)
+    return list(times[: account.daily_limit])
+
+
+def _counted(account: Account) -> QuerySet[Attempt]:
+    """The posts of the last 24 hours. One that may be live counts."""
     if not account.pk:
-        return []
-    attempts = account.attempts.filter(started_at__gt=timezone.now() - DAY)
-    counted = attempts.exclude(outcome=Attempt.Outcome.NOT_POSTED).order_by("-started_at")
-    return list(counted.values_list("started_at", flat=True)[: account.daily_limit])
+        return Attempt.objects.none()
+    attempts = Attempt.objects.filter(account=account.pk, started_at__gt=timezone.now() - DAY)
+    return attempts.exclude(outcome=Attempt.Outcome.NOT_POSTED)
 
 
-def _check_daily_limit(account: Account, posts: int) -> None:
+def _check_daily_limit(account: Account, posts: int, kept: spend.Kept) -> None:
     """A thread starts only if all of it fits."""
     if not account.daily_limit:
         return
@@ -38,14 +44,13 @@ def _check_daily_limit(account: Account, posts: int) -> None:
         raise invalid(
             f"{posts} posts can never fit the daily limit of {account.daily_limit}. Raise the limit."
         )
+    if _counted(account).count() + kept.posts <= room:
+        return
     recent = recent_posts(account)
     if len(recent) > room:
         why = f"This would take {account} past its limit of {account.daily_limit} posts in 24 hours."
         raise limited_until(account, recent[room] + DAY, why)
-    if (
-        len(recent) + sum(kept for account_id, *_, kept in spend.reserving() if account_id == account.pk)
-        > room
-    ):
+    if len(recent) + kept.posts > room:
         why = f"What is left of the daily limit of {account} is kept for a thread that has begun."
         raise limited_until(account, after(_ASK_AGAIN_SECONDS), why)
 
@@ -65,11 +70,12 @@ def room_for(account: Account, agent_id: int | None, content: Content, first_uns
     """To rely on it, hold the account's lock and make the reservation in the same transaction."""
     prices, unsent = spend.prices(account), list(enumerate(content.parts))[first_unsent:]
     room = Room({index: post_price(part, prices) for index, part in unsent})
+    kept = spend.kept_by(account.pk)
     with noting(room.shortages):
         refuse_if_paused(account)
     with noting(room.shortages):
-        _check_daily_limit(account, len(unsent))
+        _check_daily_limit(account, len(unsent), kept)
     with noting(room.shortages):
         # Uploads are charged as they are made, before the first part goes out.
-        room.near_budget = spend.check(account, agent_id, sum(room.prices.values(), Decimal(0)))
+        room.near_budget = spend.check(account, agent_id, sum(room.prices.values(), Decimal(0)), kept)
     return room

@@ -7,6 +7,7 @@ from social.contract.endpoints import Endpoint
 from social.contract.errors import Code, PostdeskError, forbidden
 from social.contract.networks import Can
 from social.models import Account
+from social.workflow.core.glance import read_once
 from social.workflow.gateway import environment
 
 _MODE_NAMES = {
@@ -25,7 +26,12 @@ def mode_for(account: Account, endpoint: Endpoint) -> AuthMode:
 
 def granted_scopes(account: Account) -> set[str] | None:
     """None where there is no such thing as a scope."""
-    return {row.scope for row in account.scopes.all()} if account.auth_mode == AuthMode.OAUTH2 else None
+    return _scopes_of(account) if account.auth_mode == AuthMode.OAUTH2 else None
+
+
+@read_once
+def _scopes_of(account: Account) -> set[str]:
+    return {row.scope for row in account.scopes.all()}
 
 
 def obstacle(account: Account, endpoint: Endpoint) -> PostdeskError | None:

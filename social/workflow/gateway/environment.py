@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from social.contract.auth import OAuth1Keys
 from social.models import Account, KeyBinding
+from social.workflow.core.glance import read_once
 
 KEY_NAMES = ("TWITTER_API_KEY", "TWITTER_API_SECRET", "TWITTER_ACCESS_TOKEN", "TWITTER_ACCESS_SECRET")
 # X has moved this date before, so nothing is refused on the strength of it.
@@ -50,8 +51,10 @@ def user_hint() -> str:
     return prefix if dash and prefix.isdecimal() and len(prefix) < 20 else ""
 
 
+@read_once
 def bound_account_id() -> int | None:
     """The account that these keys sign for, once that is known."""
     if not keys():
         return None
-    return KeyBinding.objects.filter(fingerprint=fingerprint()).values_list("account_id", flat=True).first()
+    bound = KeyBinding.objects.filter(fingerprint=fingerprint()).values_list("account_id", flat=True)
+    return next(iter(bound), None)

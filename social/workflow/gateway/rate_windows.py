@@ -15,8 +15,9 @@ REFUSED = "refused"
 
 
 def check(account: Account, route: str) -> None:
-    spent = account.rate_windows.filter(route=route, remaining__lte=0, resets_at__gt=timezone.now())
-    if resets := list(spent.values_list("resets_at", flat=True)):
+    spent = RateWindow.objects.filter(account=account.pk, route=route, remaining__lte=0)
+    now = timezone.now()
+    if resets := [at for at in spent.values_list("resets_at", flat=True) if at > now]:
         raise limited_until(
             account, max(resets), f"{account.net.label}'s rate limit for this call is used up."
         )

@@ -1,12 +1,11 @@
 """Prices, budgets and the record of what each call is thought to have cost."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 
 from django.db import connection
-from django.db.models import Q, Sum
+from django.db.models import Q, QuerySet, Sum
 from django.utils import timezone
 
 from social.contract.auth import AuthMode
@@ -15,6 +14,7 @@ from social.contract.prices import FREE, LIST_PRICES, Prices, dollars
 from social.models import Account, Agent, Charge, Draft, Price
 from social.workflow.core import alerts
 from social.workflow.core.addresses import admin_path
+from social.workflow.core.glance import read_once
 from social.workflow.core.locks import locked_account
 
 NEARLY_SPENT = Decimal("0.8")
@@ -39,10 +39,21 @@ class Budget:
         return bool(self.limit) and self.spent + extra >= self.limit * NEARLY_SPENT
 
 
+@dataclass(frozen=True)
+class Kept:
+    """What an account's drafts have reserved for the parts that they have yet to send."""
+
+    usd: Decimal
+    posts: int
+
+
 def prices(account: Account | None = None) -> Prices:
     """X's, or what this account pays."""
-    if account and not account.net.priced:
-        return FREE
+    return FREE if account and not account.net.priced else _prices_of_x()
+
+
+@read_once
+def _prices_of_x() -> Prices:
     listed: dict[str, Decimal] = {item: usd for item, (_, usd) in LIST_PRICES.items()}
     return listed | dict(Price.objects.order_by().values_list("item", "usd"))
 
@@ -51,42 +62,56 @@ def month_start() -> datetime:
     return timezone.now().replace(day=1, hour=0, minute=0, second=0, microsecond=0)
 
 
-def account_budget(account: Account) -> Budget:
-    reserved = (usd for account_id, _, _, usd, _ in reserving() if account_id == account.pk)
-    return Budget(account, _spent(reserved, Q(account=account.pk or 0)))
+@read_once
+def kept_by(account_id: int | None) -> Kept:
+    rows = _reserving().values_list("account_id", "reserved", "reserved_posts")
+    own = [(usd, posts) for pk, usd, posts in rows if pk == account_id]
+    return Kept(sum((usd for usd, _ in own), Decimal(0)), sum(posts for _, posts in own))
+
+
+def account_budget(account: Account, kept: Kept | None = None) -> Budget:
+    """Pass `kept` if it is at hand."""
+    return Budget(account, _spent((kept or kept_by(account.pk)).usd, Q(account=account.pk or 0)))
 
 
 def agent_budget_on(agent: Agent, account: Account) -> Budget:
     return agent_budget(agent, sandbox=account.is_sandbox)
 
 
+@read_once
 def agent_budget(agent: Agent, *, sandbox: bool) -> Budget:
     """Pretend money and real money are counted apart."""
     side = Q(account__auth_mode=AuthMode.SANDBOX)
-    reserved = (
-        usd for _, pk, mode, usd, _ in reserving() if (pk, mode == AuthMode.SANDBOX) == (agent.pk, sandbox)
-    )
-    return Budget(agent, _spent(reserved, Q(agent=agent) & (side if sandbox else ~side)))
+    needed = ("account__auth_mode", "author_agent", "editors", "reserved")
+    drafts = _reserving().select_related("account").only(*needed)
+    own = (each for each in drafts if (each.payer_id, each.account.is_sandbox) == (agent.pk, sandbox))
+    kept = sum((draft.reserved for draft in own), Decimal(0))
+    return Budget(agent, _spent(kept, Q(agent=agent) & (side if sandbox else ~side)))
 
 
-def budgets(account: Account, agent_id: int | None) -> list[Budget]:
+def budgets(account: Account, agent_id: int | None, kept: Kept | None = None) -> list[Budget]:
     """The budgets that bind a call."""
     if not account.net.priced:
         return []
-    found = [account_budget(account)] if account.monthly_budget else []
-    if agent_id:
-        agents = Agent.objects.filter(pk=agent_id, monthly_budget__gt=0)
-        locked = agents.select_for_update(no_key=True) if connection.in_atomic_block else agents
-        found += [agent_budget_on(agent, account) for agent in locked]
+    found = [account_budget(account, kept)] if account.monthly_budget else []
+    if agent_id and (agent := _agent_with_budget(agent_id)):
+        found.append(agent_budget_on(agent, account))
     return found
 
 
-def check(account: Account, agent_id: int | None, amount: Decimal) -> bool:
+@read_once
+def _agent_with_budget(agent_id: int) -> Agent | None:
+    """In a transaction it is locked, as its accounts have separate locks."""
+    agents = Agent.objects.filter(pk=agent_id, monthly_budget__gt=0).order_by()
+    return next(iter(agents.select_for_update(no_key=True) if connection.in_atomic_block else agents), None)
+
+
+def check(account: Account, agent_id: int | None, amount: Decimal, kept: Kept | None = None) -> bool:
     """Refuses an amount that does not fit, else says whether it nearly uses a budget up.
 
     To spend on the strength of it, hold the account's lock and record the amount in the same transaction.
     """
-    binding = budgets(account, agent_id) if amount else []
+    binding = budgets(account, agent_id, kept) if amount else []
     for budget in binding:
         if amount > budget.remaining:
             raise PostdeskError(
@@ -138,18 +163,13 @@ def alert_if_nearly_spent(account: Account, agent_id: int | None) -> None:
             )
 
 
-def reserving() -> list[tuple[int, int | None, str, Decimal, int]]:
-    """Account, agent, auth mode, money and posts of the few drafts that are keeping room for their parts."""
-    drafts = Draft.objects.filter(reserved_posts__gt=0)  # any other condition tempts SQLite off its index
-    needed = ("account__auth_mode", "author_agent", "editors", "reserved", "reserved_posts")
-    return [
-        (draft.account_id, draft.payer_id, draft.account.auth_mode, draft.reserved, draft.reserved_posts)
-        for draft in drafts.select_related("account").only(*needed)
-    ]
+def _reserving() -> QuerySet[Draft]:
+    """The few drafts that are keeping room for their parts. No staged one does."""
+    return Draft.with_staged.filter(reserved_posts__gt=0)  # any other condition tempts SQLite off its index
 
 
-def _spent(reserved: Iterable[Decimal], charged: Q) -> Decimal:
-    # In this order, money that turns from reserved to charged meanwhile is counted twice, not missed.
-    kept = sum(reserved)
+@read_once
+def _spent(kept: Decimal, charged: Q) -> Decimal:
+    """`kept` is read first, so money that turns from reserved to charged is counted twice, not missed."""
     charges = Charge.objects.filter(charged, at__gte=month_start()).aggregate(usd=Sum("usd"))["usd"] or 0
     return round(Decimal(charges + kept), 4)
