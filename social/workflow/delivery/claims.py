@@ -34,6 +34,7 @@ class Claim:
     content: Content  # what was checked against the approval, and so what is sent
     room: Room
     attempted: bool = False  # a request may have left this process
+    published: Draft | None = None  # as this sender left it, if it saved the last id
 
     @property
     def account(self) -> Account:

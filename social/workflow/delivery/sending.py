@@ -14,6 +14,7 @@ from social.contract.endpoints import CREATE_POST
 from social.contract.errors import Code, PostdeskError
 from social.contract.faults import Fault, ProviderError, fault_of
 from social.contract.records import Attached, NewPost
+from social.contract.states import State
 from social.kernel.backoff import MAX_TRIES
 from social.kernel.networks import rules
 from social.models import Attempt, MediaFile, Part
@@ -193,13 +194,14 @@ class _Sender:
                     locks.retry_save(lambda: attempts.record_not_posted(opened, refusal), "X refused a post")
                 raise
             parameters = audit.post_parameters(claim.content, part.index)
-            locks.retry_save(
+            saved = locks.retry_save(
                 lambda: attempts.record_post(
                     claim.actor, opened.attempt, tweet_id, cost=opened.charge.usd, parameters=parameters
                 ),
                 f"X stored post {tweet_id} for {claim.draft}",
             )
             part.tweet_id = tweet_id
+            claim.published = saved if saved.state == State.PUBLISHED else None
             if part is not claim.parts[-1]:  # an earlier attempt's id may have come first, and it leads
                 part.refresh_from_db(fields=["tweet_id"])
 

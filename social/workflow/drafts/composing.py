@@ -142,7 +142,7 @@ def _check_ahead(
         return None
     content = writing.resolve_ahead(actor, account, work.content, draft, finished=step is not Step.SAVE)
     writing.read_ahead(account, content, draft, finished=step is not Step.SAVE)
-    return preflight.check(actor, account, content, draft)
+    return preflight.read_ahead(actor, account, content, draft)
 
 
 def _update(

@@ -65,7 +65,11 @@ def list_drafts(
     filters = {"account": account, "account__in": actor.account_ids, "state": state, "pk__lt": before_id}
     found = Draft.objects.all() if among is None else among
     found = found.filter(**{name: value for name, value in filters.items() if value is not None})
-    page = list(found.select_related("account").order_by("-pk")[: limit + 1])
+    page = list(found.order_by("-pk")[: limit + 1])
+    if account:
+        for draft in page:
+            draft.account = account
+    prefetch_related_objects(page, "account")  # a join would build the wide row again for each draft
     return page[:limit], page[limit - 1].pk if len(page) > limit else None
 
 

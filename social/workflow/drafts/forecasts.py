@@ -15,6 +15,7 @@ from social.contract.policy import Effect, Verdict
 from social.kernel.memo import remembering
 from social.models import Account, Draft
 from social.workflow.core.authorship import why_not_approve, with_editor
+from social.workflow.core.glance import glance
 from social.workflow.drafts import composing, display, parents, preflight, resolving, timing
 from social.workflow.drafts.warnings import link_for_quote
 
@@ -50,6 +51,7 @@ class Outlook:
 
 
 @remembering()
+@glance()
 def dry_run(
     actor: Actor,
     account: Account,
@@ -95,6 +97,7 @@ def dry_run(
 
 
 @remembering()
+@glance()
 def while_composing(
     actor: Actor, account: Account, work: composing.Composition, draft: Draft | None = None
 ) -> Outlook:

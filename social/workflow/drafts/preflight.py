@@ -1,8 +1,8 @@
 """Everything that is checked before a post goes on its way. It makes no call to a network and writes nothing.
 
-A forecast shows the findings and a verb acts on them, so the two cannot disagree. A verb checks before it
-takes the account's lock, because reading a long thread is slow, and passes those findings as `earlier` to
-a second, `locked` check. That one repeats only what another process can have changed.
+A forecast shows the findings and a verb acts on them, so the two cannot disagree. Reading a long thread is
+slow, so a verb calls `read_ahead` before it takes the account's lock, and passes that as `earlier` to the
+`locked` check. The check reads the database afresh, and the words again only if a fact has changed.
 The verb is `remembering`, so whatever else it asks about the text under the lock is answered already.
 """
 
@@ -90,11 +90,10 @@ class Findings:
     @cached_property
     def warnings(self) -> list[str]:
         found = self._context.warnings(self.account, self.content, self.draft)
-        if self.account.pk and not self.twin:
+        words = words_hash(self.content)
+        if self.account.pk and not self.twin and repeats.others_have(words, self.draft):
             pk = self.draft.pk if self.draft else None
-            found += repeats.warnings(
-                [Draft(pk=pk, account=self.account, words_hash=words_hash(self.content))]
-            )[0]
+            found += repeats.warnings([Draft(pk=pk, account=self.account, words_hash=words)])[0]
         if self.content.after_draft_id:  # it is meant to come close to its parent
             return found
         if self.when or not (self.obstacles or self.delays):  # it has its own time, or goes now
@@ -125,6 +124,46 @@ def check(
     earlier: Findings | None = None,
 ) -> Findings:
     """What submitting or approving this content would meet, as `draft` or as a new one, to go out `when`."""
+    found = _judged(actor, account, content, draft, when, review=review, earlier=earlier)
+    if found.verdict and account.pk:  # a dry run needs no account
+        _find_obstacles(found, is_saved=locked or bool(draft and _is_stored(draft, found.content)))
+        if draft and when and when == draft.past_time:
+            found.obstacles.append(timing.in_the_past(account, when))
+        _find_repeats(found, when, in_slot=in_slot, allow_repeat=allow_repeat)
+        if not approving:
+            with noting(found.obstacles):
+                check_hourly_limit(actor, lock=locked, editors=draft.editors if draft else ())
+    return found
+
+
+def read_ahead(
+    actor: Actor,
+    account: Account,
+    content: Content,
+    draft: Draft | None = None,
+    *,
+    when: datetime | None = None,
+    review: bool = False,
+) -> Findings:
+    """The slow work of `check`. Its only obstacle is invalid content, so nothing may go on by it alone."""
+    found = _judged(actor, account, content, draft, when, review=review)
+    if found.verdict:
+        storage.hashes(account.pk, found.content)
+        for part in found.content.parts:
+            part_hash(part)
+    return found
+
+
+def _judged(
+    actor: Actor,
+    account: Account,
+    content: Content,
+    draft: Draft | None,
+    when: datetime | None,
+    *,
+    review: bool,
+    earlier: Findings | None = None,
+) -> Findings:
     if earlier and earlier.verdict and (earlier.content, earlier.account.net) == (content, account.net):
         found = Findings(actor, account, draft, content, earlier.named_posts, earlier.facts, earlier.verdict)
     else:
@@ -139,14 +178,6 @@ def check(
     facts = verdicts.facts_of_post(actor, account, content, found.named_posts, draft, when, review=review)
     if facts != found.facts:
         found.facts, found.verdict = facts, facts.decide(content)
-    if account.pk:  # a dry run needs no account
-        _find_obstacles(found, is_saved=locked or bool(draft and _is_stored(draft, content)))
-        if draft and when and when == draft.past_time:
-            found.obstacles.append(timing.in_the_past(account, when))
-        _find_repeats(found, when, in_slot=in_slot, allow_repeat=allow_repeat)
-        if not approving:
-            with noting(found.obstacles):
-                check_hourly_limit(actor, lock=locked, editors=draft.editors if draft else ())
     return found
 
 

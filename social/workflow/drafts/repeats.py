@@ -13,6 +13,7 @@ from social.contract.networks import Can
 from social.contract.states import STOPPED, UNDER_WAY, State
 from social.contract.times import in_words
 from social.models import Attempt, Draft, Part
+from social.workflow.core.glance import read_once
 from social.workflow.drafts.occurrences import are_siblings
 
 RECENT = timedelta(minutes=10)
@@ -21,6 +22,7 @@ _WORTH_A_WARNING = timedelta(days=30)
 _HALTED = (*STOPPED, State.DRAFT)
 _IN_FLIGHT = (State.QUEUED, State.SENDING, State.UNCONFIRMED)
 _ITS_WORDS = Coalesce("part__words_hash", "words_hash")  # of an attempt, whose part may have been replaced
+_NO_CLEAR_ANSWER = (*Attempt.UNSETTLED, Attempt.Outcome.GIVEN_UP)
 
 
 class MayBeLive(PostdeskError):
@@ -71,9 +73,8 @@ def obstacle(draft: Draft) -> PostdeskError | None:
 
 def _unanswered(account_ids: Collection[int]) -> QuerySet[Attempt]:
     """The requests with no clear answer whose part has no id."""
-    outcomes = (*Attempt.UNSETTLED, Attempt.Outcome.GIVEN_UP)
     return Attempt.objects.filter(
-        Q(part=None) | Q(part__tweet_id=""), account__in=account_ids, outcome__in=outcomes
+        Q(part=None) | Q(part__tweet_id=""), account__in=account_ids, outcome__in=_NO_CLEAR_ANSWER
     )
 
 
@@ -85,6 +86,8 @@ def in_doubt(account_ids: Collection[int]) -> tuple[set[int], set[str]]:
 
 def attempt_in_doubt(candidate: Candidate) -> Attempt | None:
     """A request that may have posted one of its parts, whatever has become of that request's draft."""
+    if not Attempt.objects.filter(account=candidate.account_id, outcome__in=_NO_CLEAR_ANSWER).exists():
+        return None  # the usual case, and a far cheaper query to build
     draft, Outcome = candidate.draft, Attempt.Outcome
     unanswered = _unanswered([candidate.account_id]).select_related("draft")
     # An edit may only have mended a typo, so the draft's own request counts whatever it says now.
@@ -121,10 +124,20 @@ def _posted_since(attempt: Attempt) -> bool:
     return later.filter(words_hash=attempt.part.words_hash if attempt.part else attempt.words_hash).exists()
 
 
+def others_have(words_hash: str, draft: Draft | None) -> bool:
+    """Whether any other draft has these words. Usually none has, and this query is far cheaper to build."""
+    return any(not draft or pk != draft.pk for pk in _two_with(words_hash))
+
+
+@read_once
+def _two_with(words_hash: str) -> list[int]:
+    return list(Draft.objects.filter(words_hash=words_hash).values_list("pk", flat=True)[:2])
+
+
 def twin_of(candidate: Candidate) -> Draft | None:
     """Another draft with this content that is out, or on its way, too close to it."""
-    if not Draft.objects.filter(words_hash=candidate.words_hash).exists():
-        return None  # the usual case, and a far cheaper query to build
+    if not others_have(candidate.words_hash, candidate.draft):
+        return None
     draft, now = candidate.draft, timezone.now()
     since = now - RECENT
     if draft and draft.stopped_at:

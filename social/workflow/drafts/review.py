@@ -156,9 +156,9 @@ def check_ahead(actor: Actor, draft_id: int, *, review: bool = False) -> Finding
         return None
     for each in siblings.of(draft):  # what is slow about these is remembered
         if each.state in siblings.UNDECIDED and actor.may_use(each.account_id):
-            preflight.check(actor, each.account, storage.load(each), each, when=each.scheduled_for)
+            preflight.read_ahead(actor, each.account, storage.load(each), each, when=each.scheduled_for)
     content, when = storage.load(draft), draft.scheduled_for
-    return preflight.check(actor, draft.account, content, draft, when=when, review=review)
+    return preflight.read_ahead(actor, draft.account, content, draft, when=when, review=review)
 
 
 def check(

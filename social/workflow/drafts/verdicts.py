@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import lru_cache
 from typing import Any
 
 from django.utils import timezone
@@ -11,11 +12,12 @@ from social.contract.actors import Actor, ActorKind, ids_among
 from social.contract.content import Content
 from social.contract.errors import Code, PostdeskError
 from social.contract.policy import Action, Effect, Verdict
-from social.contract.terms import rule_words, split_terms
+from social.contract.terms import rule_words
 from social.kernel import policy
 from social.kernel.sensitivity import sensitive_reason
 from social.models import Account, Agent, Draft, PolicyRule, SensitiveTerm, Submission
 from social.workflow.core.authorship import writer_gone
+from social.workflow.core.glance import read_once
 from social.workflow.drafts import parents, siblings, vetoes
 from social.workflow.reads import seen_posts
 
@@ -34,7 +36,8 @@ def sources_of(actor: Actor, work: Submission | None = None) -> list[Source]:
     own = Source(actor.agent_id, actor.always_review)
     sources = [Source(author.pk, author.always_review) if author else own, *([own] if actor.is_agent else [])]
     others = set(ids_among(work.editors if work else (), ActorKind.AGENT)) - {s.agent_id for s in sources}
-    sources += [Source(row.pk, row.always_review) for row in Agent.objects.filter(pk__in=others)]
+    if others:
+        sources += [Source(row.pk, row.always_review) for row in Agent.objects.filter(pk__in=others)]
     return list(dict.fromkeys(sources))
 
 
@@ -66,8 +69,7 @@ class Facts:
             )
             for source in sources
         )
-        terms = split_terms("\n".join(SensitiveTerm.objects.values_list("term", flat=True)))
-        return cls(proposals, rules, tuple(terms))
+        return cls(proposals, rules, _terms())
 
     def decide(self, content: Content) -> Verdict:
         """The strictest of the sources' verdicts. It reads every word, which is slow for a long thread."""
@@ -132,6 +134,18 @@ def refuse_if_denied(verdict: Verdict) -> None:
         raise PostdeskError(Code.POLICY_ERROR, message)
 
 
+@read_once
+def _terms() -> tuple[str, ...]:
+    return _split("\n".join(SensitiveTerm.objects.values_list("term", flat=True)))
+
+
+@lru_cache(maxsize=1000)
+def _split(stored: str, effect: str = Effect.REVIEW) -> tuple[str, ...]:
+    """Once for each change. The rows are read for every call, so no change to them can be missed."""
+    return tuple(rule_words(stored, effect))
+
+
+@read_once
 def _rules() -> tuple[policy.Rule, ...]:
     return tuple(
         policy.Rule(
@@ -140,7 +154,7 @@ def _rules() -> tuple[policy.Rule, ...]:
             action=row.action,
             agent_id=row.agent_id,
             account_id=row.account_id,
-            words=tuple(rule_words(row.words, row.effect)),
+            words=_split(row.words, row.effect),
             domains=tuple(row.link_domains.replace(",", " ").split()),
             mentions=tuple(row.mentions.replace(",", " ").split()),
             from_hour=row.from_hour,

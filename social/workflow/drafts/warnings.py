@@ -1,10 +1,9 @@
 """What a dry run and a reviewer should know before a post goes out."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
-from typing import Any
 
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
@@ -51,15 +50,7 @@ class Context:
             seen = {(row.post_id, row.realm): row for row in SeenPost.objects.filter(post_id__in=targets)}
             ids = targets | {row.quote_of for row in seen.values() if row.quote_of}
             posters = dict(Part.objects.filter(tweet_id__in=ids).values_list("tweet_id", "draft__account_id"))
-        same_text: dict[str, set[int]] = {}
-        replies: dict[tuple[int, str], list[int]] = {}
-        for other in _related_drafts(contents):
-            account = Account(auth_mode=other["account__auth_mode"], network=other["account__network"])
-            if other["is_twin"] and account.uses_x_api:
-                same_text.setdefault(other["texts_hash"], set()).add(other["account_id"])
-            if other["is_reply"]:
-                replies.setdefault((other["account_id"], other["reply_to"]), []).append(other["pk"])
-        return cls(prices, posters, seen, same_text, replies)
+        return cls(prices, posters, seen, _same_text(contents), _replies(contents))
 
     def cost(self, account: Account, content: Content) -> Decimal:
         prices = self.prices if account.net.priced else FREE
@@ -121,23 +112,29 @@ class Context:
         )
 
 
-def _related_drafts(contents: Sequence[Content]) -> Iterable[Mapping[str, Any]]:
-    """Those that are out or on their way, and have one of these contents or answer the same post."""
+def _same_text(contents: Sequence[Content]) -> dict[str, set[int]]:
     recent = Q(published_at__gt=timezone.now() - _SAME_TEXT_WINDOW)
-    twin = Q(Q(state__in=UNDER_WAY) | recent, texts_hash__in=[texts_hash(each) for each in contents])
-    reply = Q(
-        Q(state__in=(*UNDER_WAY, State.HELD, State.PUBLISHED)) | Q(begun=True),
-        ~Exists(Part.objects.filter(draft=OuterRef("pk"), index=0, deleted_at__isnull=False)),
-        reply_to__in={each.reply_to for each in contents if each.reply_to},
+    twins = Draft.objects.filter(
+        Q(state__in=UNDER_WAY) | recent, texts_hash__in=[texts_hash(each) for each in contents]
     )
-    found = Draft.objects.filter(twin | reply).annotate(is_twin=twin, is_reply=reply)
-    return found.values(
-        "pk",
-        "account_id",
-        "account__auth_mode",
-        "account__network",
-        "texts_hash",
-        "reply_to",
-        "is_twin",
-        "is_reply",
-    )
+    found: dict[str, set[int]] = {}
+    for digest, pk, auth_mode, network in twins.values_list(
+        "texts_hash", "account_id", "account__auth_mode", "account__network"
+    ):
+        if Account(auth_mode=auth_mode, network=network).uses_x_api:
+            found.setdefault(digest, set()).add(pk)
+    return found
+
+
+def _replies(contents: Sequence[Content]) -> dict[tuple[int, str], list[int]]:
+    """Those that are out or on their way."""
+    found: dict[tuple[int, str], list[int]] = {}
+    if targets := {each.reply_to for each in contents if each.reply_to}:
+        replies = Draft.objects.filter(
+            Q(state__in=(*UNDER_WAY, State.HELD, State.PUBLISHED)) | Q(begun=True),
+            ~Exists(Part.objects.filter(draft=OuterRef("pk"), index=0, deleted_at__isnull=False)),
+            reply_to__in=targets,
+        )
+        for pk, account_id, target in sorted(replies.values_list("pk", "account_id", "reply_to")):
+            found.setdefault((account_id, target), []).append(pk)
+    return found

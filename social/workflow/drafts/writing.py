@@ -121,7 +121,7 @@ def prepare(
     asked = (review, note) if review or note else ()  # left out, so that the hashes of 0.1.0 match
     key = Key.of(idempotency_key, account.pk, content, "draft", when, submit, *asked, *tags)
     content = resolving.resolved(actor, account, content)
-    found = preflight.check(actor, account, content, review=review) if submit else None
+    found = preflight.read_ahead(actor, account, content, review=review) if submit else None
     read_ahead(account, content, finished=finished)
     return Prepared(content, when, tags, review, note, key, found)
 

@@ -145,5 +145,5 @@ def test_describing_many_drafts_takes_no_more_queries_than_one(agent, account, d
     for number in range(5):
         submitted(agent, account, f"Part one of {number}", "Part two", reply_to=str(number + 1))
     drafts, _ = describing.list_drafts(agent, account, None, 10, None)
-    with django_assert_num_queries(8):
+    with django_assert_num_queries(9):
         assert len(describing.describe_all(drafts)) == 5
