@@ -118,6 +118,7 @@ def test_a_change_by_any_road_binds_the_very_next_call(transactional_db, account
     assert not preview()["requires_approval"]
     elsewhere(lambda: PolicyRule.objects.bulk_create([PolicyRule(name="Quiet", words="merger")]))
     assert preview()["policy_rule"] == "Quiet"
+    backup = list(PolicyRule.objects.all())
     elsewhere(lambda: by_sql("UPDATE social_policyrule SET words = 'takeover'"))
     assert not preview()["requires_approval"]
     elsewhere(lambda: SensitiveTerm.objects.bulk_create([SensitiveTerm(term="merger")]))
@@ -134,6 +135,11 @@ def test_a_change_by_any_road_binds_the_very_next_call(transactional_db, account
         assert preview()["requires_approval"]
         transaction.set_rollback(True)
     assert not preview()["requires_approval"]
+
+    # A restore puts older rows back under the same ids.
+    elsewhere(lambda: PolicyRule.objects.all().delete())
+    elsewhere(lambda: PolicyRule.objects.bulk_create(backup))
+    assert preview()["policy_rule"] == "Quiet"
 
 
 def test_a_rule_made_just_before_the_lock_binds_the_call(transactional_db, account, x, monkeypatch):
