@@ -45,8 +45,8 @@ class Entry:
     draft: Draft
     excerpt: str
     movable: bool
-    token: str  # its `review_token`
-    members: list[Draft]  # the drafts that it stands for: those of its group that have the same time
+    token: str = ""  # its `review_token`
+    members: list[Draft] = field(default_factory=list)  # it, and those of its group that have the same time
 
 
 @dataclass
