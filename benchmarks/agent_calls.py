@@ -29,16 +29,16 @@ def measure():
     yield Row(
         "`run_mcp` launch to tool list",
         f"{launch:.2f} s, {launch / floor_launch:.2f} times",
-        "at most 1.6 times the floor",
-        launch <= 1.6 * floor_launch,
+        "at most 1.47 times the floor",
+        launch <= 1.47 * floor_launch,
         f"floor {floor_launch:.2f} s",
     )
     for what, seconds, most, note in (
-        ("Dry run over stdio", dry_run, 8, ""),
+        ("Dry run over stdio", dry_run, 4, ""),
         (
             "A post over stdio, with its policy, claim and audit",
             post,
-            25,
+            10,
             f"; disk sync {sync * 1000:.2f} ms",
         ),
     ):

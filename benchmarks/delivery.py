@@ -12,6 +12,7 @@ from tests.support.postgres import postgres_server
 from tests.support.processes import Installation, wait_for
 
 WORKERS, X_SECONDS = 8, 0.2
+_BATCH = 10_000
 
 
 def punctuality():
@@ -24,12 +25,12 @@ def punctuality():
         p99 < 0.5,
         f"django-q2's own scheduler: up to {max(scheduler):.0f} s",
     )
-    crowded = percentile(in_own_process(_lateness, 100_000)[0], 0.99)
+    crowded = percentile(in_own_process(_lateness, 1_000_000)[0], 0.99)
     yield Row(
-        "The same with 100,000 drafts waiting",
+        "The same with 1,000,000 drafts waiting",
         f"p99 {crowded:.3f} s, {crowded / p99:.2f} times",
-        "within 1.2 times",
-        crowded <= 1.2 * p99,
+        "p99 under 0.25 s",
+        crowded < 0.25,
         "the row above",
     )
 
@@ -66,14 +67,16 @@ def _add_waiting(accounts, number):
     from social.models import Draft, Part
 
     start = time.time() + 86400
-    drafts = []
-    for index in range(number):
-        at = datetime.fromtimestamp(start + 60 * index, UTC)
+
+    def draft(index):
+        at = datetime.fromtimestamp(start + 30 * index, UTC)
         times = {"scheduled_for": at, "due_at": at, "wake_at": at}
         hashes = dict.fromkeys(("repeat_hash", "words_hash", "texts_hash"), index)
-        drafts.append(Draft(account=accounts[index % len(accounts)], state="scheduled", **hashes, **times))
-    drafts = Draft.objects.bulk_create(drafts)
-    Part.objects.bulk_create(Part(draft=draft, index=0, text=f"Waiting {draft.pk}") for draft in drafts)
+        return Draft(account=accounts[index % len(accounts)], state="scheduled", **hashes, **times)
+
+    for first in range(0, number, _BATCH):
+        drafts = Draft.objects.bulk_create(map(draft, range(first, min(first + _BATCH, number))))
+        Part.objects.bulk_create(Part(draft=each, index=0, text=f"Waiting {each.pk}") for each in drafts)
 
 
 def _lateness(waiting):

@@ -37,3 +37,12 @@ def connected_accounts(x, number):
     from tests.support.oauth import connect
 
     return [connect(x, user=x.add_user(f"account{index}")) for index in range(number)]
+
+
+def agent_tokens(desk, number):
+    return desk.python(f"""
+        from social.contract.actors import system
+        from social.workflow.accounts import agents
+        for number in range({number}):
+            print(agents.issue_token(system("bench"), f"agent{{number}}"))
+    """).split()

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 from urllib.parse import urlsplit
 
+from benchmarks.joining import agent_tokens
 from benchmarks.table import Row
 from tests.support.processes import Installation
 
@@ -16,8 +17,8 @@ SETTLE_SECONDS = 5  # for every wait to have begun
 
 def measure():
     with Installation(database_server="") as desk, Installation(database_server="") as twin:
-        (writer, *listeners), (undisturbed,) = _serve(desk, AGENTS + 1), _serve(twin, 1)
-        alone, beside, delays = [], [], []
+        (writer, *listeners), (undisturbed, loner) = _serve(desk, AGENTS + 1), _serve(twin, 2)
+        alone, beside, delays, lone_delays = [], [], [], []
         with ThreadPoolExecutor(AGENTS) as pool:
             for number in range(ROUNDS):
                 cursor = writer.call("get_events")["cursor"]
@@ -28,21 +29,22 @@ def measure():
                     beside.append(_other_call(writer))
                 assert not any(wait.done() for wait in waits)
                 draft = {"text": f"Round {number}", "sensitive": True, "submit": True}
-                writer.call("create_draft", **draft)
-                saved = time.perf_counter()
-                delays += [wait.result() - saved for wait in waits]
-                undisturbed.call("create_draft", **draft)
+                delays += _delays(writer, draft, waits)
+                lone_wait = pool.submit(_hear, loner, undisturbed.call("get_events")["cursor"])
+                time.sleep(1)
+                lone_delays += _delays(undisturbed, draft, [lone_wait])
     yield Row(
         f"One event reaches {AGENTS} waiting HTTP agents",
         f"the last after {max(delays):.2f} s, median {median(delays):.2f} s",
         "all within 1 s",
         max(delays) < 1,
+        f"one agent waiting alone: at most {max(lone_delays):.2f} s",
     )
     yield Row(
         "Another agent's call while they wait",
         f"{median(beside) * 1000:.1f} ms, {median(beside) / median(alone):.2f} times",
-        "within 1.2 times",
-        median(beside) <= 1.2 * median(alone),
+        "no slower, within the noise of a tenth",
+        median(beside) <= 1.1 * median(alone),
         f"a second server with none waiting: {median(alone) * 1000:.1f} ms",
     )
 
@@ -77,6 +79,12 @@ def _hear(agent, cursor):
     return time.perf_counter()
 
 
+def _delays(writer, draft, waits):
+    writer.call("create_draft", **draft)
+    saved = time.perf_counter()
+    return [wait.result() - saved for wait in waits]
+
+
 def _other_call(agent):
     started = time.perf_counter()
     agent.call("list_drafts", limit=1)
@@ -85,10 +93,4 @@ def _other_call(agent):
 
 def _serve(desk, agents):
     desk.serve()
-    tokens = desk.python(f"""
-        from social.contract.actors import system
-        from social.workflow.accounts import agents
-        for number in range({agents}):
-            print(agents.issue_token(system("bench"), f"agent{{number}}"))
-    """).split()
-    return [_Agent(desk.url, token) for token in tokens]
+    return [_Agent(desk.url, token) for token in agent_tokens(desk, agents)]
