@@ -159,6 +159,7 @@ class Environment:
                 )
         options = config.setdefault("OPTIONS", {})
         if config["ENGINE"].endswith("sqlite3"):
+            config["ENGINE"] = "config.sqlite3"
             config["NAME"] = str(self.data_dir / config["NAME"])
             # Without immediate transactions, SQLite fails a read-then-write at once instead of waiting.
             options |= {"transaction_mode": "IMMEDIATE", "timeout": 20}

@@ -5,11 +5,13 @@ tools are loaded by the first request that has a valid token.
 """
 
 import asyncio
+import os
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from tempfile import SpooledTemporaryFile
 from threading import Event
-from typing import IO, TYPE_CHECKING, cast
+from typing import IO, TYPE_CHECKING, TypeVar, cast
 
 from django.conf import settings
 from starlette.datastructures import Headers
@@ -27,6 +29,9 @@ from social.workflow.manage.oauth_clients import protocol as oauth
 if TYPE_CHECKING:
     from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
+T = TypeVar("T")
+
+_SHORT_BYTES = 16 * 1024
 _ANY_PORT = ("", ":*")
 _AGENT_ID = "postdesk.agent_id"
 _CANCELLED = "postdesk.cancelled"
@@ -39,7 +44,7 @@ def mcp_app() -> "_App":
 
 class _App:
     def __init__(self) -> None:
-        self.threads = DatabaseThreads()
+        self.threads = DatabaseThreads(in_turns=True)
         self.token_thread = DatabaseThreads(1)  # a cancel notice must not queue behind the calls
         self.open_requests = OpenRequests()
         # Apart, so that a call which waits for room is known by its id, and can be cancelled.
@@ -65,7 +70,7 @@ class _App:
     ) -> None:
         size = body.tell()
         async with self.checking.taking(size):
-            envelope = await asyncio.to_thread(_opened, body)
+            envelope = await _reading(body, _opened)
         if not isinstance(envelope, Envelope):
             await envelope(scope, receive, send)
             return
@@ -138,14 +143,15 @@ def _session_manager(threads: DatabaseThreads, streams: bool) -> "StreamableHTTP
     )
 
 
-def _whole(body: IO[bytes]) -> bytes:
+async def _reading(body: IO[bytes], use: Callable[[bytes], T]) -> T:
+    """A long body would hold up the loop. For a short one, the trip to a thread costs more than the work."""
+    size = body.seek(0, os.SEEK_END)
     body.seek(0)
-    return body.read()
+    return use(body.read()) if size <= _SHORT_BYTES else await asyncio.to_thread(lambda: use(body.read()))
 
 
-def _opened(body: IO[bytes]) -> Envelope | JSONResponse:
+def _opened(message: bytes) -> Envelope | JSONResponse:
     """What the request says of itself, or its refusal."""
-    message = _whole(body)
     try:
         wire.check(message)
     except PostdeskError as error:
@@ -159,7 +165,7 @@ def _replaying(body: IO[bytes], receive: Receive) -> Receive:
     async def replay() -> Message:
         if not unread:
             return await receive()
-        message = await asyncio.to_thread(lambda file: wire.admit(_whole(file)), unread.pop())
+        message = await _reading(unread.pop(), wire.admit)
         return {"type": "http.request", "body": message}
 
     return replay

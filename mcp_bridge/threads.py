@@ -4,11 +4,14 @@ import asyncio
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from threading import Event
 from typing import Self, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
+
+from social.workflow.core import turns
 
 MAX_THREADS = 20
 _TRUSTED_IDLE_SECONDS = 1
@@ -19,7 +22,8 @@ T = TypeVar("T")
 class DatabaseThreads:
     """Each thread keeps one connection until `close`. Further calls wait their turn."""
 
-    def __init__(self, size: int | None = None) -> None:
+    def __init__(self, size: int | None = None, *, in_turns: bool = False) -> None:
+        self._turn = turns.in_turn if in_turns else nullcontext
         self._pool = ThreadPoolExecutor(size or MAX_THREADS, "mcp")
         self._last_used: dict[BaseDatabaseWrapper, float] = {}
         self._unfinished: set[Event] = set()
@@ -64,6 +68,7 @@ class DatabaseThreads:
             connection.close()
         connection.errors_occurred = False
         try:
-            return job()
+            with self._turn():
+                return job()
         finally:
             self._last_used[connection] = time.monotonic()

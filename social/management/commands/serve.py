@@ -1,5 +1,6 @@
 import signal
 import socket
+import sys
 from typing import Any
 
 import uvicorn
@@ -11,6 +12,10 @@ from social.management.serving import greeting, listening
 from social.management.serving.supervisor import Supervisor
 from social.workflow.core import addresses, cancellation, database
 from social.workflow.install import examples, installation
+
+# How long a thread that is back from the database or a socket may wait for one that computes. Python's
+# 5 ms, at every row, would let one page that is being drawn hold up a post by hundreds of milliseconds.
+_SWITCH_SECONDS = 0.001
 
 
 class Command(BaseCommand):
@@ -33,6 +38,7 @@ class Command(BaseCommand):
             addresses.remember_local_url(listening.local_url(host, listener))
             self._greet(host, worker=not no_worker, sandbox=not no_sandbox)
             connection.close()
+            sys.setswitchinterval(_SWITCH_SECONDS)
             if no_worker:
                 server.run([listener])
                 return

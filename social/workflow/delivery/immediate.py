@@ -19,7 +19,7 @@ from social.kernel.memo import remembering
 from social.models import Account, Attempt, Draft
 from social.workflow.core import audit, cancellation, database, heartbeat
 from social.workflow.core.locks import locked_account
-from social.workflow.delivery import claims, holds, keyed, lanes, sending, settling
+from social.workflow.delivery import callers, claims, holds, keyed, lanes, sending, settling
 from social.workflow.drafts import preflight, resolving, review, writing
 from social.workflow.drafts.idempotency import Key
 from social.workflow.drafts.moves import visible_draft
@@ -27,7 +27,6 @@ from social.workflow.gateway import access
 
 log = logging.getLogger(__name__)
 
-_LANE_POLL_SECONDS = 0.03
 # A line that no worker has moved for this long is not waited for.
 _IDLE_LINE_SECONDS = 5
 
@@ -63,16 +62,16 @@ def _start_in_turn(
         if (content := resolving.resolved(actor, account, found.content)) != found.content:
             found = preflight.check(actor, account, content)
         patience = time.monotonic() + 3 * settings.POSTDESK_X_TIMEOUT
-        asked_at: datetime | None = timezone.now()
-        while (started := _start(actor, found, key, asked_at)) is None:
-            if not _wait_for_lane(account, asked_at, patience):
-                asked_at = None
+        with callers.in_line(account.pk) as caller:
+            while (started := _start(actor, found, key, caller)) is None:
+                _wait_for_lane(account, caller, patience)
         return started
 
 
 def _finish(actor: Actor, started: claims.Claim | Draft) -> Draft:
     if isinstance(started, claims.Claim):
         sending.send(started)
+        callers.wake_first(started.draft.account_id)
         draft = visible_draft(actor, started.draft.pk)
     else:
         draft = catch_up(actor, started.pk)
@@ -101,7 +100,7 @@ def catch_up(actor: Actor, draft_id: int) -> Draft:
 
 
 def _start(
-    actor: Actor, earlier: preflight.Findings, key: Key, asked_at: datetime | None
+    actor: Actor, earlier: preflight.Findings, key: Key, caller: callers.Caller
 ) -> claims.Claim | Draft | None:
     """A claim, a draft that this call need not send, or None while it is another draft's turn."""
     content = earlier.content
@@ -117,7 +116,9 @@ def _start(
             return draft
         if found.unreachable:
             raise found.unreachable
-        if claims.in_flight(account).exists() or _is_behind(account, asked_at):
+        if not caller.is_up.is_set():
+            return None
+        if claims.in_flight(account).exists() or _is_behind(account, caller.asked_at):
             return None
         if found.room.shortages:
             raise found.room.shortages[0]
@@ -140,25 +141,27 @@ def _is_behind(account: Account, asked_at: datetime | None) -> bool:
     return workers.alive and account not in heartbeat.accounts_without_keys(workers)
 
 
-def _wait_for_lane(account: Account, asked_at: datetime | None, patience: float) -> bool:
-    """Waits, without the lock, until the drafts ahead have gone. False if they have stopped moving."""
+def _wait_for_lane(account: Account, caller: callers.Caller, patience: float) -> None:
+    """Waits, without the lock, until the callers and drafts ahead have gone, or have stopped moving."""
+    caller.wait_until_first()
     moved_at = time.monotonic()
     while True:
         cancellation.check()
         other = claims.in_flight(account).only("account", "wake_at").first()
         if other:
             moved_at = time.monotonic()
-        elif not _is_behind(account, asked_at):
-            return True
+        elif not _is_behind(account, caller.asked_at):
+            return
         elif time.monotonic() > moved_at + _IDLE_LINE_SECONDS:
-            return False
+            caller.note_stall()
+            return
         if other and other.wake_at and other.wake_at <= timezone.now():
             claims.reap_if_expired(other)
         elif other and time.monotonic() > patience:
             message = f"{account} is still sending {str(other).lower()}. Nothing was sent; try again shortly."
             raise PostdeskError(Code.RATE_LIMITED, message, retryable=True, retry_after_ms=1000)
         else:
-            time.sleep(_LANE_POLL_SECONDS)
+            caller.wait_for_change()
 
 
 def _raise_unless_sent(draft: Draft) -> None:

@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 
 _SCHEDULES_POLL_SECONDS = 5
 _WEBHOOKS_POLL_SECONDS = 0.5
+# An account's next draft can go only when the last has gone, so for a while after a task we look sooner.
+_BUSY_POLL_SECONDS, _BUSY_FOR_SECONDS = 0.025, 0.25
 
 
 def preload() -> None:
@@ -48,7 +50,7 @@ class SweepingBroker(ORM):  # type: ignore[misc]
 
     def __init__(self, list_key: str | None = None) -> None:
         super().__init__(list_key)
-        self._next_beat = self._next_table_poll = self._next_webhook_poll = 0.0
+        self._next_beat = self._next_table_poll = self._next_webhook_poll = self._busy_until = 0.0
         self._couriers = Couriers()
         self._feed_reader = FeedReader()
 
@@ -60,6 +62,8 @@ class SweepingBroker(ORM):  # type: ignore[misc]
                 async_task(sweep.task_name(tasks.beat), broker=handover)
             if sweep.anything_due():
                 sweep.sweep(handover, Conf.WORKERS, UploadSlots(handover.tasks, Conf.WORKERS))
+                if handover.tasks:
+                    self._busy_until = time.monotonic() + _BUSY_FOR_SECONDS
             if now >= self._next_table_poll:
                 self._next_table_poll = now + _SCHEDULES_POLL_SECONDS
                 self._feed_reader.start_if_due()
@@ -75,5 +79,5 @@ class SweepingBroker(ORM):  # type: ignore[misc]
             connection.close()
             time.sleep(1)
         if not handover.tasks:
-            time.sleep(Conf.POLL)
+            time.sleep(_BUSY_POLL_SECONDS if now < self._busy_until else Conf.POLL)
         return handover.tasks

@@ -101,7 +101,7 @@ def test_an_immediate_post_lets_due_drafts_go_first(agent, account, x, monkeypat
     submitted(agent, account, "One")
     submitted(agent, account, "Two")
     tasks.write_heartbeat()
-    monkeypatch.setattr(immediate.time, "sleep", lambda _: work())
+    monkeypatch.setattr(immediate.callers.Caller, "wait_for_change", lambda _: work())
     immediate.post_now(agent, account, Content.of("Three"))
     assert texts_on(x) == ["One", "Two", "Three"]
 
