@@ -3,7 +3,6 @@
 import os
 
 import django
-from django.db import connections
 from starlette.types import Receive, Scope, Send
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
@@ -11,15 +10,12 @@ django.setup(set_prefix=False)
 
 from config.body_limit import limit_bodies  # noqa: E402
 from config.hosts import known_hosts_only  # noqa: E402
-from config.streaming import StreamingHandler  # noqa: E402
+from config.pages import Pages  # noqa: E402
 from mcp_bridge.http import mcp_app  # noqa: E402
 from mcp_bridge.rest.app import Api  # noqa: E402
 from mcp_bridge.uploading import is_upload, upload_app  # noqa: E402
 
-# Each request has a thread of its own, whose connection nobody would use or close again.
-connections.settings["default"]["CONN_MAX_AGE"] = 0
-
-_pages = known_hosts_only(limit_bodies(StreamingHandler()), 400)
+_pages = known_hosts_only(limit_bodies(Pages()), 400)
 # These three check the token before they read a body, and have a limit of their own.
 _bridge = mcp_app()
 _mcp = known_hosts_only(_bridge, 421)
