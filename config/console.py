@@ -1,5 +1,6 @@
 """The entry point behind `manage.py` and `postdesk`."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -15,6 +16,7 @@ def main() -> None:
     if sys.argv[1:2] == ["run_mcp"]:
         # Standard output belongs to the protocol: a stray print at start-up must not reach it.
         sys.stdout = sys.stderr
+        gc.disable()  # until it serves: while it loads, there is much to scan and little to free
     try:
         import_module(os.environ["DJANGO_SETTINGS_MODULE"])
     except SettingError as error:

@@ -52,6 +52,7 @@ def serve(caller: Caller, wire: TextIO) -> None:
         server = build_server(lambda _context: caller, threads)
         _stop_on_signals(threads)
         gc.freeze()  # what is loaded by now stays, so no call should pay for scanning it
+        gc.enable()
 
         async def run() -> None:
             requests = _Requests(_claim_standard_input())
