@@ -6,12 +6,12 @@ from mcp_bridge.presenting import routed
 from mcp_bridge.tool import Argument, Call, Data, Kind
 from social.contract.errors import Code, PostdeskError, invalid
 from social.contract.states import WAITING_TO_GO, State
-from social.models import Account, ActionRequest, Draft
+from social.models import Account, ActionRequest, Draft, Series
 
 DRAFT_ID = Argument("draft_id", Kind.INTEGER, required=True)
 PAGING = (Argument("limit", Kind.INTEGER, default=20, minimum=1, maximum=100), Argument("cursor", Kind.ID))
 
-_NO_WORKER = "No worker is running, so this will not go out. Ask an administrator to start `serve`."
+NO_WORKER = "No worker is running, so this will not go out. Ask an administrator to start `serve`."
 
 
 def listed_account(call: Call) -> Account | None:
@@ -24,7 +24,7 @@ def listed_account(call: Call) -> Account | None:
         return None
 
 
-def check_account(call: Call, work: Draft | ActionRequest) -> None:
+def check_account(call: Call, work: Draft | ActionRequest | Series) -> None:
     """An id needs no `account`, but one that is given must be the right one."""
     from social.workflow.accounts import lookup
 
@@ -49,6 +49,14 @@ def present_draft(draft: Draft) -> Data:
     return _for_their_writer([draft], [describing.describe(draft)])[0]
 
 
+def present_with_group(call: Call, draft: Draft) -> Data:
+    """With the others of its group that the caller may see, since its `review_token` covers them."""
+    from social.workflow.drafts import siblings
+
+    others = [each for each in siblings.visible(call.actor, draft) if each is not draft]
+    return present_draft(draft) | ({"siblings": present_drafts(others)} if others else {})
+
+
 def present_drafts(drafts: Sequence[Draft]) -> list[Data]:
     from social.workflow.drafts import describing
 
@@ -57,13 +65,14 @@ def present_drafts(drafts: Sequence[Draft]) -> list[Data]:
 
 def _for_their_writer(drafts: Sequence[Draft], found: list[Data]) -> list[Data]:
     from social.workflow.core.heartbeat import worker_health
-    from social.workflow.drafts import review
+    from social.workflow.drafts import review, siblings
 
     unattended = any(draft.state in WAITING_TO_GO for draft in drafts) and not worker_health().alive
+    groups = siblings.by_group(drafts)
     for draft, described in zip(drafts, found, strict=True):
-        described["review_token"] = review.review_token(draft)
+        described["review_token"] = review.token_among(draft, groups.get(draft.group, ()))
         if unattended and draft.state in WAITING_TO_GO:
-            described["warnings"].append(_NO_WORKER)
+            described["warnings"].append(NO_WORKER)
         if draft.state == State.PENDING:
             described.update(routed(draft))
     return found

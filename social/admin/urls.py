@@ -7,10 +7,12 @@ from django.views.generic import RedirectView
 
 from social.admin import (
     calendar,
+    calendar_addresses,
     exports,
     feeds,
     health,
     imports,
+    inbox,
     media,
     media_files,
     media_progress,
@@ -20,6 +22,7 @@ from social.admin import (
 from social.admin.composer import live, pages
 from social.admin.editorial import audit_log, bulk, details, draft_list, home, request_list, review
 from social.admin.editorial.new_request import new_request
+from social.admin.series import pages as series
 from social.admin.setup import (
     account_actions,
     accounts,
@@ -37,6 +40,7 @@ from social.admin.setup.ready_rules import add as add_ready_rule
 from social.admin.setup.rule_reach import reach as rule_reach
 from social.admin.site import Route, site
 from social.models import Account, Agent, Alert, MediaUpload, PolicyRule, Price, SensitiveTerm
+from social.workflow.manage.calendar_addresses import ICALENDAR_PATH
 from social.workflow.manage.consent import CALLBACK_PATH
 
 ANY_STAFF = ""
@@ -53,7 +57,12 @@ site.routes = [
     Route("review/", review.review, "review", APPROVE),
     Route("calendar/", calendar.page, "calendar", READ),
     Route("calendar/move/", calendar.move, "calendar_move", EDIT),
+    Route("calendar/addresses/", calendar_addresses.page, "calendar_addresses", READ),
+    Route("calendar/addresses/<int:address_id>/revoke/", calendar_addresses.revoke, "calendar_revoke", READ),
     Route("results/", results.results, "results", "social.view_result"),
+    Route("results/csv/", results.download, "results_csv", "social.view_result"),
+    Route("results/<int:account_id>/slots/", results.add_slots, "results_slots", MANAGE),
+    Route("inbox/", inbox.inbox, "inbox", READ),
     # Drafts
     Route("social/draft/", draft_list.draft_list, "social_draft_changelist", READ),
     Route("social/draft/<int:draft_id>/change/", details.draft_page, "social_draft_change", READ),
@@ -69,6 +78,12 @@ site.routes = [
     Route("composer/split/", live.split, "composer_split", EDIT),
     Route("composer/attach/", live.attach, "composer_attach", EDIT),
     Route("composer/library/", live.library, "composer_library", "social.view_mediafile"),
+    # Series
+    Route("social/series/", series.series_list, "series", READ),
+    Route("social/series/add/", series.add, "series_new", ADD),
+    Route("social/series/dates/", series.dates, "series_dates", EDIT),
+    Route("social/series/<int:series_id>/change/", series.series_page, "series_page", READ),
+    Route("social/series/<int:series_id>/edit/", series.edit, "series_edit", EDIT),
     # Media
     Route("social/mediafile/", media.media_library, "social_mediafile_changelist", "social.view_mediafile"),
     Route("social/mediafile/add/", media.add_files, "media_add", "social.add_mediafile"),
@@ -191,5 +206,6 @@ urlpatterns = [
     path("healthz", health.healthz),
     path("metrics", health.metrics),
     path(CALLBACK_PATH.removeprefix("/"), connect.callback),
+    path(ICALENDAR_PATH.removeprefix("/"), calendar_addresses.icalendar),
     path("admin/", site.urls),
 ]
