@@ -13,7 +13,7 @@ from django.db import connection
 from social.workflow.core.lines import Line, Place
 
 # A request that takes longer carries on, beside the next one.
-_requests = Line(longest_turn=0.25)
+_requests = Line(longest_turn=0.5)
 _place: ContextVar[Place | None] = ContextVar("place", default=None)
 
 
