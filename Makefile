@@ -27,6 +27,8 @@ chaos: install
 	$(BIN)/python -m benchmarks.chaos $(ARGS)
 
 bench: install
+	@# An installed Postdesk has its bytecode. Compiling at each start would add to the launch and the memory.
+	@$(BIN)/python -m compileall -q config social mcp_bridge
 	$(BIN)/python -m benchmarks $(ARGS)
 
 test-live: $(VENV)/.installed

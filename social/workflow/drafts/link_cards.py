@@ -10,7 +10,7 @@ from social.contract.errors import PostdeskError
 from social.contract.media import MB
 from social.kernel.visible import visible
 from social.models import Account
-from social.workflow.core import audit
+from social.workflow.core import audit, turns
 from social.workflow.media import fitting, intake
 
 log = logging.getLogger(__name__)
@@ -23,6 +23,7 @@ _MAX_PICTURE_BYTES = 10 * MB
 def fetch(actor: Actor, account: Account, url: str) -> Card | None:
     from social.provider import cards
 
+    turns.step_aside()
     try:
         preview = cards.fetch(url, allow_private=settings.POSTDESK_ALLOW_PRIVATE_URLS, seconds=_SECONDS)
     except PostdeskError as error:

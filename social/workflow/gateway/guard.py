@@ -14,7 +14,7 @@ from social.contract.faults import OUTAGE_FAULTS, Fault, ProviderError
 from social.contract.records import AnswerHeaders, Window
 from social.models import Account
 from social.provider.protocols import Provider
-from social.workflow.core import pauses
+from social.workflow.core import pauses, turns
 from social.workflow.core.locks import after
 from social.workflow.gateway import access, breaker, clock, environment, providers, rate_windows, tokens
 from social.workflow.gateway.networks import Observer, connector
@@ -59,6 +59,7 @@ class GuardedCall:
         provider = self._provider(answers.append)
         self._asked_at = timezone.now()
         trial = self._breaker.admit()
+        turns.step_aside()
         try:
             yield provider
         except ProviderError as failure:

@@ -16,6 +16,7 @@ from social.contract.media import MAX_PHOTO_SOURCE_BYTES, MB, Inspected, VideoLi
 from social.contract.scratch import not_saved
 from social.kernel.media import inspect_media
 from social.provider import sources
+from social.workflow.core import turns
 from social.workflow.media import conversions, quota
 from social.workflow.media.progress import Progress, Stage
 
@@ -69,6 +70,7 @@ def most_bytes(limits: VideoLimits) -> int:
 @contextmanager
 def inspected(source: Source, limits: VideoLimits, progress: Progress) -> Iterator[Inspected]:
     """Its path is good until the block ends."""
+    turns.step_aside()
     with scratch_folder() as folder:
         path = source.fetch(folder, max_bytes=most_bytes(limits))
         convert = partial(conversions.convert, scratch=folder, limits=limits, progress=progress)
