@@ -16,6 +16,7 @@ from social.workflow.gateway import environment
 _NO_ACCOUNT = (
     "No X account is set up. Set TWITTER_CLIENT_ID and use “Connect account” in the admin. An older app may "
     "instead set TWITTER_API_KEY, TWITTER_API_SECRET, TWITTER_ACCESS_TOKEN and TWITTER_ACCESS_SECRET. "
+    "Bluesky and Mastodon connect on the same page, with no setting. "
     "To try Postdesk without keys, run `serve` once: it creates a sandbox account."
 )
 _ELSEWHERE = "For other networks use create_draft, add_media, delete_post, repost and get_mentions."

@@ -33,7 +33,11 @@ def back_up(actor: Actor, target: Path) -> None:
         raise invalid(f"There is no installation at {place}. Check POSTDESK_DATA_DIR and DATABASE_URL.")
     if os.path.lexists(target):
         raise invalid(f"{target} already exists. Name a new file.")
-    installation.prepare()
+    # One that an earlier release made is saved as it is, so that this backup can undo the upgrade.
+    with database.set_up_lock():
+        is_current = not database.pending_migrations()
+    if is_current:
+        installation.prepare()
     try:
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".backup-") as folder:
             unfinished = Path(folder, "backup.zip")
@@ -46,7 +50,8 @@ def back_up(actor: Actor, target: Path) -> None:
             unfinished.rename(target)
     except (OSError, sqlite3.Error) as error:
         raise invalid(f"{target} could not be written ({error}). Check its folder and free space.") from None
-    audit.record(actor, "backup", note=target.name)
+    if is_current:
+        audit.record(actor, "backup", note=target.name)
 
 
 def restore(actor: Actor, source: Path, *, replace: bool) -> Path | None:

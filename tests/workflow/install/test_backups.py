@@ -148,6 +148,17 @@ def test_a_restore_over_postgresql_pauses_keeps_what_was_there_and_is_all_or_non
             assert db.execute("SELECT text FROM social_part").fetchall() == [("Written since",)]
 
 
+def test_a_database_that_is_due_for_an_upgrade_is_saved_as_it_is():
+    with Installation() as desk:
+        desk.python("from django.core.management import call_command as c; c('migrate', 'sessions', 'zero')")
+        desk.run("backup", "old.zip")
+        with zipfile.ZipFile(desk.folder / "old.zip") as archive:
+            stored = archive.extract("postdesk.sqlite3", desk.folder)
+        with closing(sqlite3.connect(stored)) as db:
+            apps = {app for (app,) in db.execute("SELECT app FROM django_migrations")}
+        assert ("social" in apps, "sessions" in apps) == (True, False)
+
+
 def test_a_copied_folder_is_paused_and_the_original_is_not():
     with FakeX() as x, Installation(x, database_server="") as desk:
         desk.python("")
