@@ -4,6 +4,7 @@ from mcp_bridge import registry
 from mcp_bridge.tool import ACCOUNT, Argument, Call, Data, Kind, Tool
 from social.contract.actors import Profile
 from social.contract.toolsets import CORE
+from social.workflow.core.glance import glance
 
 _BRIEF = (
     "profile",
@@ -18,6 +19,7 @@ _BRIEF = (
 )
 
 
+@glance()
 def _get_capabilities(call: Call) -> Data:
     from social.workflow.capabilities.availability import Situation
     from social.workflow.capabilities.report import report

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from social.contract.content import Content
 from social.kernel.characters import HIDDEN, compose, is_mark
@@ -44,11 +45,16 @@ def first_term(texts: Iterable[str], terms: Iterable[str]) -> str | None:
 def _first_term(texts: tuple[str, ...], terms: tuple[str, ...]) -> str | None:
     # A hidden character may sit inside a word or stand in for a space, so both readings are searched.
     readings = {folded(reading) for text in texts for reading in {text, HIDDEN.sub(" ", text)}}
-    for term in terms:
-        wanted = without_closing(folded(term))
+    for term, wanted in zip(terms, _as_sought(terms), strict=True):
         if wanted and any(_holds(reading, wanted) for reading in readings):
             return term
     return None
+
+
+@lru_cache(maxsize=1000)
+def _as_sought(terms: tuple[str, ...]) -> tuple[str, ...]:
+    """Once for each change of a list."""
+    return tuple(without_closing(folded(term)) for term in terms)
 
 
 @remembered

@@ -1,3 +1,5 @@
+import json
+from functools import lru_cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -18,6 +20,12 @@ class Realm(NamedTuple):
 
     sandbox: bool
     site: str  # empty for X and the sandbox
+
+
+@lru_cache(maxsize=1000)
+def _network_at(network: networks.Network, server: str, own: str, sandbox: bool) -> networks.Network:
+    """One call may ask for it hundreds of times. `own` is JSON, as a dict cannot be a key."""
+    return network.at(server, json.loads(own), sandbox=sandbox)
 
 
 class Account(models.Model):
@@ -156,8 +164,8 @@ class Account(models.Model):
     @property
     def net(self) -> networks.Network:
         """Its network as this account meets it: with its server and its own limits."""
-        own = self.limits | {"length": self.max_length}
-        return networks.NETWORKS[self.network].at(self.server, own, sandbox=self.is_sandbox)
+        own = json.dumps(self.limits | {"length": self.max_length})
+        return _network_at(networks.NETWORKS[self.network], self.server, own, self.is_sandbox)
 
     @property
     def uses_x_api(self) -> bool:

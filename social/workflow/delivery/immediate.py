@@ -57,12 +57,12 @@ def _start_in_turn(
         actor.require(Right.WRITE, account.pk)
         if content.after_draft_id:
             raise invalid("A follow-up is not posted at once. Create it as a draft, and submit that.")
-        found = preflight.check(actor, account, content)
+        found = preflight.read_ahead(actor, account, content)
         if found.verdict is None:  # any other refusal waits until the key has been looked up
             found.require()
         key = Key.of(idempotency_key, account.pk, found.content, "now")
         if (content := resolving.resolved(actor, account, found.content)) != found.content:
-            found = preflight.check(actor, account, content)
+            found = preflight.read_ahead(actor, account, content)
         patience = time.monotonic() + 3 * settings.POSTDESK_X_TIMEOUT
         with callers.in_line(account.pk) as caller:
             while (started := _start(actor, found, key, caller)) is None:
@@ -74,7 +74,7 @@ def _finish(actor: Actor, started: claims.Claim | Draft) -> Draft:
     if isinstance(started, claims.Claim):
         sending.send(started)
         callers.wake_first(started.draft.account_id)
-        draft = visible_draft(actor, started.draft.pk)
+        draft = started.published or visible_draft(actor, started.draft.pk)
     else:
         draft = catch_up(actor, started.pk)
     _raise_unless_sent(draft)

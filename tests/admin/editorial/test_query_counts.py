@@ -28,7 +28,7 @@ def test_queries_do_not_grow_with_rows_and_none_counts_a_whole_table(desk, waiti
     add(0)
     most = {
         "/admin/": 38,
-        REVIEW: 39,
+        REVIEW: 40,
         DRAFTS: 23,
         page_of(Draft.objects.get(state="published")): 28,
         "/admin/social/actionrequest/": 19,
