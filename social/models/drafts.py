@@ -158,7 +158,11 @@ class Draft(Submission):
             models.Index(fields=["account"], condition=Q(reserved_posts__gt=0), name="draft_reserving"),
             models.Index(fields=["scheduled_for"], name="draft_by_time"),
             models.Index(fields=["published_at"], name="draft_by_publication"),
-            models.Index(fields=["reply_to"], name="draft_by_reply_target"),
+            # Without the account, SQLite looks for a mention's answer among all of an account's drafts.
+            models.Index(fields=["reply_to", "account"], name="draft_by_reply_and_account"),
+            models.Index(fields=["state"], condition=Q(begun=True), name="draft_begun"),
+            # Not of the tags themselves, which can be too long for an index on PostgreSQL.
+            models.Index(fields=["id"], condition=Q(tag_lines__gt=""), name="draft_with_tags"),
             models.Index(fields=["series"], condition=Q(series__isnull=False), name="draft_by_series"),
         ]
         constraints = [

@@ -61,7 +61,9 @@ def _posts_around(moments: Iterable[datetime], now: datetime) -> dict[int, list[
     near = Q(published_at__range=(now - _NEAR, now + _NEAR))
     for start, end in _ranges(moments):
         near |= Q(state__in=_TO_GO, due_at__range=(start - _NEAR, end + _NEAR))
-    drafts = Draft.objects.filter(near, after_draft=None).exclude(state__in=_UNAPPROVED, due_at__lt=now)
+    # Put as an exclusion, which keeps SQLite from starting with every draft that is no follow-up.
+    drafts = Draft.objects.filter(near).exclude(after_draft__isnull=False)
+    drafts = drafts.exclude(state__in=_UNAPPROVED, due_at__lt=now)
     found = defaultdict(list)
     for at, pk, account_id in sorted(drafts.values_list(Coalesce("published_at", "due_at"), "pk", "account")):
         found[account_id].append((at, pk))

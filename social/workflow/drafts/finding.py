@@ -23,13 +23,14 @@ def narrowed(query: str, tag: str, updated_since: datetime | None) -> QuerySet[D
 
 def tagged(drafts: QuerySet[Draft], tag: str) -> QuerySet[Draft]:
     """Whatever its accents and case."""
-    stored = Draft.objects.exclude(tag_lines="").order_by().values_list("tag_lines", flat=True).distinct()
+    with_tags = Draft.with_staged.filter(tag_lines__gt="")  # as the index has it
+    stored = with_tags.values_list("tag_lines", flat=True).distinct()
     in_use = {each for lines in stored for each in lines.split("\n") if each}
     wanted, spellings = fold(tag), Q(pk__in=[])
     for each in in_use:
         if fold(each) == wanted:
             spellings |= Q(tag_lines__contains=Draft.lines_of([each]))
-    return drafts.filter(spellings)
+    return drafts.filter(spellings, tag_lines__gt="")
 
 
 def search(drafts: QuerySet[Draft], text: str) -> QuerySet[Draft]:

@@ -71,12 +71,13 @@ def describe(draft: Draft) -> dict[str, Any]:
 
 def find(post_ids: Collection[str]) -> FollowUps:
     """On any account. A post with none gives an empty set."""
-    opening = Q(index=0, tweet_id="") & (Q(draft__reply_to__in=post_ids) | Q(draft__quote_of__in=post_ids))
-    followed = Q(tweet_id__in=post_ids, draft__has_follow_ups=True)
-    waiting = Q(opening | Q(tweet_id__in=post_ids), draft__state__in=_YET_TO_GO)
-    parts = Part.objects.filter(waiting | followed).select_related("draft__account")
+    aimed = Q(draft__reply_to__in=post_ids) | Q(draft__quote_of__in=post_ids)
+    parts, waiting = Part.objects.select_related("draft__account"), Q(draft__state__in=_YET_TO_GO)
+    # Two queries, as no index serves an OR across the two tables.
+    opening = parts.filter(aimed, waiting, index=0, tweet_id="")
+    posted = parts.filter(waiting | Q(draft__has_follow_ups=True), tweet_id__in=post_ids)
     found: FollowUps = defaultdict(set)
-    chains = list(parts) if post_ids else []
+    chains = [*opening, *posted] if post_ids else []
     later = _later_in_chain({part.draft_id for part in chains if part.draft.has_follow_ups})
     for part in chains:
         draft = part.draft

@@ -1,5 +1,6 @@
 """Whether an account has room for a post now: no pause, and enough of its daily limit and its budgets."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -53,6 +54,13 @@ def _check_daily_limit(account: Account, posts: int, kept: spend.Kept) -> None:
     if len(recent) + kept.posts > room:
         why = f"What is left of the daily limit of {account} is kept for a thread that has begun."
         raise limited_until(account, after(_ASK_AGAIN_SECONDS), why)
+
+
+def recent_counts(accounts: list[Account]) -> Counter[int]:
+    """How many posts count against each one's daily limit, by its id."""
+    attempts = Attempt.objects.filter(account__in=accounts, started_at__gt=timezone.now() - DAY)
+    counted = attempts.exclude(outcome=Attempt.Outcome.NOT_POSTED).order_by()
+    return Counter(counted.values_list("account", flat=True))
 
 
 @dataclass

@@ -123,6 +123,17 @@ def check(account: Account, agent_id: int | None, amount: Decimal, kept: Kept | 
     return any(budget.nearly_spent(amount) for budget in binding)
 
 
+def account_budgets(accounts: list[Account]) -> list[Budget]:
+    """`account_budget` of each, in two queries for any number."""
+    spent = {account.pk: Decimal(0) for account in accounts}
+    kept = _reserving().values_list("account", "reserved")
+    charges = Charge.objects.filter(account__in=accounts, at__gte=month_start())
+    for account_id, usd in [*kept, *charges.values_list("account").annotate(Sum("usd"))]:
+        if account_id in spent:
+            spent[account_id] += usd
+    return [Budget(account, round(spent[account.pk], 4)) for account in accounts]
+
+
 @dataclass(frozen=True)
 class Reservation:
     """The most that a call can cost, charged before it is made so that calls cannot overshoot together."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from social.contract.actors import Actor, Right
@@ -82,9 +82,8 @@ def older_than(rows: QuerySet[InboxMention], last: InboxMention) -> QuerySet[Inb
 
 
 def counts(actor: Actor, accounts: Sequence[Account]) -> dict[str, int]:
-    return _of(actor, accounts).aggregate(
-        **{state.value: Count("pk", filter=_in_state(state)) for state in MentionState}
-    )
+    """A query each. As filters of one aggregate, they make PostgreSQL read every draft for each mention."""
+    return {state.value: _of(actor, accounts).filter(_in_state(state)).count() for state in MentionState}
 
 
 def entries(mentions: Sequence[InboxMention]) -> list[Entry]:
@@ -151,7 +150,8 @@ def _of(actor: Actor, accounts: Sequence[Account]) -> QuerySet[InboxMention]:
 
 
 def _answers() -> QuerySet[Draft]:
-    return answers.standing().filter(account=OuterRef("account"), reply_to=OuterRef("post_id"))
+    replies = answers.standing().filter(reply_to__gt="")  # which spares PostgreSQL all the other drafts
+    return replies.filter(account=OuterRef("account"), reply_to=OuterRef("post_id"))
 
 
 def _in_state(state: MentionState) -> Q:

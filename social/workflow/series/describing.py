@@ -59,8 +59,11 @@ def list_series(
     return page[:limit], page[limit - 1].pk if len(page) > limit else None
 
 
-def outlooks(rows: Sequence[Series]) -> list[Outlook]:
-    """The same few queries for any number of series, saved or not."""
+def outlooks(rows: Sequence[Series], *, brief: bool = False) -> list[Outlook]:
+    """The same few queries for any number of series, saved or not.
+
+    A `brief` one, for a list, has no cost and no warnings, which take a year of dates to work out.
+    """
     if not rows:
         return []
     prefetch_related_objects([series for series in rows if series.pk], "account")
@@ -71,14 +74,14 @@ def outlooks(rows: Sequence[Series]) -> list[Outlook]:
     for draft in drafts.prefetch_related("parts"):
         made[draft.series_id].append(draft)
     context = Context.of([content for series in rows for content in series.contents()], spend.prices())
-    return [_outlook(series, made[series.pk], context, now) for series in rows]
+    return [_outlook(series, made[series.pk], context, now, brief) for series in rows]
 
 
 def describe_all(rows: Sequence[Series]) -> list[dict[str, Any]]:
     return [_described(outlook) for outlook in outlooks(rows)]
 
 
-def _outlook(series: Series, made: list[Draft], context: Context, now: datetime) -> Outlook:
+def _outlook(series: Series, made: list[Draft], context: Context, now: datetime, brief: bool) -> Outlook:
     words = recurrence_of(series).in_words()
     if series.state == Series.State.ENDED:
         return Outlook(series, words, [], Decimal(0), [])
@@ -94,6 +97,8 @@ def _outlook(series: Series, made: list[Draft], context: Context, now: datetime)
     for turn, date in enumerate(islice((each for each in dates if each.day not in taken), UPCOMING)):
         coming.append(Occurrence(date.at, contents[(series.turn + turn) % len(contents)].parts[0].text))
     upcoming = sorted(coming, key=lambda each: each.at)[:UPCOMING]
+    if brief:
+        return Outlook(series, words, upcoming, Decimal(0), [])
     prices = [context.cost(series.account, content) for content in contents]
     cost = sum(prices, Decimal(0)) / len(prices) * _posts_a_month(series, now)
     cost = round(cost, 2 if cost >= Decimal("0.1") else 3)
