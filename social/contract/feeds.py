@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+WRITER = "feed"  # with its id, the name under which a feed writes
 DEFAULT_TEMPLATE = "{title} {link}"
 MAX_TEMPLATE = 2000
 MAX_ADDRESS = 2000

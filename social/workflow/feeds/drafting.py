@@ -13,17 +13,17 @@ from django.utils import timezone
 from social.contract.actors import Actor, ActorKind, Right
 from social.contract.content import Content
 from social.contract.errors import PostdeskError, invalid
-from social.contract.feeds import Item
+from social.contract.feeds import WRITER, Item
 from social.kernel.feeds import wording
 from social.kernel.networks import rules
 from social.models import Account, Draft, Feed, FeedItem
 from social.workflow.core import audit
 from social.workflow.drafts import timing, writing
+from social.workflow.drafts.feed_spacing import SPACING
 from social.workflow.feeds import noting, rows
 
 State = FeedItem.State
 
-SPACING = timedelta(minutes=10)
 AT_A_TIME = 20
 _TIME_TO_STORE = timedelta(minutes=1)
 
@@ -37,7 +37,7 @@ class Made:
 def writer_of(feed: Feed) -> Actor:
     """It may write for its own account, and approve nothing."""
     rights, account_ids = frozenset({Right.READ_PRIVATE, Right.WRITE}), frozenset({feed.account_id})
-    return Actor(ActorKind.SYSTEM, f"feed {feed.pk}", rights, account_ids=account_ids)
+    return Actor(ActorKind.SYSTEM, f"{WRITER} {feed.pk}", rights, account_ids=account_ids)
 
 
 def content_for(account: Account, template: str, item: Item) -> Content:

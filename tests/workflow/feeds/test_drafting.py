@@ -1,6 +1,7 @@
 from datetime import time
 
 import pytest
+from django.utils import timezone
 
 from social.contract.content import Content
 from social.contract.errors import Code
@@ -8,12 +9,13 @@ from social.kernel.length import weighted_length
 from social.models import Alert, AuditLog, Comment, Draft, FeedItem, PolicyRule, Slot
 from social.workflow.accounts import creation
 from social.workflow.core import database_identity
-from social.workflow.drafts import review, writing
+from social.workflow.drafts import review, scheduling, writing
 from social.workflow.feeds import drafting, managing, polling
 from social.workflow.manage import pausing
 from social.workflow.restore import quarantine
 from tests.support.drafts import configure, fresh, later, refused, run_for, submitted, texts_on
 from tests.support.feeds import drafted
+from tests.support.follow_ups import minutes_between
 
 State = FeedItem.State
 
@@ -26,6 +28,30 @@ def test_an_approved_draft_goes_out_however_long_it_waited(blog, add, poll, revi
     review.approve(reviewer, Draft.objects.get().pk)
     run_for(clock, 60)
     assert texts_on(x) == [blog.post("One")]
+
+
+@pytest.mark.parametrize("waited", [0, 9, 15, 1440])
+def test_drafts_that_are_approved_together_stay_spaced(blog, add, poll, reviewer, clock, x, waited):
+    add()
+    blog.publish("One", "Two", "Three")
+    poll()
+    clock.shift(waited * 60)
+    start = timezone.now()
+    for draft in Draft.objects.order_by("pk"):
+        review.approve(reviewer, draft.pk)
+    run_for(clock, 1800)
+    assert texts_on(x) == drafted()
+    assert [minutes_between(start, post.created_at) for post in x.posts] == [0, 10, 20]
+
+
+def test_a_reviewer_may_send_them_closer_together(blog, add, poll, reviewer, clock, x):
+    add()
+    blog.publish("One", "Two")
+    poll()
+    for draft in Draft.objects.order_by("pk"):
+        scheduling.publish_now(reviewer, draft.pk)
+    run_for(clock, 5)
+    assert texts_on(x) == drafted()
 
 
 def test_without_review_policy_still_decides(blog, add, poll, account):
