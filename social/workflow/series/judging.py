@@ -51,7 +51,7 @@ def refuse_obstacles(actor: Actor, series: Series) -> None:
 
 
 def on_texts(actor: Actor, series: Series) -> list[Verdict]:
-    draft, when = Draft(account=series.account, **origin(series)), next_time(series)
+    draft, when = Draft(account=series.account, series_id=series.pk, **origin(series)), next_time(series)
     return [verdicts.on_draft(actor, draft, content, when) for content in series.contents()]
 
 

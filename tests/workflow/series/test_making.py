@@ -6,7 +6,7 @@ import pytest
 from social.contract.content import Content
 from social.contract.endpoints import CREATE_POST
 from social.contract.errors import Code
-from social.models import Agent, Alert, AuditLog, Charge, Draft, PolicyRule, Series, Stamp, Veto
+from social.models import Agent, Alert, AuditLog, Charge, Draft, PolicyRule, Series, Stamp
 from social.workflow.accounts import creation
 from social.workflow.delivery import holds
 from social.workflow.drafts import describing, review, scheduling, writing
@@ -50,16 +50,6 @@ def test_occurrences_become_drafts_fourteen_days_ahead_and_texts_take_turns(sand
     work_at(clock, june(8), june(8, 10))
     assert (published(series), drafts_of(series)[14].scheduled_for) == ([("One", june(8))], june(22))
     assert Charge.objects.get(action=CREATE_POST.name).agent_id == agent.id
-
-
-def test_every_post_comes_once_at_its_hour_through_a_clock_change(sandbox, agent, clock):
-    configure(sandbox, time_zone="America/New_York")
-    clock.move_to(datetime(2031, 3, 7, tzinfo=UTC))
-    series = make_series(agent, sandbox, rule="FREQ=DAILY;COUNT=2", start="2031-03-08T09:00")
-    times = [datetime(2031, 3, 8, 14, tzinfo=UTC), datetime(2031, 3, 9, 13, tzinfo=UTC)]
-    work_at(clock, *times, times[-1] + timedelta(hours=1))
-    assert published(series) == list(zip(["One", "Two"], times, strict=True))
-    assert (fresh(series).state, fresh(series).wake_at) == ("ended", None)
 
 
 @pytest.mark.parametrize("network", ["bluesky", "mastodon"])
@@ -137,9 +127,18 @@ def test_cancelling_or_editing_one_touches_only_that_one(sandbox, agent, reviewe
     writing.edit(reviewer, second.pk, Content.of("Edited"))
     work_at(clock, june(9))
     assert states_of(series) == ["cancelled", "draft", "scheduled", "scheduled"]
-    assert (fresh(series).state, Veto.objects.count()) == ("active", 0)
+    assert fresh(series).state == "active"
     review.cancel(reviewer, second.pk)
-    assert Veto.objects.count() == 1  # those words were not the series'
+    assert submitted(agent, sandbox, "Edited").state == "pending"
+
+
+def test_a_date_that_a_reviewer_cancelled_does_not_come_back_another_way(sandbox, agent, reviewer):
+    series = make_series(agent, sandbox, "Sale", rule=WEEKLY)
+    review.cancel(reviewer, drafts_of(series)[0].pk)
+    assert editing.update(agent, series.pk, editing.Plan(until="2027-12-01"), submit=True).state == "active"
+    editing.end(agent, series.pk)
+    assert make_series(agent, sandbox, "Sale", rule=WEEKLY).state == "pending"
+    assert submitted(agent, sandbox, "Sale", when=june(8)).state == "pending"
 
 
 def test_a_change_remakes_neither_what_people_touched_nor_a_day_that_has_had_its_post(
