@@ -63,8 +63,40 @@ def test_the_composer_keeps_the_terms(parent, agent, reviewer):
     draft = follow(agent, parent, min_likes=3)
     client, url = client_of(reviewer), f"/admin/social/draft/{draft.pk}/edit/"
     when = f"{draft.scheduled_for:%Y-%m-%dT%H:%M}"
+    assert f"Replying to draft {parent.pk}" in client.get(url).text
     form = {"draft": draft.pk, "text-0": "Reworded", "when": when, "when_was": when, "action": "approve"}
     assert client.post(url, form).status_code == 302
     saved = fresh(draft)
     assert (saved.state, saved.after_draft_id, saved.min_likes) == ("scheduled", parent.pk, 3)
     assert saved.parts.get().text == "Reworded"
+
+
+def test_the_composer_gives_a_follow_up_no_second_account(parent, agent, reviewer, sandbox):
+    draft = follow(agent, parent)
+    client, url = client_of(reviewer), f"/admin/social/draft/{draft.pk}/edit/"
+    when = f"{draft.scheduled_for:%Y-%m-%dT%H:%M}"
+    form = {"draft": draft.pk, "text-0": "Reworded", "when": when, "when_was": when, "also": sandbox.pk}
+    page = client.post(url, form | {"based_on": draft.content_hash, "action": "approve"}).text
+    assert ("account alone" in page, "Reworded" in page) == (True, True)
+    assert (Draft.objects.count(), fresh(draft).content_hash) == (2, draft.content_hash)
+    assert 'name="also"' not in client.get(url).text
+
+
+def test_a_follow_up_that_is_saved_as_a_new_draft_follows_the_same_parent(parent, agent, reviewer, clock):
+    draft = follow(agent, parent)
+    when = f"{draft.scheduled_for:%Y-%m-%dT%H:%M}"
+    form = {"draft": draft.pk, "account": draft.account_id, "text-0": "Mine", "token": "t", "action": "save"}
+    two_workers(clock, 91)  # it goes out while the composer is open
+    client = client_of(reviewer)
+    for _ in range(2):
+        client.post("/admin/social/draft/add/", form | {"when": when, "when_was": when})
+    new = Draft.objects.get(parts__text="Mine")
+    assert (new.state, new.after_draft_id, new.delay_minutes) == ("draft", parent.pk, 30)
+
+
+def test_use_again_says_that_the_copy_is_no_follow_up(parent, agent, reviewer, clock):
+    draft = follow(agent, parent)
+    two_workers(clock, 91)
+    form = {"action": "use_again", "seen": review.review_token(fresh(draft))}
+    page = client_of(reviewer).post(f"/admin/social/draft/{draft.pk}/change/", form, follow=True).text
+    assert "It is a post of its own" in page

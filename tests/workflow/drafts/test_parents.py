@@ -10,6 +10,7 @@ from social.workflow.action_requests import deleting
 from social.workflow.delivery import immediate, settling
 from social.workflow.drafts import parents, review, scheduling, writing
 from social.workflow.manage import pausing
+from social.workflow.series import editing
 from tests.support.drafts import (
     CREATE,
     TIMELINE,
@@ -22,6 +23,8 @@ from tests.support.drafts import (
 )
 from tests.support.fake_x import answers
 from tests.support.follow_ups import REPOST, follow, minutes_between, two_workers
+from tests.support.groups import group_of
+from tests.support.series import drafts_of, make_series
 from tests.support.worker import work
 from tests.workflow.restore.test_timeline_check import restore
 
@@ -170,6 +173,34 @@ def test_the_same_words_are_a_repeat_only_under_the_same_parent(agent, account, 
     follow(agent, out, "Once")
     with refused("duplicate_tweet"):
         submitted(agent, account, "Once", reply_to=x.posts[0].id)
+
+
+def test_a_reply_that_was_turned_down_waits_as_a_follow_up_and_the_other_way_round(
+    agent, reviewer, account, clock, x
+):
+    out = immediate.post_now(agent, account, Content.of("First"))
+    review.cancel(reviewer, follow(agent, out, "No").pk)
+    review.cancel(reviewer, submitted(agent, account, "Never", reply_to=x.posts[0].id).pk)
+    again = submitted(agent, account, "No", reply_to=x.posts[0].id), follow(agent, out, "Never")
+    assert states(*again) == ["pending", "pending"]
+
+
+def test_it_follows_an_occurrence_and_stops_with_its_series(agent, account, clock, x):
+    series = make_series(agent, account, rule="FREQ=WEEKLY", start="2027-06-07T13:00")
+    first, second = (follow(agent, each) for each in drafts_of(series)[:2])
+    two_workers(clock, 61)
+    editing.end(agent, series.pk)
+    two_workers(clock, 8 * 1440)
+    assert (states(first, second), texts_on(x)) == (["published", "cancelled"], ["One", "More"])
+
+
+def test_it_follows_one_member_of_a_group_wherever_the_group_is_moved(agent, trio, clock):
+    members = group_of(agent, trio, when=later(hours=1), submit=True)
+    draft = follow(agent, members[1])
+    scheduling.schedule(agent, members[0].pk, later(hours=2))
+    two_workers(clock, 151)
+    assert minutes_between(fresh(members[1]).published_at, fresh(draft).published_at) == 30
+    assert (fresh(draft).group, Draft.objects.filter(state="published").count()) == ("", 4)
 
 
 def test_another_agent_can_follow_a_parent_that_is_long_out(make_agent, parent, clock, x):
