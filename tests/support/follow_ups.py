@@ -5,7 +5,8 @@ from datetime import timedelta
 from django.db.models import Min
 from django.utils import timezone
 
-from social.models import ActionRequest, Draft
+from social.models import ActionRequest, Draft, Series
+from social.workflow.feeds import polling
 from tests.support.drafts import later, submitted
 from tests.support.worker import take_tasks
 
@@ -17,19 +18,21 @@ def follow(actor, parent, text="More", minutes=30, **options):
     return submitted(actor, parent.account, text, after_draft_id=parent.pk, delay_minutes=minutes, **options)
 
 
-def two_workers(clock, minutes=0):
-    """Both sweep, and each runs every task, from one wake-up to the next."""
-    end = later(minutes=minutes)
-    for _ in range(200):
+def two_workers(clock, minutes=0, until=None):
+    """Both sweep, and each runs every task, from one wake-up to the next. Feeds are read only then."""
+    end = until or later(minutes=minutes)
+    for _ in range(500):
+        start = timezone.now()  # the clock ticks on while they work
+        polling.poll_due()
         if tasks := take_tasks() + take_tasks():
             for task in tasks * 2:
                 task()
             continue
-        if (now := timezone.now()) >= end:
+        if start >= end:
             return
-        waiting = (model.objects.filter(wake_at__gt=now) for model in (Draft, ActionRequest))
+        waiting = (model.objects.filter(wake_at__gt=start) for model in (Draft, ActionRequest, Series))
         times = [rows.aggregate(at=Min("wake_at"))["at"] or end for rows in waiting]
-        clock.move_to(min(*times, end) + timedelta(milliseconds=1))
+        clock.move_to(max(min(*times, end), timezone.now()) + timedelta(milliseconds=1))
     raise AssertionError("The workers never ran out of work.")
 
 
