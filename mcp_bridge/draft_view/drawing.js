@@ -78,6 +78,7 @@ function post(draft, part, index, total, host) {
   const body = element(
     "div", "post-body", author,
     !index && draft.reply_to && element("div", "post-target", `Replying to post ${draft.reply_to}`),
+    !index && draft.after_draft_id && element("div", "post-target", `Replying to draft ${draft.after_draft_id}`),
     draft.content_warning && written("post-quote", `Content warning: ${draft.content_warning}`),
     written("post-text", pieces),
     media.length && mediaOf(draft, media, host),

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from social.contract.actors import ActorKind, ids_among
 from social.contract.content import MAX_TARGET, Card, Content, Media, MediaKind, Mention, PartContent, Poll
+from social.contract.feeds import WRITER
 from social.contract.follow_ups import terms_of
 from social.contract.ids import MAX_ID
 from social.contract.states import State
@@ -185,6 +186,10 @@ class Draft(Submission):
 
     def __str__(self) -> str:
         return f"Draft {self.pk}"
+
+    @property
+    def is_from_feed(self) -> bool:
+        return self.author.startswith(f"{ActorKind.SYSTEM}:{WRITER} ")
 
     @property
     def has_series_words(self) -> bool:

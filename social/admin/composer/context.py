@@ -64,6 +64,7 @@ class Composer:
         together = [each.account for each in composing_groups.edited_together(self.actor, self.draft)]
         apart = [each.account for each in self.stored.values() if each.account not in together]
         can_grow = writing.is_editable(self.draft) and not siblings.is_on_its_own(self.draft)
+        can_grow &= not self.draft.after_draft_id
         usable = lookup.usable_by(self.actor)
         new = [
             each

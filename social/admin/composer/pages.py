@@ -1,5 +1,6 @@
 """The composer's two pages. They work without JavaScript; `live` adds the rest."""
 
+import hashlib
 from contextlib import suppress
 from dataclasses import replace
 
@@ -21,7 +22,7 @@ from social.contract.content import MAX_PARTS, REPLY_SETTING_LABELS, VISIBILITY_
 from social.contract.errors import PostdeskError, invalid
 from social.contract.states import STOPPED
 from social.contract.times import as_typed
-from social.models import Account
+from social.models import Account, Draft
 from social.templatetags.desk import with_network
 from social.workflow.accounts import lookup
 from social.workflow.core.addresses import admin_path
@@ -52,7 +53,10 @@ def add(request: HttpRequest) -> HttpResponse:
         except PostdeskError as error:
             errors.append(error.message)
     if posted:
-        if request.POST.get("draft"):
+        if source := request.POST.get("draft"):
+            if Draft.objects.filter(pk=whole_number(source), after_draft__isnull=False).exists():
+                draft = draft_to_edit(actor, whole_number(source))
+                return _act(request, Composer(actor, draft.account, fields, draft), [], beside=True)
             fields.branch_off()
         return _act(request, composer, errors)
     if not fields.restored.token:
@@ -106,7 +110,7 @@ def _prefill_reply(composer: Composer, mention_id: str) -> list[str]:
     return []
 
 
-def _act(request: HttpRequest, composer: Composer, errors: list[str]) -> HttpResponse:
+def _act(request: HttpRequest, composer: Composer, errors: list[str], beside: bool = False) -> HttpResponse:
     actor, fields, conflict = composer.actor, composer.fields, False
     try:
         require_writer(actor, fields)
@@ -124,7 +128,7 @@ def _act(request: HttpRequest, composer: Composer, errors: list[str]) -> HttpRes
         elif action not in list(composing.Step):
             _rearrange(fields, action)
         elif not errors:
-            return _save(request, composer, composing.Step(action))
+            return _save(request, composer, composing.Step(action), beside)
     except writing.EditConflict:
         conflict = True
     except PostdeskError as error:
@@ -181,7 +185,8 @@ def _rearrange(fields: Fields, action: str) -> None:
             raise invalid("Nothing was saved. Use one of the buttons on this page.")
 
 
-def _save(request: HttpRequest, composer: Composer, step: composing.Step) -> HttpResponse:
+def _save(request: HttpRequest, composer: Composer, step: composing.Step, beside: bool) -> HttpResponse:
+    """With `beside`, a follow-up is saved as another follow-up of its parent."""
     actor, fields, works = composer.actor, composer.fields, composer.works()
     if set(fields.also) - {account.pk for account in works}:
         raise invalid("One of the ticked accounts cannot be used any more. Check the rest, and press again.")
@@ -189,7 +194,12 @@ def _save(request: HttpRequest, composer: Composer, step: composing.Step) -> Htt
         item.sha256 for work in works.values() for part in work.content.parts for item in part.media
     }:
         library.media_of(sha256)
-    if composer.draft:
+    if beside:
+        content = works[composer.account].content
+        key = hashlib.sha256(ascii((actor.key, fields.token, content)).encode()).hexdigest()
+        new = writing.create(actor, composer.account, content, idempotency_key=key, finished=False)
+        saved = composing_groups.Saved([new])
+    elif composer.draft:
         saved = composing_groups.update(actor, composer.draft.pk, works, step, composer.unticked())
     else:
         works = {account: replace(work, when_was=None) for account, work in works.items()}

@@ -185,7 +185,10 @@ def targets_of(work: Draft | ActionRequest) -> dict[str, str]:
 
 def _on_draft(actor: Actor, draft: Draft, typed: ActionInput) -> Outcome:
     if typed.action == Offer.USE_AGAIN:
-        return Outcome(writing.copy(actor, draft), f"This is a new draft, copied from draft {draft.pk}.")
+        alone = " It is a post of its own, and follows no draft." if draft.after_draft_id else ""
+        return Outcome(
+            writing.copy(actor, draft), f"This is a new draft, copied from draft {draft.pk}.{alone}"
+        )
     if typed.action == Offer.TAKE_BACK:
         done = all(each.state == RequestState.DONE for each in deleting.take_back(actor, draft.pk))
         place = "the sandbox" if draft.account.is_sandbox else draft.account.net.label

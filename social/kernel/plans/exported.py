@@ -22,6 +22,7 @@ COLUMNS = (
     *("reply_to", "quote_tweet_id", "reply_settings", *_FLAGS),
     *("poll_options", "poll_minutes", "media_hashes", "media_alt_texts"),
     *_OPTIONS,
+    *("after_draft_id", "repost_after_minutes"),
 )
 
 
@@ -33,6 +34,8 @@ def cells_of(content: Content, part: PartContent, net: Network = DEFAULT) -> dic
         "reply_settings": content.reply_settings,
         **{name: "yes" if getattr(content, name) else "" for name in _FLAGS},
         **{name: getattr(content, name) for name in _OPTIONS},
+        "after_draft_id": str(content.after_draft_id or ""),
+        "repost_after_minutes": str(content.repost_after_minutes or ""),
         "poll_options": _packed(part.poll.options if part.poll else ()),
         "poll_minutes": str(part.poll.minutes) if part.poll else "",
         "media_hashes": _packed([each.sha256 for each in part.media]),
@@ -55,19 +58,26 @@ def content_of(cells: Cells, parts: tuple[PartContent, ...]) -> Content:
         content_warning=cells.get("content_warning", ""),
         visibility=cells.get("visibility", "").strip(),
         language=cells.get("language", "").strip(),
+        repost_after_minutes=_number(cells, "repost_after_minutes", 0),
         **flags,
     )
 
 
+def is_follow_up(cells: Cells) -> bool:
+    return bool(cells.get("after_draft_id", "").strip())
+
+
 def poll_of(cells: Cells) -> Poll | None:
     options = _unpacked(cells.get("poll_options", ""))
-    if not options:
-        return None
-    minutes = cells.get("poll_minutes", "").strip()
+    return Poll(tuple(options), _number(cells, "poll_minutes", DEFAULT_POLL_MINUTES)) if options else None
+
+
+def _number(cells: Cells, name: str, default: int) -> int:
+    value = cells.get(name, "").strip()
     try:
-        return Poll(tuple(options), int(minutes or DEFAULT_POLL_MINUTES))
+        return int(value or default)
     except ValueError:
-        raise invalid(f"Its poll_minutes is {quoted(minutes)}. Give a whole number.") from None
+        raise invalid(f"Its {name} is {quoted(value)}. Give a whole number.") from None
 
 
 def files_of(cells: Cells) -> list[tuple[str, str]]:

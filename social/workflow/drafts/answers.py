@@ -58,18 +58,26 @@ def warnings_by_draft(drafts: Sequence[Draft]) -> dict[int, list[str]]:
 
 def too_public(account: Account, content: Content) -> PostdeskError | None:
     """Refuses a reply that more people could read than the post that it answers, if that was ever read."""
-    post_id = content.reply_to
-    if not (post_id and account.net.can(Can.VISIBILITY)):
+    if not ((content.reply_to or content.after_draft_id) and account.net.can(Can.VISIBILITY)):
         return None
-    known = InboxMention.objects.filter(account=account, post_id=post_id).values_list("visibility", flat=True)
-    seen = seen_posts.seen_by(account).filter(post_id=post_id).exclude(author_id=account.x_user_id)
-    visibility = known.first() or seen.values_list("visibility", flat=True).first()
+    what, visibility = _replied_to(account, content)
     if visibility not in _PRIVATE or content.visibility in _PRIVATE[visibility][1]:
         return None
     return invalid(
-        f"Post {post_id} is {_PRIVATE[visibility][0]}, and this reply would be shown to more people. "
+        f"{what} is {_PRIVATE[visibility][0]}, and this reply would be shown to more people. "
         f"Set its visibility to “{visibility}”. To speak in public, write a post that is not a reply."
     )
+
+
+def _replied_to(account: Account, content: Content) -> tuple[str, str | None]:
+    """What to call it, and its visibility."""
+    if parent_id := content.after_draft_id:
+        parent = account.drafts.filter(pk=parent_id)
+        return f"Draft {parent_id}", parent.values_list("visibility", flat=True).first()
+    post_id = content.reply_to
+    known = InboxMention.objects.filter(account=account, post_id=post_id).values_list("visibility", flat=True)
+    seen = seen_posts.seen_by(account).filter(post_id=post_id).exclude(author_id=account.x_user_id)
+    return f"Post {post_id}", known.first() or seen.values_list("visibility", flat=True).first()
 
 
 def _to_mentions(post_ids: Iterable[str]) -> QuerySet[Draft]:

@@ -30,6 +30,7 @@ from social.workflow.core.authorship import (
 )
 from social.workflow.drafts import (
     comments,
+    feed_spacing,
     occurrences,
     preflight,
     repeats,
@@ -312,6 +313,7 @@ def approve(
                 f"Another draft in the group of {draft} waits for review. Decide on that one first."
             )
         require_unchanged(draft, seen)
+        when = when or feed_spacing.later_time(draft)
         times = times_for(draft, members, when) if when else {}
         for each, before in zip(members, _only_for(draft, earlier, members), strict=True):
             amend(each, review_note=clean_note(note), **times.get(each.pk, {}))

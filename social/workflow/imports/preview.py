@@ -52,6 +52,10 @@ def check(
     columns = mappings.remembered(table) if choices.columns is None else choices.columns
     peers = lookup.peers_by_network(actor, handle)
     plan = plan_of(table, columns, list(peers) or [DEFAULT.name])
+    # Its parent's id means nothing in another database, and alone it would be a post of its own.
+    if following := [post[0].number for post in plan.posts if exported.is_follow_up(post[0].extras)]:
+        plan.posts = [post for post in plan.posts if not exported.is_follow_up(post[0].extras)]
+        plan.notes.append(f"Follow-ups were left out: {some(following)}. Add each on its parent's page.")
     threads = [[row.number for row in post] for post in plan.posts if len(post) > 1]
     report = Report(errors=plan.errors, notes=plan.notes, columns=plan.columns, table=table, threads=threads)
     if columns and choices.columns is None:

@@ -75,6 +75,7 @@ def suggest(actor: Actor, account: Account) -> Suggestion:
     # Put as an exclusion, which keeps SQLite from starting with every draft that is no reply.
     recent = published_since(account, period_start(account, MAX_DAYS))
     posts = recent.filter(index=0, deleted_at=None).exclude(draft__reply_to__gt="")
+    posts = posts.exclude(draft__after_draft__isnull=False)
     grown = posts.alias(age=Seconds("result__fetched_at") - Seconds("published_at")).filter(
         age__gte=_GROWN.total_seconds()
     )

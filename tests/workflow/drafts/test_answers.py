@@ -8,6 +8,7 @@ from social.workflow.accounts import creation
 from social.workflow.delivery import immediate
 from social.workflow.drafts import describing, forecasts, review, writing
 from tests.support.drafts import refused, submitted, together
+from tests.support.follow_ups import follow
 from tests.support.inbox import mentioned
 from tests.support.worker import work
 
@@ -87,3 +88,12 @@ def test_a_private_mention_gets_no_wider_reply(db, agent, theirs, allowed, forgo
         else:
             with refused(Code.INVALID_INPUT, f"Set its visibility to “{theirs}”"):
                 writing.create(agent, account, reply("Yes", mention, visibility=ours), submit=True)
+
+
+def test_nor_does_it_get_one_as_a_follow_up_to_its_answer(db, agent):
+    account = creation.create_sandbox(system("tests"), network="mastodon")
+    mention = mentioned(account, visibility="direct")
+    answer = submitted(agent, account, "Yes", reply_to=mention.post_id, visibility="direct")
+    with refused(Code.INVALID_INPUT, "Set its visibility to “direct”"):
+        follow(agent, answer, "And your code is 1234")
+    assert follow(agent, answer, "And your code is 1234", visibility="direct").state == "pending"

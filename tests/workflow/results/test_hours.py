@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from social.models import Slot
+from social.models import Draft, Slot
 from social.workflow.results import hours
 from tests.support.drafts import configure
 from tests.support.results import real, with_a_good_hour
@@ -31,3 +31,10 @@ def test_early_figures_replies_and_later_parts_do_not_count(clock, author, sandb
     found = hours.suggest(author, sandbox)
     assert found.slots == []
     assert "0 of the 30 needed" in found.why_none
+
+
+def test_follow_ups_do_not_count(clock, author, sandbox):
+    with_a_good_hour(sandbox)
+    parent = Draft.objects.earliest("pk")
+    Draft.objects.exclude(pk=parent.pk).update(after_draft=parent)
+    assert "1 of the 30 needed" in hours.suggest(author, sandbox).why_none
