@@ -12,7 +12,7 @@ run: $(VENV)/.installed
 test: install
 	@# Tests start many processes. With PYTHONDONTWRITEBYTECODE set, each would compile the code again.
 	@$(BIN)/python -m compileall -q config social mcp_bridge benchmarks tests/support
-	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
+	$(BIN)/python -m pytest -n 3 --dist worksteal $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .
