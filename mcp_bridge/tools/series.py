@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 from mcp_bridge.drafting import NO_WORKER, PAGING, before_id, check_account, listed_account, next_cursor
 from mcp_bridge.tool import ACCOUNT, Argument, Call, Data, Impact, Kind, Tool
 from social.contract.actors import Profile
-from social.contract.endpoints import CREATE_POST
 from social.contract.toolsets import PLANNING
 from social.models import Series
 
@@ -97,7 +96,7 @@ TOOLS = [
         "Give several texts, as a network may refuse a duplicate.",
         _create_series,
         (*_arguments(required=True), *_SENDING),
-        endpoints=(CREATE_POST,),
+        needs_account=True,
         impact=Impact.CHANGES,
     ),
     Tool(

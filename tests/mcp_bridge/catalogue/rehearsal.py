@@ -3,14 +3,17 @@
 import base64
 from itertools import count
 
+from django.utils import timezone
+
 from mcp_bridge.tool import Tool
 from social.contract.actors import system
 from social.contract.content import Content
 from social.contract.records import Call, NewPost
 from social.contract.states import RequestState, State
-from social.models import ActionRequest, Attempt, Draft, MediaUpload
+from social.models import ActionRequest, Attempt, Draft, InboxMention, MediaUpload
 from social.workflow.drafts import writing
 from social.workflow.gateway import providers
+from social.workflow.series import editing
 from tests.support import media_files
 from tests.support.fake_x import Answer
 
@@ -21,7 +24,8 @@ DRAFT_STATES = {
     "resume_draft": State.FAILED,
     "resolve_draft": State.UNCONFIRMED,
 }
-NEEDS_A_RECORD = {"draft_id", "request_id"}
+RULE, START = "FREQ=WEEKLY", "2031-01-01T09:00"
+NEEDS_A_RECORD = {"draft_id", "request_id", "series_id", "mention_id"}
 
 
 class Rehearsal:
@@ -42,6 +46,11 @@ class Rehearsal:
             "scheduled_for": lambda: "2099-01-01T09:00",
             "draft_id": lambda: self._draft(text, DRAFT_STATES.get(tool.name, State.DRAFT)),
             "request_id": lambda: self._request(own_post),
+            "texts": lambda: [text],
+            "rule": lambda: RULE,
+            "start": lambda: START,
+            "series_id": lambda: self._series(text),
+            "mention_id": lambda: self._mention(own_post),
             "media_url": self._picture_url,
             "media_type": lambda: "image",
             "media_id": lambda: MediaUpload.objects.values_list("media_id", flat=True).last() or "1",
@@ -54,6 +63,8 @@ class Rehearsal:
             "twitter_create_tweet": {"dry_run": False},
             "create_draft": {"text": text},
             "update_draft": {"text": f"Better {text}"},
+            "update_series": {"texts": [f"Better {text}"]},
+            "fetch_inbox": {"max_cents": 100},
             "add_media": {"data_base64": base64.b64encode(media_files.png(3)).decode()},
             "x_upload_media": {"data_base64": base64.b64encode(media_files.png(1)).decode()},
         }.get(tool.name, {})
@@ -81,6 +92,13 @@ class Rehearsal:
                 account=self.account, draft=draft, part=draft.parts.get(), outcome="unknown"
             )
         return draft.pk
+
+    def _series(self, text):
+        return editing.create(system("tests"), self.account, editing.Plan([text], RULE, START)).pk
+
+    def _mention(self, post_id):
+        times = dict.fromkeys(("posted_at", "fetched_at"), timezone.now())
+        return str(InboxMention.objects.create(account=self.account, post_id=post_id, **times).pk)
 
     def _request(self, post_id):
         call = Call("DELETE", f"/2/tweets/{post_id}")
