@@ -10,6 +10,7 @@ from django.conf import settings
 from social.admin import calendar
 from social.contract.content import Content, PartContent, Poll
 from social.models import Agent, Slot
+from social.workflow.accounts import creation
 from social.workflow.drafts import review, writing
 from social.workflow.inbox import fetching
 from social.workflow.manage import connecting
@@ -42,7 +43,7 @@ ADDED_OR_DELETED_BY_NOBODY = re.compile("_(add|delete)$")
 
 
 @pytest.fixture
-def week(x, account, agent, author, reviewer, administrator, trio):
+def week(x, account, agent, author, reviewer, administrator, sandbox):
     """Work in every state that has a look of its own, and accounts in good and bad health."""
     published(author, account, x, "We have shipped", later(hours=-30), impression_count=1234, like_count=7)
     x.fail(*CREATE, answers.DUPLICATE)
@@ -64,7 +65,8 @@ def week(x, account, agent, author, reviewer, administrator, trio):
     review.submit(agent, drafts[-1].pk)
     x.add_post(x.add_user("reader"), f"@{account.handle} Is it out?")
     fetching.fetch_now(author, account, 1)
-    drafts.append(group_of(agent, trio, submit=True, review=True, when=later(hours=5))[0])
+    others = [creation.create_sandbox(administrator, network=name) for name in ("bluesky", "mastodon")]
+    drafts.append(group_of(agent, [sandbox, *others], submit=True, review=True, when=later(hours=5))[0])
     connecting.disconnect(administrator, connect(x, user=x.add_user("former")).pk)
     connected = connect(x, user=x.add_user("second"))
     Slot.objects.create(account=connected, weekday=2, time="09:00")

@@ -47,7 +47,7 @@ def test_the_menu_calls_each_list_by_its_title(administrator):
 def test_the_header_is_one_row_at_every_width(open_page, make_user, monkeypatch):
     monkeypatch.setattr(frame, "waiting_count", lambda: "99+")
     page = open_page(make_user("Administrator", "w" * 150))
-    for width in (360, 481, 1120, 1121, 1280):
+    for width in (360, 481, 1200, 1201, 1280):
         page.set_viewport_size({"width": width, "height": 700})
         assert page.locator(".topbar").bounding_box()["height"] < 64
         expect(page.get_by_text("99+")).to_be_in_viewport(ratio=1)

@@ -57,7 +57,7 @@ def test_a_run_of_presses_stops_at_a_changed_card(open_page, reviewer, waiting):
     page.get_by_text("This is the new version").wait_for()
     page.keyboard.type("aaa")
     assert (page.locator("[aria-busy=true], .decided").count(), fresh(draft).state) == (0, "pending")
-    expect(page.locator("[name=note]")).to_have_value("A thought")
+    expect(page.get_by_placeholder("Why not?")).to_have_value("A thought")
     page.get_by_role("button", name="Approve and post now").click()
     page.locator(".decided").wait_for()
     assert fresh(draft).state == "scheduled"
