@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 # Passed on to the command: make run ARGS="--port 8080", make test ARGS="-k thread"
 ARGS ?=
 
-.PHONY: run test lint chaos bench test-live install
+.PHONY: run test test-slow lint chaos bench test-live install
 
 run: $(VENV)/.installed
 	@exec $(BIN)/python manage.py serve $(ARGS)
@@ -12,7 +12,11 @@ run: $(VENV)/.installed
 test: install
 	@# Tests start many processes. With PYTHONDONTWRITEBYTECODE set, each would compile the code again.
 	@$(BIN)/python -m compileall -q config social mcp_bridge benchmarks tests/support
-	$(BIN)/python -m pytest -n 3 --dist worksteal $(ARGS)
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist worksteal -m "not slow" $(ARGS)
+
+# The tests that start processes or a browser. Many of them wait, so they get more workers than cores.
+test-slow:
+	@$(MAKE) --no-print-directory test ARGS="-m slow -n 3 $(ARGS)"
 
 lint: install
 	$(BIN)/ruff check .

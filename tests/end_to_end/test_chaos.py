@@ -16,6 +16,7 @@ SERVER = os.environ.get("POSTDESK_TEST_DATABASE_URL", "")
 BY_CHANCE = {"nothing adopted", "no outage, freeze, look-alike or restore"}
 
 
+@pytest.mark.both_databases
 def test_kills_and_faults_cause_no_duplicate_and_lose_nothing():
     counts = in_own_process(run, STAGES["x"], SERVER, 30, 4, 1)
     assert counts.failures() == [], counts

@@ -10,7 +10,7 @@ from tests.support.openapi import assert_valid_request
 from tests.support.processes import Installation, wait_for
 from tests.support.visiting import Page, call_tools
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.both_databases]
 
 THREAD = ["Launch day <b>&</b> more", "Details at https://example.com/a?b=1", "どうもありがとう 🧑‍🔧"]
 ZONE = "Asia/Kolkata"

@@ -14,6 +14,7 @@ def test_a_release_is_stored():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("archive", STORED, ids=lambda path: path.stem)
+@pytest.mark.both_databases
 def test_it_opens_whole_after_migrating(archive):
     with Installation() as desk, zipfile.ZipFile(archive) as files:
         stored = files.extract("postdesk.sqlite3", desk.folder)

@@ -20,8 +20,6 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         if _FIXTURES & set(item.fixturenames) or _MARKS & {mark.name for mark in item.iter_markers()}:
             item.add_marker("database")
-        if "browser" in item.fixturenames:
-            item.add_marker("browser")
     if connection.vendor != "postgresql":
         config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("postgresql")])
         items[:] = [item for item in items if not item.get_closest_marker("postgresql")]

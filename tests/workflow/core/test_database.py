@@ -34,6 +34,7 @@ def shape_of_tables():
 
 
 @pytest.mark.slow
+@pytest.mark.both_databases
 def test_a_first_start_makes_the_tables_that_the_migrations_make(db):
     with Installation() as desk:
         made = desk.python(

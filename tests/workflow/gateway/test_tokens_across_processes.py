@@ -26,6 +26,7 @@ print(identity.read_user(system("tests"), Account.objects.get()).username)
 
 
 @pytest.mark.slow
+@pytest.mark.both_databases
 def test_eight_processes_that_meet_an_expired_token_make_one_refresh():
     with FakeX() as x:
         settings = {"TWITTER_CLIENT_ID": x.client_id, "TWITTER_CLIENT_SECRET": x.client_secret}

@@ -148,6 +148,7 @@ def test_a_restore_over_postgresql_pauses_keeps_what_was_there_and_is_all_or_non
             assert db.execute("SELECT text FROM social_part").fetchall() == [("Written since",)]
 
 
+@pytest.mark.both_databases
 def test_a_database_that_is_due_for_an_upgrade_is_saved_as_it_is():
     with Installation() as desk:
         desk.python("from django.core.management import call_command as c; c('migrate', 'sessions', 'zero')")
@@ -180,6 +181,7 @@ def test_old_files_copied_back_over_the_live_ones_are_noticed(pattern):
         assert (desk.python(CAUSE), len(x.posts)) == ("running", 1)
 
 
+@pytest.mark.both_databases
 def test_a_second_machine_is_no_copy_but_a_cloned_database_is():
     with FakeX() as x, Installation(x) as desk, Installation(x) as other:
         if not desk.database_url:  # the other way to share: one SQLite file, two data folders
