@@ -37,7 +37,7 @@ class Finding:
 
 
 def prepared(attempt: Attempt) -> Prepared:
-    return Prepared(attempt.key, attempt.payload, attempt.base)
+    return Prepared(attempt.key, attempt.payload or {}, attempt.base)
 
 
 def is_keyed(attempt: Attempt) -> bool:
