@@ -21,13 +21,16 @@ from requests_hardened.ip_filter_adapter import IPFilterAdapter  # type: ignore[
 
 from social.contract.errors import PostdeskError
 from social.contract.faults import Fault, ProviderError
+from social.provider.adapter import SingleRequestAdapter
 from social.provider.deadline import Deadline
-from social.provider.x.adapter import SingleRequestAdapter
+from social.provider.redaction import silence_libraries
 
 MAX_ANSWER_BYTES = 8 * 1024 * 1024
 _CHUNK_BYTES = 64 * 1024
 _TICK_SECONDS = 1.0
 _SLOWEST_BYTES_PER_SECOND = 200_000
+
+silence_libraries()
 
 
 class _AnswerTooLarge(Exception):

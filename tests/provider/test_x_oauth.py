@@ -5,7 +5,8 @@ import pytest
 
 from social.contract.auth import Grant, OAuthApp
 from social.contract.faults import Fault
-from social.provider.x.oauth import OAuthClient, consent_url, new_verifier
+from social.provider.pkce import consent_url, new_verifier
+from social.provider.x.oauth import OAuthClient
 from tests.provider.support import API, failure
 
 TOKEN = f"{API}/2/oauth2/token"

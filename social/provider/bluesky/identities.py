@@ -8,7 +8,7 @@ from social.contract.faults import Fault, ProviderError
 from social.contract.networks.bluesky import BLUESKY, is_did
 from social.provider.bluesky.xrpc import Client, Refusal, Server
 from social.provider.servers import origin
-from social.provider.x.values import Json, as_list, as_objects, as_text
+from social.provider.values import Json, as_list, as_objects, as_text
 
 NO_HANDLE = "handle.invalid"
 

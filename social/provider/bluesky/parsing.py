@@ -6,7 +6,7 @@ from social.contract.networks.bluesky import Blob, is_did, split_uri
 from social.contract.records import Post, User
 from social.provider.bluesky import keys
 from social.provider.bluesky.identities import shown_handle
-from social.provider.x.values import Json, as_count, as_object, as_objects, as_text, as_time
+from social.provider.values import Json, as_count, as_object, as_objects, as_text, as_time
 
 _POST_METRICS = {
     "likeCount": "like_count",

@@ -13,7 +13,7 @@ from social.provider.bluesky.reader import BlueskyReader
 from social.provider.bluesky.uploads import Uploads
 from social.provider.bluesky.xrpc import Client, Server
 from social.provider.checks import MAX_PAGE
-from social.provider.x.values import Json, as_object, as_text, as_time
+from social.provider.values import Json, as_object, as_text, as_time
 
 _REPOSTS = "app.bsky.feed.repost"
 _BANS = {"replyDisabled": "reply to", "embeddingDisabled": "quote"}

@@ -13,7 +13,7 @@ from social.provider.bluesky import identities, keys, parsing, sessions
 from social.provider.bluesky.repository import Repository
 from social.provider.bluesky.xrpc import Client
 from social.provider.checks import MAX_PAGE
-from social.provider.x.values import Json, as_object, as_objects, as_text
+from social.provider.values import Json, as_object, as_objects, as_text
 
 _URIS_A_CALL = 25
 _MENTIONING = ("mention", "reply", "quote")

@@ -6,7 +6,7 @@ from social.contract.content import MediaKind
 from social.contract.networks.bluesky import POSTS, Blob
 from social.contract.records import Attached, NewPost
 from social.contract.rich_text import Facet, FacetKind, RichText
-from social.provider.x.values import Json
+from social.provider.values import Json
 
 # Bluesky has no label for “sensitive”. Its others say that the media is sexual.
 SENSITIVE_LABEL = "graphic-media"

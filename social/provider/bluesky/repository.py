@@ -4,7 +4,7 @@ from typing import Any
 
 from social.contract.networks.bluesky import POSTS
 from social.provider.bluesky.xrpc import Client, Refusal
-from social.provider.x.values import Json, as_object, as_objects, as_text
+from social.provider.values import Json, as_object, as_objects, as_text
 
 _MAX_CID = 128
 

@@ -11,7 +11,7 @@ from social.contract.networks.bluesky import is_did
 from social.contract.records import User
 from social.provider.bluesky.identities import shown_handle
 from social.provider.bluesky.xrpc import Client, Refusal, Server
-from social.provider.x.values import Json, as_count, as_object, as_text
+from social.provider.values import Json, as_count, as_object, as_text
 
 _WHERE = "in Bluesky under Settings, Privacy and security, App passwords"
 _USUAL_SECONDS, _LEAST_SECONDS, _MOST_SECONDS = 7200, 60, 86_400

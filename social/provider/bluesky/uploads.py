@@ -13,7 +13,7 @@ from social.contract.records import Processing, Uploaded
 from social.provider.bluesky import parsing
 from social.provider.bluesky.xrpc import Client, Refusal, Server
 from social.provider.guarded import Streamed
-from social.provider.x.values import Json, as_count, as_object, as_text
+from social.provider.values import Json, as_count, as_object, as_text
 
 # A server drops a blob that no record uses. If it does so sooner, the file is uploaded again.
 _KEPT_SECONDS = 3600

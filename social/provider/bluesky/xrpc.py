@@ -10,12 +10,10 @@ from urllib.parse import urlsplit
 from social.contract.faults import Fault, ProviderError
 from social.contract.records import AnswerHeaders, Window
 from social.provider import guarded
-from social.provider.x.redaction import Redactor
-from social.provider.x.values import Json, as_count, as_object, as_text
+from social.provider.headers import FURTHEST_RESET
+from social.provider.redaction import Redactor
+from social.provider.values import LARGEST_COUNT, Json, as_count, as_object, as_text
 
-# Its longest window is a day. Believing a reset far beyond that would stall the account.
-_LONGEST_WAIT = timedelta(days=2)
-_LARGEST_COUNT = 2**31 - 1
 _PERIOD = re.compile(r"w=([0-9]+)")
 _FAMILIES = {"300": "5min", "3600": "1h", "86400": "24h"}
 _BY_NAME = {
@@ -143,9 +141,9 @@ def _window(headers: Mapping[str, str]) -> Window | None:
     limit, remaining, reset = (
         as_count(headers.get(f"ratelimit-{name}")) for name in ("limit", "remaining", "reset")
     )
-    if limit is None or remaining is None or reset is None or max(limit, remaining) > _LARGEST_COUNT:
+    if limit is None or remaining is None or reset is None or max(limit, remaining) > LARGEST_COUNT:
         return None
-    if reset > (datetime.now(UTC) + _LONGEST_WAIT).timestamp():
+    if reset > (datetime.now(UTC) + FURTHEST_RESET).timestamp():
         return None
     period = _PERIOD.search(headers.get("ratelimit-policy", ""))
     family = _FAMILIES.get(period[1] if period else "", "nearest")
@@ -154,6 +152,6 @@ def _window(headers: Mapping[str, str]) -> Window | None:
 
 def _retry_at(headers: Mapping[str, str]) -> datetime | None:
     if seconds := as_count(headers.get("retry-after")):
-        return datetime.now(UTC) + timedelta(seconds=min(seconds, _LONGEST_WAIT.total_seconds()))
+        return datetime.now(UTC) + timedelta(seconds=min(seconds, FURTHEST_RESET.total_seconds()))
     window = _window(headers)
     return window.resets_at if window else None

@@ -5,22 +5,19 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import urlsplit
 
 from social.contract.faults import Fault, ProviderError
 from social.contract.records import AnswerHeaders, Window
 from social.provider import guarded
-from social.provider.x.headers import read_headers
-from social.provider.x.redaction import Redactor
-from social.provider.x.values import Json, as_count, as_object, as_objects, as_text, as_time
+from social.provider.headers import FURTHEST_RESET, server_date
+from social.provider.redaction import Redactor
+from social.provider.values import LARGEST_COUNT, Json, as_count, as_object, as_objects, as_text, as_time
 
 log = logging.getLogger(__name__)
 
-# Its longest window is a day. Believing a reset far beyond that would stall the account.
-_FURTHEST_RESET = timedelta(days=2)
-_LARGEST_COUNT = 2**31 - 1
 _BY_STATUS = {
     400: Fault.INVALID,
     401: Fault.UNAUTHORIZED,
@@ -161,7 +158,7 @@ class Client:
         reply = self.server.send(method, path, headers={**self._headers, **(headers or {})}, **parts)
         try:
             window = _window(reply.headers)
-            self._observe(AnswerHeaders((window,) if window else (), date=read_headers(reply.headers).date))
+            self._observe(AnswerHeaders((window,) if window else (), date=server_date(reply.headers)))
         except Exception:
             # The answer may hold a new post's id, which matters more than the bookkeeping.
             log.exception("Could not record the rate limits of %s", self.server.host)
@@ -172,10 +169,10 @@ def _window(headers: Mapping[str, str]) -> Window | None:
     """The headers tell of whichever limit is nearest, and give its end by the server's clock."""
     limit, remaining = (as_count(headers.get(f"x-ratelimit-{name}", "")) for name in ("limit", "remaining"))
     reset, now = as_time(headers.get("x-ratelimit-reset")), datetime.now(UTC)
-    if limit is None or remaining is None or reset is None or max(limit, remaining) > _LARGEST_COUNT:
+    if limit is None or remaining is None or reset is None or max(limit, remaining) > LARGEST_COUNT:
         return None
     with suppress(OverflowError):
-        wait = reset - (read_headers(headers).date or now)
-        if abs(wait) < _FURTHEST_RESET:
+        wait = reset - (server_date(headers) or now)
+        if abs(wait) < FURTHEST_RESET:
             return Window("nearest", limit, remaining, now + wait)
     return None

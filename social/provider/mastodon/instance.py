@@ -9,7 +9,7 @@ from social.contract.networks import Can
 from social.contract.networks.mastodon import serves
 from social.provider.mastodon.client import Client, Server
 from social.provider.servers import origin
-from social.provider.x.values import Json, as_count, as_list, as_object, as_text
+from social.provider.values import Json, as_count, as_list, as_object, as_text
 
 _FIRST_VERSION_WITH_QUOTES = 7
 _GB = 1024**3

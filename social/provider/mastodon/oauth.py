@@ -1,9 +1,9 @@
 """Registering Postdesk with a server, and getting and revoking a token. Tokens do not expire."""
 
 from social.contract.auth import OAuthApp
+from social.provider import pkce
 from social.provider.mastodon.client import Client, Server
-from social.provider.x import oauth
-from social.provider.x.values import as_list, as_text
+from social.provider.values import as_list, as_text
 
 # read:search finds a post of another server by its link.
 SCOPES = (
@@ -28,7 +28,7 @@ def register(server: Server, redirect_uri: str) -> OAuthApp:
 
 def consent_url(server: Server, app: OAuthApp, redirect_uri: str, state: str, verifier: str) -> str:
     """A server from before PKCE ignores the challenge."""
-    return oauth.consent_url(f"{server.url}/oauth/authorize", app, redirect_uri, SCOPES, state, verifier)
+    return pkce.consent_url(f"{server.url}/oauth/authorize", app, redirect_uri, SCOPES, state, verifier)
 
 
 def exchange(

@@ -7,11 +7,10 @@ from social.contract.networks.mastodon import UNNAMED_POST
 from social.contract.records import Post, User
 from social.provider.mastodon.client import Answer
 from social.provider.mastodon.markup import plain_text
-from social.provider.x.values import Json, as_count, as_object, as_objects, as_text, as_time
+from social.provider.values import LARGEST_COUNT, Json, as_count, as_object, as_objects, as_text, as_time
 
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}")
 _ACCT = re.compile(r"[\w.-]{1,64}(?:@[\w.:-]{1,200})?")
-_LARGEST_COUNT = 2**31 - 1
 _YEARS = range(1970, 9000)  # so that no sum of times overflows
 _POST_METRICS = {
     "retweet_count": "reblogs_count",
@@ -103,4 +102,4 @@ def _optional_id(value: object) -> str:
 
 def _metrics(item: Json, names: dict[str, str]) -> dict[str, int]:
     counts = {ours: as_count(item.get(theirs)) for ours, theirs in names.items()}
-    return {name: count for name, count in counts.items() if count is not None and count <= _LARGEST_COUNT}
+    return {name: count for name, count in counts.items() if count is not None and count <= LARGEST_COUNT}

@@ -11,7 +11,7 @@ from social.contract.records import NewPost, Uploaded
 from social.provider.mastodon import instance, parsing, uploading
 from social.provider.mastodon.client import Answer
 from social.provider.mastodon.reading import MastodonReader, checked_id
-from social.provider.x.values import Json, as_object
+from social.provider.values import Json, as_object
 
 # The share of the time for a request that checking a new post may take.
 _CHECKING_SHARE = 0.25

@@ -9,7 +9,7 @@ from social.contract.records import Miss, Page, Paging, Post, User
 from social.provider import checks
 from social.provider.mastodon import parsing
 from social.provider.mastodon.client import Answer, Client
-from social.provider.x.values import Json, as_object, as_objects, as_text
+from social.provider.values import Json, as_object, as_objects, as_text
 
 _LARGEST_PAGE = 40
 _MOST_IDS = 20

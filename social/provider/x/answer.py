@@ -6,11 +6,11 @@ from datetime import UTC, datetime, timedelta
 import requests
 
 from social.contract.faults import Fault, ProviderError
+from social.provider.redaction import Redactor
+from social.provider.values import Json, as_object, as_text
 from social.provider.x.headers import read_headers
 from social.provider.x.problems import classify, read_problem
-from social.provider.x.redaction import Redactor
 from social.provider.x.remedies import REMEDIES
-from social.provider.x.values import Json, as_object, as_text
 
 _MAX_TRANSACTION_ID = 64
 

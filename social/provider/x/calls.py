@@ -8,7 +8,7 @@ from typing import Any
 from social.contract.faults import Fault, ProviderError
 from social.contract.records import Call, NewPost, Paging
 from social.contract.times import iso_utc
-from social.provider.x.values import Json
+from social.provider.values import Json
 
 _USER_FIELDS = "description,protected,public_metrics,verified"
 USER_QUERY = {"user.fields": _USER_FIELDS}

@@ -6,10 +6,10 @@ from typing import TypeVar
 from social.contract.faults import Fault
 from social.contract.records import Miss, Page, Post, Processing, Uploaded, User
 from social.provider.checks import is_id
+from social.provider.values import Json, as_count, as_list, as_object, as_objects, as_text, as_time
 from social.provider.x.answer import Answer
 from social.provider.x.problems import classify, read_problem
 from social.provider.x.text import media_in_links, written_text
-from social.provider.x.values import Json, as_count, as_list, as_object, as_objects, as_text, as_time
 
 T = TypeVar("T")
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from social.contract.faults import Fault
-from social.provider.x.values import Json, as_count, as_object, as_objects, as_text
+from social.provider.values import Json, as_count, as_object, as_objects, as_text
 
 _MAX_ENTRIES = 20
 

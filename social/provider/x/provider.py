@@ -21,11 +21,11 @@ from social.contract.records import (
 )
 from social.provider import checks
 from social.provider.checks import checked_id
+from social.provider.values import as_object
 from social.provider.x import calls, parsing, vocabulary
 from social.provider.x.answer import Answer
 from social.provider.x.client import Client
 from social.provider.x.session import Session
-from social.provider.x.values import as_object
 
 _UPLOAD = "/2/media/upload"
 _CATEGORIES = {MediaKind.IMAGE: "tweet_image", MediaKind.GIF: "tweet_gif", MediaKind.VIDEO: "tweet_video"}

@@ -10,10 +10,10 @@ import requests
 
 from social.contract.faults import Fault, ProviderError
 from social.contract.records import AnswerHeaders
+from social.provider.redaction import Redactor
 from social.provider.x import transport
 from social.provider.x.answer import Answer
 from social.provider.x.headers import read_headers
-from social.provider.x.redaction import Redactor
 
 logger = logging.getLogger(__name__)
 

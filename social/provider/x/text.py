@@ -3,7 +3,7 @@
 import re
 
 from social.contract.ids import post_id_in_url
-from social.provider.x.values import Json, as_list, as_object, as_objects, as_text
+from social.provider.values import Json, as_list, as_object, as_objects, as_text
 
 _ESCAPES = {"&amp;": "&", "&lt;": "<", "&gt;": ">"}
 _CHANGED = re.compile(r"( ?)(https?://t\.co/[A-Za-z0-9]+)|&(?:amp|lt|gt);")

@@ -14,8 +14,8 @@ import urllib3
 from requests.utils import get_environ_proxies
 
 from social.contract.faults import Fault, ProviderError
+from social.provider.adapter import SingleRequestAdapter
 from social.provider.deadline import Deadline
-from social.provider.x.adapter import SingleRequestAdapter
 from social.provider.x.remedies import REMEDIES
 
 MAX_ANSWER_BYTES = 16 * 1024 * 1024

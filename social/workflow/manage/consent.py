@@ -15,6 +15,7 @@ from social.contract.errors import invalid
 from social.contract.features import scopes_for
 from social.contract.networks import DEFAULT
 from social.models import Account
+from social.provider import pkce
 from social.workflow.core.addresses import public_url
 from social.workflow.gateway import providers
 
@@ -60,8 +61,6 @@ def begin(
     staff_only: bool | None = None,
 ) -> str:
     """The address of X's consent page. `host` is the name under which the browser reached us."""
-    from social.provider.x import oauth
-
     actor.require(Right.MANAGE)
     app = providers.oauth_app()
     if review_mode not in Account.ReviewMode.values:
@@ -69,7 +68,7 @@ def begin(
     if account and not (can_connect(account) and account.uses_x_api):
         raise invalid(f"{account} is not an X user, so it cannot be connected. Connect a new account.")
     handshake = Handshake(
-        verifier=oauth.new_verifier(),
+        verifier=pkce.new_verifier(),
         redirect_uri=callback_url(),
         scopes=scopes_for(features),
         review_mode=review_mode,
@@ -78,7 +77,7 @@ def begin(
         staff_only=staff_only,
     )
     state = keep(session, handshake, host)
-    return oauth.consent_url(
+    return pkce.consent_url(
         settings.POSTDESK_X_AUTHORIZE_URL,
         app,
         handshake.redirect_uri,

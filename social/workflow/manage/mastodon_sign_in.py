@@ -14,6 +14,7 @@ from social.contract.faults import Fault, ProviderError
 from social.contract.networks.mastodon import MASTODON
 from social.kernel.characters import HIDDEN
 from social.models import Account
+from social.provider import pkce
 from social.workflow.accounts import server_limits
 from social.workflow.core import audit
 from social.workflow.gateway import vault
@@ -62,7 +63,6 @@ def begin(
     Each connection registers an app of its own, so a server that has forgotten an earlier one is no obstacle.
     """
     from social.provider.mastodon import instance, oauth
-    from social.provider.x.oauth import new_verifier
 
     with audit.recording_refusals(actor, "connect", account):
         actor.require(Right.MANAGE)
@@ -70,7 +70,7 @@ def begin(
         home = server_at(account.server) if account else instance.find(server_in(server))
         app = oauth.register(home, consent.callback_url())
     handshake = Handshake(
-        verifier=new_verifier(),
+        verifier=pkce.new_verifier(),
         redirect_uri=consent.callback_url(),
         scopes=list(oauth.SCOPES),
         review_mode=choices.review_mode,

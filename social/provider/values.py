@@ -6,6 +6,7 @@ from typing import Any
 
 Json = dict[str, Any]
 
+LARGEST_COUNT = 2**31 - 1  # that a database column holds
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 

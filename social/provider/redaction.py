@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable
 from urllib.parse import quote, unquote
 
-from social.provider.x.values import storable
+from social.provider.values import storable
 
 MAX_WORDS_LENGTH = 500
 # No real credential is shorter, and hiding shorter strings would shred ordinary words.
@@ -14,7 +14,7 @@ _TALKATIVE = ("tweepy", "oauthlib", "requests_oauthlib", "urllib3.connection")
 
 
 class Redactor:
-    """Makes X's words fit to show and store: one bounded line with none of our secrets in it."""
+    """Makes a server's words fit to show and store: one bounded line with none of our secrets in it."""
 
     def __init__(self, secrets: Iterable[str]) -> None:
         spellings = {
