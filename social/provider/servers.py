@@ -1,13 +1,32 @@
-"""The address of a server, as a user or another server gives it."""
+"""A server that a user or another server has named: its address, and how it is asked."""
 
 from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
 from urllib.parse import urlsplit
 
 import requests
 
 from social.contract.errors import invalid
+from social.provider import guarded
 
 _MAX_ADDRESS = 255
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str  # the scheme, the host and any port
+    timeout: float
+    allow_private: bool
+
+    def send(self, method: str, path: str, **parts: Any) -> guarded.Reply:
+        return guarded.send(
+            method, self.url + path, timeout=self.timeout, allow_private=self.allow_private, **parts
+        )
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.url).netloc
 
 
 def origin(address: str) -> str:

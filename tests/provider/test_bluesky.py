@@ -9,7 +9,7 @@ from social.contract.faults import Fault, ProviderError
 from social.contract.records import Prepared
 from social.provider.bluesky import identities, keys, parsing
 from social.provider.bluesky.provider import BlueskyProvider
-from social.provider.bluesky.xrpc import Server
+from social.provider.servers import Server
 from tests.support.bluesky.loopback import Answer, Loopback, refusal
 
 DID = "did:plc:abc"

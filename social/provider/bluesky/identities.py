@@ -1,13 +1,13 @@
 """From a handle to its DID, and from there to the server that holds the account."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
 from social.contract.errors import PostdeskError, invalid
 from social.contract.faults import Fault, ProviderError
 from social.contract.networks.bluesky import BLUESKY, is_did
-from social.provider.bluesky.xrpc import Client, Refusal, Server
-from social.provider.servers import origin
+from social.provider.bluesky.xrpc import Client, Refusal
+from social.provider.servers import Server, origin
 from social.provider.values import Json, as_list, as_objects, as_text
 
 NO_HANDLE = "handle.invalid"
@@ -57,7 +57,7 @@ def shown_handle(value: object) -> str:
 
 def _document(directory: Server, did: str) -> Json:
     if did.startswith("did:web:"):
-        own_site = directory.at(origin("https://" + unquote(did.removeprefix("did:web:"))))
+        own_site = replace(directory, url=origin("https://" + unquote(did.removeprefix("did:web:"))))
         return Client(own_site).request("GET", "/.well-known/did.json")
     return Client(directory).request("GET", f"/{did}")
 

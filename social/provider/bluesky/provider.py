@@ -11,8 +11,9 @@ from social.contract.records import AnswerHeaders, NewPost, Prepared, Uploaded
 from social.provider.bluesky import keys, parsing, records
 from social.provider.bluesky.reader import BlueskyReader
 from social.provider.bluesky.uploads import Uploads
-from social.provider.bluesky.xrpc import Client, Server
+from social.provider.bluesky.xrpc import Client
 from social.provider.checks import MAX_PAGE
+from social.provider.servers import Server
 from social.provider.values import Json, as_object, as_text, as_time
 
 _REPOSTS = "app.bsky.feed.repost"

@@ -10,7 +10,8 @@ from social.contract.faults import Fault, ProviderError
 from social.contract.networks.bluesky import is_did
 from social.contract.records import User
 from social.provider.bluesky.identities import shown_handle
-from social.provider.bluesky.xrpc import Client, Refusal, Server
+from social.provider.bluesky.xrpc import Client, Refusal
+from social.provider.servers import Server
 from social.provider.values import Json, as_count, as_object, as_text
 
 _WHERE = "in Bluesky under Settings, Privacy and security, App passwords"

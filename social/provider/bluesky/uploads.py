@@ -11,8 +11,9 @@ from social.contract.faults import Fault, ProviderError
 from social.contract.networks.bluesky import Blob
 from social.contract.records import Processing, Uploaded
 from social.provider.bluesky import parsing
-from social.provider.bluesky.xrpc import Client, Refusal, Server
+from social.provider.bluesky.xrpc import Client, Refusal
 from social.provider.guarded import Streamed
+from social.provider.servers import Server
 from social.provider.values import Json, as_count, as_object, as_text
 
 # A server drops a blob that no record uses. If it does so sooner, the file is uploaded again.

@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
-from urllib.parse import urlsplit
 
 from social.contract.faults import Fault, ProviderError
 from social.contract.records import AnswerHeaders, Window
 from social.provider import guarded
 from social.provider.headers import FURTHEST_RESET
 from social.provider.redaction import Redactor
+from social.provider.servers import Server
 from social.provider.values import LARGEST_COUNT, Json, as_count, as_object, as_text
 
 _PERIOD = re.compile(r"w=([0-9]+)")
@@ -57,20 +56,6 @@ class Refusal(ProviderError):
     body: Json = {}
 
 
-@dataclass(frozen=True)
-class Server:
-    url: str
-    timeout: float
-    allow_private: bool
-
-    def at(self, url: str) -> "Server":
-        return replace(self, url=url)
-
-    @property
-    def host(self) -> str:
-        return urlsplit(self.url).netloc
-
-
 class Client:
     def __init__(
         self,
@@ -93,14 +78,8 @@ class Client:
         return self.request("POST", f"/xrpc/{method}", json=body, **parts)
 
     def request(self, verb: str, path: str, *, mime: str = "", **parts: Any) -> Json:
-        reply = guarded.send(
-            verb,
-            self.server.url + path,
-            timeout=self.server.timeout,
-            allow_private=self.server.allow_private,
-            headers=self._headers | ({"Content-Type": mime} if mime else {}),
-            **parts,
-        )
+        headers = self._headers | ({"Content-Type": mime} if mime else {})
+        reply = self.server.send(verb, path, headers=headers, **parts)
         if window := _window(reply.headers):
             # Without the server's date: a post bears our own time, so its clock does not matter.
             self._observe(AnswerHeaders((window,)))

@@ -4,16 +4,16 @@ import logging
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
-from urllib.parse import urlsplit
 
 from social.contract.faults import Fault, ProviderError
 from social.contract.records import AnswerHeaders, Window
 from social.provider import guarded
 from social.provider.headers import FURTHEST_RESET, server_date
 from social.provider.redaction import Redactor
+from social.provider.servers import Server
 from social.provider.values import LARGEST_COUNT, Json, as_count, as_object, as_objects, as_text, as_time
 
 log = logging.getLogger(__name__)
@@ -52,22 +52,6 @@ _REMEDIES = {
     Fault.NOT_FOUND: "Check the id or name: it may have been deleted.",
     Fault.REFUSED: "The server will not take the request as it is: change it before trying again.",
 }
-
-
-@dataclass(frozen=True)
-class Server:
-    url: str  # the scheme, the host and any port
-    timeout: float
-    allow_private: bool
-
-    def send(self, method: str, path: str, **parts: Any) -> guarded.Reply:
-        return guarded.send(
-            method, self.url + path, timeout=self.timeout, allow_private=self.allow_private, **parts
-        )
-
-    @property
-    def host(self) -> str:
-        return urlsplit(self.url).netloc
 
 
 class Answer:

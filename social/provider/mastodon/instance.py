@@ -7,8 +7,8 @@ from typing import Any
 from social.contract.faults import Fault, ProviderError
 from social.contract.networks import Can
 from social.contract.networks.mastodon import serves
-from social.provider.mastodon.client import Client, Server
-from social.provider.servers import origin
+from social.provider.mastodon.client import Client
+from social.provider.servers import Server, origin
 from social.provider.values import Json, as_count, as_list, as_object, as_text
 
 _FIRST_VERSION_WITH_QUOTES = 7

@@ -2,7 +2,8 @@
 
 from social.contract.auth import OAuthApp
 from social.provider import pkce
-from social.provider.mastodon.client import Client, Server
+from social.provider.mastodon.client import Client
+from social.provider.servers import Server
 from social.provider.values import as_list, as_text
 
 # read:search finds a post of another server by its link.

@@ -18,14 +18,15 @@ from social.provider import pkce
 from social.workflow.accounts import server_limits
 from social.workflow.core import audit
 from social.workflow.gateway import vault
-from social.workflow.gateway.networks.mastodon import CONNECTOR, app_in, as_secret, server_at
+from social.workflow.gateway.networks import server_at
+from social.workflow.gateway.networks.mastodon import CONNECTOR, app_in, as_secret
 from social.workflow.manage import consent, joining
 from social.workflow.manage.connecting import Connected
 from social.workflow.manage.consent import Handshake
 from social.workflow.manage.joining import Choices, Identity
 
 if TYPE_CHECKING:
-    from social.provider.mastodon.client import Server
+    from social.provider.servers import Server
 
 # Without its own posts to read, a lost answer could never be settled.
 _NEEDED = ("read:accounts", "read:statuses", "write:statuses")

@@ -7,8 +7,9 @@ from social.contract.errors import Code, PostdeskError
 from social.contract.faults import Fault, ProviderError
 from social.contract.records import NewPost, Paging
 from social.provider.mastodon import MastodonProvider, instance
-from social.provider.mastodon.client import Client, Server
+from social.provider.mastodon.client import Client
 from social.provider.mastodon.markup import plain_text
+from social.provider.servers import Server
 from tests.support.drafts import refused
 from tests.support.fake_mastodon import Answer, Drop, FakeMastodon, Trickle, answers
 from tests.support.mastodon import CREATE, TIMELINE

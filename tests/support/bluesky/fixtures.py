@@ -13,7 +13,7 @@ from social.contract.errors import invalid
 from social.contract.networks.bluesky import BLUESKY
 from social.provider import download
 from social.provider.bluesky import sessions
-from social.provider.bluesky.xrpc import Server
+from social.provider.servers import Server
 from social.workflow.manage import joining
 from tests.support.bluesky import install
 from tests.support.bluesky import pds as server

@@ -2,11 +2,17 @@
 
 from collections.abc import Callable
 from importlib import import_module
+from typing import TYPE_CHECKING
+
+from django.conf import settings
 
 from social.contract.auth import Grant
 from social.contract.records import AnswerHeaders
 from social.models import Account
 from social.provider.protocols import Provider
+
+if TYPE_CHECKING:
+    from social.provider.servers import Server
 
 Observer = Callable[[AnswerHeaders], None]
 
@@ -30,3 +36,9 @@ class Connector:
 def connector(account: Account) -> Connector:
     found: Connector = import_module(f"{__name__}.{account.network}").CONNECTOR
     return found
+
+
+def server_at(address: str) -> "Server":
+    from social.provider.servers import Server
+
+    return Server(address, settings.POSTDESK_X_TIMEOUT, settings.POSTDESK_ALLOW_PRIVATE_URLS)

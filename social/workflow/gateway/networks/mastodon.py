@@ -1,21 +1,8 @@
-from typing import TYPE_CHECKING
-
-from django.conf import settings
-
 from social.contract.auth import OAuthApp
 from social.contract.errors import PostdeskError
 from social.models import Account
 from social.provider.protocols import Provider
-from social.workflow.gateway.networks import Connector, Observer
-
-if TYPE_CHECKING:
-    from social.provider.mastodon.client import Server
-
-
-def server_at(address: str) -> "Server":
-    from social.provider.mastodon.client import Server
-
-    return Server(address, settings.POSTDESK_X_TIMEOUT, settings.POSTDESK_ALLOW_PRIVATE_URLS)
+from social.workflow.gateway.networks import Connector, Observer, server_at
 
 
 def as_secret(app: OAuthApp) -> str:
