@@ -23,7 +23,7 @@ from social.contract.errors import PostdeskError
 from social.contract.faults import Fault, ProviderError
 from social.provider.adapter import SingleRequestAdapter
 from social.provider.deadline import Deadline
-from social.provider.redaction import silence_libraries
+from social.provider.redaction import Reasons, reason_for, silence_libraries
 
 MAX_ANSWER_BYTES = 8 * 1024 * 1024
 _CHUNK_BYTES = 64 * 1024
@@ -37,8 +37,7 @@ class _AnswerTooLarge(Exception):
     pass
 
 
-# An exception's own text can quote headers or the answer, so only its kind is told.
-_REASONS: tuple[tuple[type[Exception], str], ...] = (
+_REASONS: Reasons = (
     (_AnswerTooLarge, f"the answer is larger than {MAX_ANSWER_BYTES // 2**20} MB"),
     (socket.gaierror, "the name could not be resolved"),
     (ConnectionRefusedError, "the connection was refused"),
@@ -119,7 +118,7 @@ def send(
         raise error
     if isinstance(error, InvalidIPAddress):
         raise _private(f"{host} is a private or local address. Use a public one")
-    reason = _reason(error or TimeoutError())
+    reason = reason_for(error or TimeoutError(), _REASONS)
     if deadline.nothing_sent:
         message = f"Could not connect to {host}: {reason}. Nothing was sent. Check the address and try again."
         raise ProviderError(Fault.NOT_CONNECTED, message)
@@ -184,13 +183,3 @@ def _read(response: requests.Response) -> bytes:
         if len(body) > MAX_ANSWER_BYTES:
             raise _AnswerTooLarge
     return bytes(body)
-
-
-def _reason(error: BaseException) -> str:
-    causes = [error]
-    while (cause := causes[-1].__cause__ or causes[-1].__context__) and cause not in causes:
-        causes.append(cause)
-    for kind, reason in _REASONS:
-        if any(isinstance(each, kind) for each in causes):
-            return reason
-    return f"the connection failed ({type(causes[-1]).__name__})"

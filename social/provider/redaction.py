@@ -12,6 +12,8 @@ _SHORTEST_SECRET = 6
 # These log tokens, signing keys or raw answers.
 _TALKATIVE = ("tweepy", "oauthlib", "requests_oauthlib", "urllib3.connection")
 
+Reasons = Iterable[tuple[type[Exception], str]]
+
 
 class Redactor:
     """Makes a server's words fit to show and store: one bounded line with none of our secrets in it."""
@@ -31,6 +33,17 @@ class Redactor:
             words = words.replace(spelling, "[hidden]")
         words = " ".join(words.split())
         return words if len(words) <= limit else words[: limit - 1] + "…"
+
+
+def reason_for(error: BaseException, reasons: Reasons) -> str:
+    """The first that fits it or a cause of it. An exception's own text can quote headers or the answer."""
+    causes = [error]
+    while (cause := causes[-1].__cause__ or causes[-1].__context__) and cause not in causes:
+        causes.append(cause)
+    for kind, reason in reasons:
+        if any(isinstance(each, kind) for each in causes):
+            return reason
+    return f"the connection failed ({type(causes[-1]).__name__})"
 
 
 def silence_libraries() -> None:

@@ -4,7 +4,7 @@ import io
 import os
 import socket
 import ssl
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from urllib.parse import urlsplit
@@ -16,6 +16,7 @@ from requests.utils import get_environ_proxies
 from social.contract.faults import Fault, ProviderError
 from social.provider.adapter import SingleRequestAdapter
 from social.provider.deadline import Deadline
+from social.provider.redaction import Reasons, reason_for
 from social.provider.x.remedies import REMEDIES
 
 MAX_ANSWER_BYTES = 16 * 1024 * 1024
@@ -29,8 +30,7 @@ class AnswerTooLarge(Exception):
     pass
 
 
-# An exception's own text can quote headers or the answer, so only its kind is told.
-_REASONS: tuple[tuple[type[Exception], str], ...] = (
+_REASONS: Reasons = (
     (AnswerTooLarge, f"the answer is larger than {MAX_ANSWER_BYTES // 2**20} MB"),
     (socket.gaierror, "the host name could not be resolved"),
     (ConnectionRefusedError, "the connection was refused"),
@@ -64,7 +64,7 @@ def send(
         on_headers(response.headers)
         if complete:
             return response
-    reason = _reason(error or TimeoutError())
+    reason = reason_for(error or TimeoutError(), _REASONS)
     if deadline.nothing_sent:
         fault, summary = Fault.NOT_CONNECTED, "Could not connect to X"
     else:
@@ -127,19 +127,3 @@ def _proxies_for(url: str) -> dict[str, str]:
 def _scan_proxies(origin: str, _environment: tuple[str | None, ...]) -> dict[str, str]:
     """The scan is slow, so it is repeated only when a proxy variable changes."""
     return dict(get_environ_proxies(origin))
-
-
-def _reason(error: Exception) -> str:
-    causes = list(_causes(error))
-    for kind, reason in _REASONS:
-        if any(isinstance(cause, kind) for cause in causes):
-            return reason
-    return f"the connection failed ({type(causes[-1]).__name__})"
-
-
-def _causes(error: BaseException | None) -> Iterator[BaseException]:
-    seen = set()
-    while error is not None and id(error) not in seen:
-        seen.add(id(error))
-        yield error
-        error = error.__cause__ or error.__context__
