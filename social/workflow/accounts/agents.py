@@ -1,6 +1,5 @@
 """Agents' rows: who may connect, their HTTP tokens, and when they were last seen."""
 
-import hashlib
 import re
 import secrets
 from datetime import timedelta
@@ -16,6 +15,7 @@ from social.contract.toolsets import ALL, DEFAULT_TOOLSETS, TOOLSETS, in_both
 from social.models import Agent
 from social.models.governance import AGENT_NAME
 from social.workflow.core import audit
+from social.workflow.core.encryption import token_digest
 
 TOKEN_PREFIX = "pdk_"
 SEEN_EVERY = timedelta(minutes=1)
@@ -44,7 +44,7 @@ def issue_token(actor: Actor, name: str, profile: Profile | str | None = None) -
     agent = _get_or_create(actor, name, Profile.WRITE)
     note = f"{'Rotated' if agent.token_hash else 'Issued'} the token of {name}."
     token = TOKEN_PREFIX + secrets.token_urlsafe(32)
-    changes = {"token_hash": _digest(token)}
+    changes = {"token_hash": token_digest(token)}
     if profile:
         changes["profile"] = str(profile)
         note += f" Its profile is {profile}."
@@ -60,7 +60,7 @@ def parse_profile(name: str) -> Profile:
 
 
 def holder_of(token: str) -> Agent | None:
-    return Agent.objects.filter(token_hash=_digest(token)).first()
+    return Agent.objects.filter(token_hash=token_digest(token)).first()
 
 
 def current(agent_id: int) -> Agent:
@@ -98,8 +98,3 @@ def _check_name(name: str) -> None:
             f"{quoted(name)} cannot name an agent. Use up to 64 letters, digits, dots, dashes and "
             "underscores, starting with a letter or a digit."
         )
-
-
-def _digest(token: str) -> str:
-    """A fast hash is enough: the token is 256 random bits, so there is nothing to guess from."""
-    return hashlib.sha256(token.encode(errors="replace")).hexdigest()

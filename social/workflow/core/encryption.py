@@ -1,5 +1,6 @@
-"""The cipher for every secret that the database holds."""
+"""How the database holds a secret: encrypted, or only as its hash."""
 
+import hashlib
 from typing import TYPE_CHECKING
 
 from django.conf import settings
@@ -13,3 +14,8 @@ def cipher() -> "MultiFernet":
     from cryptography.fernet import Fernet, MultiFernet
 
     return MultiFernet([Fernet(key) for key in settings.POSTDESK_ENCRYPTION_KEYS])
+
+
+def token_digest(token: str) -> str:
+    """A fast hash is enough for a long random token. django-oauth-toolkit stores its own the same way."""
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()

@@ -1,6 +1,5 @@
 """Private addresses at which a calendar app reads the plan. Each reads as the person who made it."""
 
-import hashlib
 import secrets
 from datetime import timedelta
 
@@ -15,6 +14,7 @@ from social.models import Account, CalendarAddress
 from social.workflow.core import audit
 from social.workflow.core.actors import staff_actor
 from social.workflow.core.addresses import public_url
+from social.workflow.core.encryption import token_digest
 
 ICALENDAR_PATH = "/calendar.ics"
 _NOTED_EVERY = timedelta(hours=1)
@@ -30,7 +30,7 @@ def issue(actor: Actor, account: Account | None) -> str:
         try:
             with transaction.atomic():
                 row = CalendarAddress.objects.create(
-                    user_id=actor.id, account=account, token_hash=_hash(token)
+                    user_id=actor.id, account=account, token_hash=token_digest(token)
                 )
                 audit.record(actor, "create_calendar_address", row, note=f"Made {row}.")
         except IntegrityError:
@@ -67,14 +67,10 @@ def revoke_all_of(user: User) -> None:
 
 def reader(token: str) -> tuple[Actor, Account | None] | None:
     """Who reads, and which account. None unless its owner could open the calendar right now."""
-    found = CalendarAddress.objects.filter(token_hash=_hash(token))
+    found = CalendarAddress.objects.filter(token_hash=token_digest(token))
     row = found.select_related("user", "account").first()
     if row is None or not (actor := staff_actor(row.user)).may(Right.READ_PRIVATE):
         return None
     if row.read_at is None or timezone.now() - row.read_at > _NOTED_EVERY:
         found.update(read_at=timezone.now())
     return actor, row.account
-
-
-def _hash(token: str) -> str:
-    return hashlib.sha256(token.encode(errors="replace")).hexdigest()

@@ -1,6 +1,5 @@
 """Two-step sign-in: who owes a second step, checking codes, and turning it on and off."""
 
-import hashlib
 import math
 import secrets
 from base64 import b32decode, b32encode
@@ -20,6 +19,7 @@ from social.contract.errors import Code, PostdeskError, forbidden, invalid
 from social.models import Authenticator, TwoStepRequirement
 from social.workflow.core import audit
 from social.workflow.core.actors import staff_actor
+from social.workflow.core.encryption import token_digest
 from social.workflow.gateway import vault
 from social.workflow.manage import sessions
 
@@ -193,8 +193,8 @@ def _prove(user: User, code: str, verb: str) -> Authenticator:
 
 
 def _use(user: User, device: Authenticator, code: str) -> bool:
-    if _digest(code) in device.recovery_hashes:
-        device.recovery_hashes.remove(_digest(code))
+    if token_digest(code) in device.recovery_hashes:
+        device.recovery_hashes.remove(token_digest(code))
         note = f"{user}; {len(device.recovery_hashes)} left"
         audit.record(staff_actor(user), "use_recovery_code", user, note=note)
         return True
@@ -219,18 +219,13 @@ def _issue_codes(device: Authenticator, session: SessionBase) -> None:
         "-".join("".join(secrets.choice(_RECOVERY_LETTERS) for _ in range(4)) for _ in range(4))
         for _ in range(RECOVERY_CODES)
     ]
-    device.recovery_hashes = [_digest(_plain(code)) for code in codes]
+    device.recovery_hashes = [token_digest(_plain(code)) for code in codes]
     device.save(update_fields=["recovery_hashes"])
     session[_NEW_CODES] = (vault.seal(" ".join(codes)), timezone.now().timestamp() + _CODES_SHOWN_SECONDS)
 
 
 def _plain(code: str) -> str:
     return "".join(filter(str.isalnum, code)).lower()
-
-
-def _digest(code: str) -> str:
-    """A recovery code has 79 random bits, so a fast hash is enough."""
-    return hashlib.sha256(code.encode()).hexdigest()
 
 
 def _unsealed(sealed: str) -> str:

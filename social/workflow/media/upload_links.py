@@ -1,6 +1,5 @@
 """Lets an agent send a file's bytes in a request of their own, so that they stay out of its conversation."""
 
-import hashlib
 import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from social.provider import sources
 from social.workflow.core import audit
 from social.workflow.core.actors import agent_actor
 from social.workflow.core.addresses import public_url
+from social.workflow.core.encryption import token_digest
 from social.workflow.media import adding, direct, intake
 from social.workflow.media.progress import Progress
 
@@ -42,7 +42,7 @@ def issue(actor: Actor, account: Account | None, name: str, alt_text: str) -> Is
         _refuse_too_many(sorted(links.values_list("expires_at", flat=True)), now)
         token = secrets.token_urlsafe(32)
         link = UploadLink.objects.create(
-            token_hash=_digest(token),
+            token_hash=token_digest(token),
             agent=agent,
             account=account,
             name=name,
@@ -55,7 +55,7 @@ def issue(actor: Actor, account: Account | None, name: str, alt_text: str) -> Is
 
 
 def find(token: str) -> UploadLink:
-    live = UploadLink.objects.filter(token_hash=_digest(token), expires_at__gt=timezone.now())
+    live = UploadLink.objects.filter(token_hash=token_digest(token), expires_at__gt=timezone.now())
     link = live.select_related("agent", "account").first()
     if link is None:
         raise _gone()
@@ -91,7 +91,3 @@ def _gone() -> PostdeskError:
         "This upload URL is used, expired or mistyped. If the file did arrive, list_media shows it. "
         "Otherwise get a new URL from request_upload.",
     )
-
-
-def _digest(token: str) -> str:
-    return hashlib.sha256(token.encode(errors="replace")).hexdigest()

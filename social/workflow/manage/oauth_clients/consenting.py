@@ -19,6 +19,7 @@ from social.contract.errors import forbidden, invalid
 from social.models import Account, Agent, Connection
 from social.workflow.accounts import connections
 from social.workflow.core import audit
+from social.workflow.core.encryption import token_digest
 from social.workflow.manage import configuration
 from social.workflow.manage.oauth_clients import descriptions, protocol
 from social.workflow.manage.oauth_clients.protocol import OFFLINE_SCOPE, SCOPE, Refusal
@@ -126,7 +127,7 @@ def allow(actor: Actor, ask: Ask, agent: Agent, accounts: Iterable[Account] = ()
         client_name=ask.client_name,
         returns_to=ask.returns_to,
         resource=resource,
-        code_hash=protocol.digest(grant.code),
+        code_hash=token_digest(grant.code),
         code_challenge=ask.code_challenge,
         expires_at=grant.expires,
     )

@@ -15,7 +15,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from social.models import Connection, RecentRefresh
-from social.workflow.manage.oauth_clients.protocol import digest
+from social.workflow.core.encryption import token_digest
 
 WINDOW = timedelta(seconds=30)
 
@@ -28,7 +28,7 @@ def remember(
     connection.recent_refreshes.filter(at__lte=now - WINDOW).delete()
     connection.recent_refreshes.create(
         at=now,
-        request_hash=digest(_text(request)),
+        request_hash=token_digest(_text(request)),
         sealed_answer=_cipher(request).encrypt(json.dumps(answer).encode()).decode(),
         replaced_hash=replaced[0],
         replaced_expires_at=replaced[1],
@@ -39,7 +39,7 @@ def answer_to(connection: Connection, request: Mapping[str, str]) -> dict[str, A
     """If the same request has just been answered: the newest tokens, so that none that is spent is kept."""
     sealed = dict(_recent().filter(connection=connection).values_list("request_hash", "sealed_answer"))
     answer = None
-    while found := sealed.get(digest(_text(request))):
+    while found := sealed.get(token_digest(_text(request))):
         answer = json.loads(_cipher(request).decrypt(found))
         request = {**request, "refresh_token": answer["refresh_token"]}
     return answer

@@ -1,6 +1,5 @@
 """The addresses, the discovery documents and the refusals that all steps share."""
 
-import hashlib
 from typing import Any
 
 from django.conf import settings
@@ -69,8 +68,3 @@ def check_resources(issuer: str, asked: list[str]) -> None:
     ours = issuer + MCP_PATH
     if any(each.lower().removesuffix("/") not in ("", ours.lower()) for each in asked):
         raise Refusal("invalid_target", f"Postdesk gives access only to {ours}. Give the client that URL.")
-
-
-def digest(secret: str) -> str:
-    """As the toolkit stores a token."""
-    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -17,8 +17,9 @@ from oauthlib.oauth2.rfc6749.grant_types.authorization_code import code_challeng
 from social.contract.actors import system
 from social.models import Connection
 from social.workflow.accounts import connections
+from social.workflow.core.encryption import token_digest
 from social.workflow.manage.oauth_clients import overlap, protocol
-from social.workflow.manage.oauth_clients.protocol import Refusal, digest
+from social.workflow.manage.oauth_clients.protocol import Refusal
 
 Form = Mapping[str, str]
 
@@ -37,9 +38,11 @@ _REASONS = {
 def agent_id_of(token: str, resource: str) -> int | None:
     """Only a token that descends from a consent has a connection, whatever else is in the toolkit's table."""
     agent_ids = connections.live().filter(resource=resource).values_list("agent_id", flat=True)
-    access = AccessToken.objects.filter(token_checksum=digest(token)).select_related("refresh_token").first()
+    access = (
+        AccessToken.objects.filter(token_checksum=token_digest(token)).select_related("refresh_token").first()
+    )
     if access is None:
-        return agent_ids.filter(recent_refreshes__in=overlap.replacing(digest(token))).first()
+        return agent_ids.filter(recent_refreshes__in=overlap.replacing(token_digest(token))).first()
     family = access.refresh_token.token_family if hasattr(access, "refresh_token") else None
     if family and access.is_valid([protocol.SCOPE]) and access.resource == [resource]:
         return agent_ids.filter(token_family=family).first()
@@ -54,7 +57,7 @@ def issue(issuer: str, form: Form, resources: list[str]) -> dict[str, Any]:
     protocol.check_resources(issuer, resources)
     form = _only(fields, form)
     if form["grant_type"] == "authorization_code":
-        step, which = _redeem, Q(code_hash=digest(form.get("code", "")))
+        step, which = _redeem, Q(code_hash=token_digest(form.get("code", "")))
     else:
         step, which = _refresh, _holding(form.get("refresh_token", ""))
     usable = connections.live().filter(which, resource=issuer + protocol.MCP_PATH)
@@ -105,7 +108,7 @@ def _refresh(connection: Connection, form: Form) -> dict[str, Any]:
 def _new_tokens(connection: Connection, form: Form) -> dict[str, Any]:
     answer = _ask(get_oauthlib_core().server.create_token_response, form)
     if "error" not in answer:
-        issued = RefreshToken.objects.get(token_checksum=digest(answer["refresh_token"]))
+        issued = RefreshToken.objects.get(token_checksum=token_digest(answer["refresh_token"]))
         lifetime = timedelta(seconds=settings.OAUTH2_PROVIDER["REFRESH_TOKEN_EXPIRE_SECONDS"])
         now = timezone.now()
         Connection.objects.filter(pk=connection.pk).update(
@@ -122,8 +125,8 @@ def _end_if_revoked(connection: Connection, why: str) -> None:
 def _holding(token: str) -> Q:
     """The connection to which an access token or a refresh token, spent or not, was issued."""
     families = RefreshToken.objects.values("token_family")
-    as_refresh = families.filter(token_checksum=digest(token))
-    as_access = families.filter(access_token__token_checksum=digest(token))
+    as_refresh = families.filter(token_checksum=token_digest(token))
+    as_access = families.filter(access_token__token_checksum=token_digest(token))
     return Q(token_family__in=as_refresh) | Q(token_family__in=as_access)
 
 
