@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from mcp_bridge.presenting import routed
 from mcp_bridge.tool import Argument, Call, Data, Kind
 from social.contract.errors import Code, PostdeskError, invalid
+from social.contract.ids import is_row_id
 from social.contract.states import WAITING_TO_GO, State
 from social.models import Account, ActionRequest, Draft, Series
 
@@ -80,7 +81,7 @@ def _for_their_writer(drafts: Sequence[Draft], found: list[Data]) -> list[Data]:
 
 def before_id(call: Call) -> int | None:
     cursor = call["cursor"]
-    if cursor and not (cursor.isascii() and cursor.isdigit() and len(cursor) < 19):
+    if cursor and not is_row_id(cursor):
         raise invalid("That is not a cursor. Pass the `next_cursor` of the page before, or leave it out.")
     return int(cursor) if cursor else None
 

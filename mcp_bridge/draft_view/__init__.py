@@ -11,6 +11,7 @@ from string import Template
 from mcp_bridge.tool import Call, Data, Resource, Tool
 from social.contract.actors import Profile
 from social.contract.errors import Code, PostdeskError
+from social.contract.ids import is_row_id
 from social.models import MediaFile
 
 EXTENSION = "io.modelcontextprotocol/ui"
@@ -43,7 +44,7 @@ def _picture(call: Call) -> str:
     from social.workflow.media import library
 
     number, file = call["draft_id"], None
-    if number.isascii() and number.isdigit() and len(number) < 19:
+    if is_row_id(number):
         attached = MediaFile.objects.filter(attachments__part__draft=visible_draft(call.actor, int(number)))
         file = attached.filter(sha256=call["file_hash"]).first()
     if file is None:

@@ -21,6 +21,11 @@ def is_number(value: str) -> bool:
     return _ID.fullmatch(value) is not None
 
 
+def is_row_id(value: str) -> bool:
+    """Whether it could be the id of one of our own rows. A longer number may not fit the column."""
+    return value.isascii() and value.isdigit() and len(value) < 19
+
+
 def post_id_in_url(url: str) -> str | None:
     """The id of the post that a link to X, or to one of its mirrors, leads to."""
     match = _POST_URL.fullmatch(url)

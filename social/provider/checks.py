@@ -4,18 +4,18 @@ import re
 from collections.abc import Sequence
 
 from social.contract.faults import Fault, ProviderError
+from social.contract.ids import is_number
 from social.contract.records import Paging
 
 MAX_PAGE = 100
 MIN_PAGE = 5
 MIN_SEARCH_PAGE = 10
 
-_ID = re.compile(r"[0-9]{1,19}")
 _USERNAME = re.compile(r"[A-Za-z0-9_]{1,15}")
 
 
 def is_id(value: object) -> bool:
-    return isinstance(value, str) and _ID.fullmatch(value) is not None
+    return isinstance(value, str) and is_number(value)
 
 
 def checked_id(value: str) -> str:

@@ -12,6 +12,7 @@ from social.admin.setup.agents import PROFILES, AgentForm, accounts_of
 from social.admin.site import site
 from social.contract.auth import AuthMode
 from social.contract.errors import PostdeskError, invalid
+from social.contract.ids import is_row_id
 from social.models import Account, Agent
 from social.workflow.manage.oauth_clients import consenting, protocol
 from social.workflow.manage.oauth_clients.consenting import Ask
@@ -75,7 +76,7 @@ def consent(request: HttpRequest) -> HttpResponse:
 
 
 def _existing(chosen: str) -> Agent:
-    if chosen.isdecimal() and len(chosen) < 18 and (agent := Agent.objects.filter(pk=chosen).first()):
+    if is_row_id(chosen) and (agent := Agent.objects.filter(pk=chosen).first()):
         return agent
     raise invalid("Choose an agent from the list.")
 

@@ -8,6 +8,7 @@ from django.db.models.functions import Left
 
 from social.contract.content import STANDARD_LENGTH
 from social.contract.errors import PostdeskError
+from social.contract.ids import is_row_id
 from social.models import Account, Draft, Part
 from social.models.search import fold
 
@@ -37,7 +38,7 @@ def search(drafts: QuerySet[Draft], text: str) -> QuerySet[Draft]:
     """By words of any part, the draft's number, or the id or link of one of its posts."""
     words, number = fold(text), text.removeprefix("#")
     wanted = Q(folded_text__contains=words)
-    if number.isascii() and number.isdecimal() and len(number) < 19:
+    if is_row_id(number):
         wanted |= Q(draft_id=int(number))
     wanted |= _posts_named(text)
     parts = Part.objects.filter(wanted).order_by()

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from social.contract.actors import Actor, Right
 from social.contract.errors import Code, PostdeskError, invalid
+from social.contract.ids import is_row_id
 from social.contract.inbox import MentionState
 from social.contract.networks import Can
 from social.contract.states import State
@@ -20,7 +21,6 @@ from social.workflow.core.locks import locked_account
 from social.workflow.drafts import answers
 
 KEEP = timedelta(days=30)
-_LARGEST_ID = 2**63 - 1
 
 
 @dataclass(frozen=True)
@@ -106,9 +106,8 @@ def entries(mentions: Sequence[InboxMention]) -> list[Entry]:
 
 def find(actor: Actor, mention_id: str) -> InboxMention:
     actor.require(Right.READ_PRIVATE)
-    is_id = mention_id.isascii() and mention_id.isdigit() and int(mention_id[:20]) <= _LARGEST_ID
     rows = InboxMention.objects.filter(account__archived=False).select_related("account")
-    mention = rows.filter(pk=int(mention_id[:20])).first() if is_id else None
+    mention = rows.filter(pk=int(mention_id)).first() if is_row_id(mention_id) else None
     if mention is None or not actor.may_use(mention.account_id):
         raise _gone()
     return mention
