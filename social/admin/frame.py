@@ -84,7 +84,7 @@ class Frame:
         return problems() if self.request.user.has_perm("social.view_draft") else []
 
     def only_sandbox(self) -> bool:
-        accounts = Account.objects.filter(archived=False).exclude(auth_mode=AuthMode.APP_ONLY)
+        accounts = Account.for_posting()
         return set(accounts.values_list("auth_mode", flat=True)) == {AuthMode.SANDBOX}
 
     def has_prices(self) -> bool:

@@ -142,6 +142,11 @@ class Account(models.Model):
             return f"{self.title} (sandbox)"
         return f"{self.title} (disconnected)" if self.is_disconnected else self.title
 
+    @classmethod
+    def for_posting(cls) -> "models.QuerySet[Account]":
+        """Those in use, without the app-only token. Some may be paused or disconnected."""
+        return cls.objects.filter(archived=False).exclude(auth_mode=AuthMode.APP_ONLY)
+
     @property
     def title(self) -> str:
         """Its name alone, for a sentence that itself says what state it is in."""

@@ -15,7 +15,6 @@ from social.admin.editorial.setup_steps import setup_steps
 from social.admin.frame import Frame, capped_count
 from social.admin.site import site
 from social.contract.actors import Actor, Right
-from social.contract.auth import AuthMode
 from social.contract.states import RequestState, State
 from social.models import Account, ActionRequest, Breaker, Draft
 from social.workflow.capabilities.problems import Problem
@@ -59,7 +58,7 @@ def home(request: HttpRequest) -> HttpResponse:
     actor = actor_of(request)
     if not actor.may(Right.READ_PRIVATE):
         return site.render(request, "desk/home.html", "Home")
-    accounts = list(Account.objects.filter(archived=False).exclude(auth_mode=AuthMode.APP_ONLY))
+    accounts = list(Account.for_posting())
     # Reviewers answer for everything, and authors for their own.
     mine: dict[str, Any] = {} if actor.may(Right.REVIEW) else {"author_user": actor.id}
     frame = Frame.of(request)

@@ -10,7 +10,6 @@ from django.views.decorators.http import require_http_methods
 from social.admin.acting import actor_of
 from social.admin.setup.agents import PROFILES, AgentForm, accounts_of
 from social.admin.site import site
-from social.contract.auth import AuthMode
 from social.contract.errors import PostdeskError, invalid
 from social.contract.ids import is_row_id
 from social.models import Account, Agent
@@ -29,7 +28,7 @@ class NewAgentForm(AgentForm):
         self.fields["toolsets"].required = True
         accounts = self.fields["accounts"]
         assert isinstance(accounts, forms.ModelMultipleChoiceField)
-        accounts.queryset = Account.objects.filter(archived=False).exclude(auth_mode=AuthMode.APP_ONLY)
+        accounts.queryset = Account.for_posting()
 
     def validate_unique(self) -> None:
         """The workflow does, since it can tell a taken name from a second press."""

@@ -34,11 +34,7 @@ from social.workflow.drafts import forecasts
 from social.workflow.manage import denials
 
 _DOMAIN = re.compile(r"\*|(\*\.)?[\w-]+(\.[\w-]+)*")
-_ACCOUNTS = (
-    Account.objects.filter(archived=False)
-    .exclude(auth_mode=AuthMode.APP_ONLY)
-    .order_by(Case(When(auth_mode=AuthMode.SANDBOX, then=1), default=0), "id")
-)
+_ACCOUNTS = Account.for_posting().order_by(Case(When(auth_mode=AuthMode.SANDBOX, then=1), default=0), "id")
 _EFFECTS = {
     Effect.ALLOW: ("Allow", "published"),
     Effect.REVIEW: ("Require review", "pending"),

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from django.conf import settings
 
-from social.contract.auth import AuthMode
 from social.management.serving.listening import EVERY_ADDRESS
 from social.models import Account
 from social.workflow.capabilities import problems
@@ -25,7 +24,7 @@ _ACCOUNTS_SHOWN = 10
 def lines(*, host: str, password: str | None, worker: bool) -> Iterator[str]:
     yield f"Postdesk is at {addresses.public_url('/admin/')}"
     yield f"Data folder: {settings.POSTDESK_DATA_DIR}"
-    accounts = list(Account.objects.filter(archived=False).exclude(auth_mode=AuthMode.APP_ONLY))
+    accounts = list(Account.for_posting())
     yield from _accounts(accounts)
     for text in (*settings.POSTDESK_MISSPELLINGS, *(each.text for each in problems.key_problems(accounts))):
         yield f"Warning: {text}"

@@ -40,7 +40,4 @@ def resume_all(actor: Actor) -> int:
 
 
 def _sending_accounts() -> list[int]:
-    accounts = Account.objects.filter(archived=False).exclude(
-        auth_mode__in=[AuthMode.APP_ONLY, AuthMode.NONE]
-    )
-    return list(accounts.values_list("pk", flat=True))
+    return list(Account.for_posting().exclude(auth_mode=AuthMode.NONE).values_list("pk", flat=True))
