@@ -18,6 +18,7 @@ from social.contract.auth import AuthMode
 from social.contract.errors import PostdeskError
 from social.contract.events import EventType
 from social.models import Account, Webhook
+from social.workflow.core import chat_channels
 from social.workflow.events import feed, sending, webhooks
 
 _LOG_ROWS = 20
@@ -127,7 +128,7 @@ def _form(choices: webhooks.Choices, problem: str) -> dict[str, Any]:
         "choices": choices,
         "problem": problem,
         "name": "" if "://" in choices.name else choices.name,  # an address in the wrong field
-        "max_name": webhooks.MAX_NAME,
+        "max_name": chat_channels.MAX_NAME,
         "types": [str(each) for each in EventType],
         "accounts": Account.objects.filter(in_use | Q(pk__in=choices.account_ids)).order_by("handle"),
     }

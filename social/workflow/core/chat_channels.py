@@ -50,11 +50,17 @@ def configured() -> list[ChatChannel]:
     return from_setting + stored
 
 
-def add(actor: Actor, name: str, address: str) -> AlertChannel:
-    actor.require(Right.MANAGE)
-    name, address = " ".join(audit.storable(name).split()), address.strip()
+def checked_name(typed: str) -> str:
+    """Of a channel or a webhook, whose address is a secret."""
+    name = " ".join(audit.storable(typed).split())
     if len(name) > MAX_NAME or "://" in name:
         raise invalid(f"The name is shown to others. Keep it to {MAX_NAME} characters, with no address.")
+    return name
+
+
+def add(actor: Actor, name: str, address: str) -> AlertChannel:
+    actor.require(Right.MANAGE)
+    name, address = checked_name(name), address.strip()
     _check_typed(address)
     with transaction.atomic():
         if AlertChannel.objects.count() >= MAX_STORED:

@@ -13,12 +13,11 @@ from social.contract.actors import Actor, Right
 from social.contract.errors import Code, PostdeskError, invalid
 from social.contract.events import EventType
 from social.models import Account, Webhook, WebhookDelivery
-from social.workflow.core import audit
+from social.workflow.core import audit, chat_channels
 from social.workflow.events import numbering, sending
 from social.workflow.gateway import vault
 
 MAX_WEBHOOKS = 10
-MAX_NAME = 60
 
 
 @dataclass(frozen=True)
@@ -112,9 +111,7 @@ def find(actor: Actor, webhook_id: int) -> Webhook:
 
 
 def _choose(webhook: Webhook, choices: Choices) -> None:
-    name = " ".join(audit.storable(choices.name).split())
-    if len(name) > MAX_NAME or "://" in name:
-        raise invalid(f"The name is shown to others. Keep it to {MAX_NAME} characters, with no address.")
+    name = chat_channels.checked_name(choices.name)
     if set(choices.types) - set(EventType):
         raise invalid(f"Choose the types of event from {', '.join(EventType)}.")
     if set(choices.account_ids) - set(Account.objects.values_list("pk", flat=True)):
