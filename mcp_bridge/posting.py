@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from mcp_bridge.content import IDEMPOTENCY_KEY, ContentReader
+from mcp_bridge.presenting import request_outcome
 from mcp_bridge.tool import Call, Data
 from social.contract.policy import Effect
 from social.models import ActionRequest, Draft
@@ -51,3 +52,8 @@ def delete(call: Call) -> ActionRequest:
     from social.workflow.action_requests import deleting
 
     return deleting.delete_post(call.actor, call.account(), call["tweet_id"])
+
+
+def delete_and_report(call: Call) -> Data:
+    request = delete(call)
+    return request_outcome(request, {"deleted": True, "tweet_id": request.target_post_id})

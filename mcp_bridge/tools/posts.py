@@ -12,11 +12,6 @@ _POST = Argument("tweet_id", Kind.ID, required=True)
 _MENTIONS = next(row for row in READS if row.endpoint is MENTIONS)
 
 
-def _delete(call: Call) -> Data:
-    request = posting.delete(call)
-    return request_outcome(request, {"deleted": True, "tweet_id": request.target_post_id})
-
-
 def _repost(call: Call) -> Data:
     from social.workflow.action_requests import reposting
 
@@ -35,7 +30,7 @@ TOOLS = [
         "drafts",
         Profile.WRITE,
         "Delete a post on any network, by id or URL. Unless you posted it, it waits for review.",
-        _delete,
+        posting.delete_and_report,
         (_POST, ACCOUNT),
         (DELETE_POST,),
         Impact.DESTROYS,

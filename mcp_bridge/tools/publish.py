@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from mcp_bridge import posting
 from mcp_bridge.content import IDEMPOTENCY_KEY, MEDIA_IDS, POLL_MINUTES, POLL_OPTIONS, TEXT
-from mcp_bridge.presenting import request_outcome, routed
+from mcp_bridge.presenting import routed
 from mcp_bridge.tool import ACCOUNT, Argument, Call, Data, Impact, Kind, Tool
 from social.contract.actors import Profile
 from social.contract.endpoints import CREATE_POST, DELETE_POST
@@ -39,11 +39,6 @@ def _post_thread(call: Call) -> Data:
         "url": posts[0]["url"],
         "draft_id": draft.pk,
     }
-
-
-def _delete(call: Call) -> Data:
-    request = posting.delete(call)
-    return request_outcome(request, {"deleted": True, "tweet_id": request.target_post_id})
 
 
 def _media_of(media_ids: list[str]) -> Data:
@@ -136,7 +131,7 @@ TOOLS = [
         "publish",
         Profile.WRITE,
         "Delete a post of the account for good, by id or URL. Unless you posted it, it waits for review.",
-        _delete,
+        posting.delete_and_report,
         (Argument("tweet_id", Kind.ID, required=True), ACCOUNT),
         (DELETE_POST,),
         Impact.DESTROYS,
