@@ -9,7 +9,7 @@ from social.contract import networks
 from social.contract.actors import Actor, Right, system
 from social.contract.auth import AuthMode
 from social.contract.errors import invalid
-from social.models import Account, KeyBinding
+from social.models import Account
 from social.workflow.core import audit
 from social.workflow.gateway import environment
 
@@ -53,9 +53,7 @@ def create_accounts_for_environment() -> None:
     actor = system("set-up")
     modes = set(Account.objects.filter(network=networks.X.name).values_list("auth_mode", flat=True))
     if environment.keys() and modes <= {AuthMode.SANDBOX, AuthMode.APP_ONLY}:
-        binding, created = KeyBinding.objects.get_or_create(
-            fingerprint=environment.fingerprint(), defaults={"user_hint": environment.user_hint()}
-        )
+        binding, created = environment.binding()
         if created:
             binding.account = create_account(actor, AuthMode.OAUTH1)
             binding.save()

@@ -67,9 +67,7 @@ def bind_new_keys(*, force: bool = False) -> None:
     keys = environment.keys()
     if keys is None or environment.bound_account_id():
         return
-    binding, _ = KeyBinding.objects.get_or_create(
-        fingerprint=environment.fingerprint(), defaults={"user_hint": environment.user_hint()}
-    )
+    binding, _ = environment.binding()
     if binding.account_id:
         return
     if binding.retry_at and binding.retry_at > timezone.now() and not force:

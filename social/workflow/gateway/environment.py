@@ -58,3 +58,8 @@ def bound_account_id() -> int | None:
         return None
     bound = KeyBinding.objects.filter(fingerprint=fingerprint()).values_list("account_id", flat=True)
     return next(iter(bound), None)
+
+
+def binding() -> tuple[KeyBinding, bool]:
+    """The row of these keys, and whether it was made just now."""
+    return KeyBinding.objects.get_or_create(fingerprint=fingerprint(), defaults={"user_hint": user_hint()})

@@ -10,7 +10,6 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 
-from django.conf import settings
 from django.db import DatabaseError, transaction
 from django.db.models import F, Max, QuerySet
 from django.utils import timezone
@@ -24,7 +23,7 @@ from social.models import AuditLog, Draft
 from social.workflow.core import audit, database
 from social.workflow.core.authorship import authored_by
 from social.workflow.drafts import storage
-from social.workflow.imports import destinations
+from social.workflow.imports import destinations, uploaded_files
 from social.workflow.imports.report import Entry, Progress
 
 _BATCH = 500
@@ -107,9 +106,7 @@ def _running() -> Iterator[str]:
 
 
 def _lock_file(token: str) -> Path:
-    folder: Path = settings.POSTDESK_DATA_DIR / "imports"
-    folder.mkdir(mode=0o700, exist_ok=True)
-    return folder / f"{token}.lock"
+    return uploaded_files.folder() / f"{token}.lock"
 
 
 def _has_died(token: str) -> bool:

@@ -46,18 +46,18 @@ def load(actor: Actor, token: str) -> bytes:
     raise invalid("That upload is no longer here. Choose the file again.")
 
 
-def _folder() -> Path:
-    folder: Path = settings.POSTDESK_DATA_DIR / "imports"
-    folder.mkdir(mode=0o700, exist_ok=True)
-    return folder
+def folder() -> Path:
+    path: Path = settings.POSTDESK_DATA_DIR / "imports"
+    path.mkdir(mode=0o700, exist_ok=True)
+    return path
 
 
 def _path(actor: Actor, token: str) -> Path:
-    return _folder() / f"{actor.id}-{token}.upload"
+    return folder() / f"{actor.id}-{token}.upload"
 
 
 def _remove_stale() -> None:
-    for path in _folder().iterdir():
+    for path in folder().iterdir():
         with suppress(FileNotFoundError):
             if path.stat().st_mtime < time.time() - _KEPT_SECONDS:
                 path.unlink()
