@@ -8,6 +8,7 @@ from django.utils import timezone
 from openpyxl import Workbook
 
 from social.contract.content import Content
+from social.kernel.plans.reading import plan_of, read_table
 from social.models import Draft, Part
 from social.workflow.drafts import writing
 
@@ -56,3 +57,7 @@ def published(actor, account, x, text="Hello", at=None, **metrics):
     draft, (part,) = writing.insert(actor, account, Content.of(text), state="published", begun=True)
     Part.objects.filter(pk=part.pk).update(tweet_id=post.id, published_at=at or timezone.now())
     return draft.parts.get(), post
+
+
+def read_plan(data):
+    return plan_of(read_table(data), {})

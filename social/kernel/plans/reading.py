@@ -30,10 +30,6 @@ class Plan:
     order_named: tuple[DateOrder, str] | None = None  # by a column's name, with the pattern that it gives
 
 
-def read_plan(data: bytes) -> Plan:
-    return plan_of(read_table(data), {})
-
-
 def read_table(data: bytes) -> Table:
     if len(data) > MAX_BYTES:
         raise too_large()

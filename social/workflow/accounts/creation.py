@@ -13,8 +13,6 @@ from social.models import Account
 from social.workflow.core import audit
 from social.workflow.gateway import environment
 
-SANDBOX_HANDLE = networks.DEFAULT.sandbox_handle
-
 
 def new_account(auth_mode: AuthMode, **fields: Any) -> Account:
     defaults = {

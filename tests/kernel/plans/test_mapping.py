@@ -6,8 +6,8 @@ import pytest
 from social.contract.content import Poll
 from social.contract.errors import PostdeskError
 from social.contract.plans import Column, NeedsMapping
-from social.kernel.plans.reading import plan_of, read_plan, read_table
-from tests.support.plans import as_csv, as_xlsx
+from social.kernel.plans.reading import plan_of, read_table
+from tests.support.plans import as_csv, as_xlsx, read_plan
 
 TEXT, DAY, URL = "Fresh rye at the café today.", "2031-05-20", "https://example.com/rye"
 A, B = "https://example.com/w_8,h_6/a.png", "https://example.com/b.jpg"

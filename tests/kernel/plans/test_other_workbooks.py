@@ -4,8 +4,7 @@ from pathlib import Path
 import pytest
 
 from social.contract.errors import PostdeskError
-from social.kernel.plans.reading import read_plan
-from tests.support.plans import as_ods
+from tests.support.plans import as_ods, read_plan
 
 
 def row(*cells, repeated=1):

@@ -8,9 +8,8 @@ from hypothesis import strategies as st
 
 from social.contract.errors import PostdeskError
 from social.contract.plans import MAX_BYTES, MAX_ROWS
-from social.kernel.plans.reading import read_plan
 from tests.support import media_files
-from tests.support.plans import as_csv, as_xlsx
+from tests.support.plans import as_csv, as_xlsx, read_plan
 
 TEXTS = ['Café, “chic”; "yes"', "Two\nlines", "Grüße"]
 ROWS = [["text", "scheduled_for", "thread"], [TEXTS[0], "2027-03-04 09:30", ""], [TEXTS[1], "", "a"]]
