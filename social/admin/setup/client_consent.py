@@ -10,8 +10,8 @@ from django.views.decorators.http import require_http_methods
 from social.admin.acting import actor_of
 from social.admin.setup.agents import PROFILES, AgentForm, accounts_of
 from social.admin.site import site
-from social.contract.auth import AuthMode
 from social.contract.errors import PostdeskError, invalid
+from social.contract.ids import is_row_id
 from social.models import Account, Agent
 from social.workflow.manage.oauth_clients import consenting, protocol
 from social.workflow.manage.oauth_clients.consenting import Ask
@@ -28,7 +28,7 @@ class NewAgentForm(AgentForm):
         self.fields["toolsets"].required = True
         accounts = self.fields["accounts"]
         assert isinstance(accounts, forms.ModelMultipleChoiceField)
-        accounts.queryset = Account.objects.filter(archived=False).exclude(auth_mode=AuthMode.APP_ONLY)
+        accounts.queryset = Account.for_posting()
 
     def validate_unique(self) -> None:
         """The workflow does, since it can tell a taken name from a second press."""
@@ -75,7 +75,7 @@ def consent(request: HttpRequest) -> HttpResponse:
 
 
 def _existing(chosen: str) -> Agent:
-    if chosen.isdecimal() and len(chosen) < 18 and (agent := Agent.objects.filter(pk=chosen).first()):
+    if is_row_id(chosen) and (agent := Agent.objects.filter(pk=chosen).first()):
         return agent
     raise invalid("Choose an agent from the list.")
 
