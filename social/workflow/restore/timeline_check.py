@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import takewhile
 
+from django.conf import settings
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
@@ -183,9 +184,9 @@ class _Sharing:
     def _chain(self, draft: Draft) -> list[_Pair]:
         return _find(draft, list(self.posts.values()), self.since)
 
-    def _rank(self, draft: Draft, chain: list[_Pair]) -> tuple[bool, bool, bool]:
+    def _rank(self, draft: Draft, chain: list[_Pair]) -> tuple[bool, ...]:
         whole = chain[-1].part.index == len(draft.parts.all()) - 1
-        return whole, all(pair.proven for pair in chain), _could_have_gone_out(draft, chain[0].post)
+        return whole, all(pair.proven for pair in chain), *_timeliness(draft, chain[0].post)
 
     def _settle(self, draft: Draft, chain: list[_Pair]) -> None:
         due, approved = _could_have_gone_out(draft, chain[0].post), draft.state in _APPROVED
@@ -210,6 +211,14 @@ def _could_have_gone_out(draft: Draft, post: Post) -> bool:
     return draft.state in _APPROVED and post.created_at is not None and post.created_at >= earliest
 
 
+def _timeliness(draft: Draft, post: Post) -> tuple[bool, bool]:
+    """Tells apart the drafts that say the same at different times, as those of a series do."""
+    if not _could_have_gone_out(draft, post):
+        return False, False
+    late = timedelta(minutes=settings.POSTDESK_MAX_LATE_MINUTES)
+    return True, bool(draft.due_at and post.created_at and post.created_at <= draft.due_at + late)
+
+
 def _find(draft: Draft, posts: list[Post], since: datetime) -> list[_Pair]:
     """The longest chain of posts that its next unsent parts make."""
     content, judge = draft.content(), rules(draft.account.net)
@@ -231,8 +240,11 @@ def _find(draft: Draft, posts: list[Post], since: datetime) -> list[_Pair]:
         if not longer:
             break
         chains = longer
-    # The best proven, and of those the oldest: the timeline is newest first.
-    return max(reversed(chains), key=lambda chain: [pair.proven for pair in chain])
+    # The best proven, then the timeliest, and of those the oldest: the timeline is newest first.
+    return max(
+        reversed(chains),
+        key=lambda chain: ([pair.proven for pair in chain], chain and _timeliness(draft, chain[0].post)),
+    )
 
 
 def _candidates(judge: Rules, sent: Sent, posts: list[Post]) -> list[Post]:

@@ -1,5 +1,6 @@
 """The posts that the fake X is given here stand for what the original sent after the database was saved."""
 
+from datetime import timedelta
 from decimal import Decimal
 
 import pytest
@@ -266,6 +267,19 @@ def test_one_post_accounts_for_only_the_first_of_two_deliberate_repeats(x, accou
     restore()
     pausing.resume(reviewer, account.pk)
     assert (fresh(first).state, fresh(second).state) == (State.UNCONFIRMED, State.SCHEDULED)
+
+
+@pytest.mark.parametrize("minutes_late", [0, 90])
+def test_each_repeat_is_asked_about_its_own_post(x, account, agent, reviewer, clock, minutes_late):
+    content = Content((PartContent("Weekly", (stored(account, png()),)),))
+    drafts = [writing.create(agent, account, content, when=later(days=days), submit=True) for days in (1, 8)]
+    for draft in drafts:
+        clock.move_to(draft.due_at + timedelta(minutes=minutes_late, seconds=2))
+        x.add_post(x.user, "Weekly", media_ids=["77"])
+    restore()
+    pausing.resume(reviewer, account.pk)
+    asked = [list(draft.attempts.values_list("tweet_id", flat=True)) for draft in drafts]
+    assert asked == [[post.id] for post in x.posts]
 
 
 def test_a_post_from_before_the_backup_is_not_taken_for_a_draft(x, account, agent, reviewer, clock):
