@@ -67,7 +67,8 @@ def activate(series: Series, reason: str, approved_by: str, *, reviewed: bool) -
 def stop(actor: Actor, series: Series, state: Series.State, reason: str) -> None:
     """Withdraws its approval, and cancels the occurrences not yet sent. The caller writes its audit row."""
     unsent = series.drafts.filter(state__in=_UNSENT, begun=False, series_day__isnull=False)
-    for draft in unsent.select_for_update(no_key=True).order_by("pk"):
+    # One at a time, since cancelling one also changes any that was made its follow-up.
+    while draft := unsent.select_for_update(no_key=True).order_by("pk").first():
         _cancel(actor, draft, f"Cancelled with {series}. {reason}")
     cleared: dict[str, Any] = drafts.NOT_APPROVED | {"made_until": None, "wake_at": None, "excused": []}
     amend(series, state=state, reason=audit.storable(reason), turn=next_turn(series), **cleared)

@@ -3,6 +3,7 @@ from decimal import Decimal
 
 import pytest
 
+from social import api
 from social.contract.content import Content
 from social.contract.endpoints import CREATE_POST
 from social.contract.errors import Code
@@ -245,6 +246,15 @@ def test_a_restore_posts_no_occurrence_twice_and_the_series_goes_on(x, account, 
     assert states_of(series) == ["published", "published", "scheduled", "scheduled"]
 
 
+def test_a_restore_gives_a_post_to_the_occurrence_whose_time_it_has(x, account, agent, reviewer, clock):
+    series = make_series(agent, account, "Same", rule=THRICE)
+    clock.move_to(june(9) + timedelta(seconds=2))  # the original skipped the 8th
+    x.add_post(x.user, "Same")
+    clock.move_to(june(9, 9, 20))
+    restore(reviewer, account)
+    assert (states_of(series), x.calls(*CREATE)) == (["held", "published", "scheduled"], [])
+
+
 def test_a_restore_holds_an_occurrence_that_may_have_gone_out_early(x, account, agent, reviewer, clock):
     series = make_series(agent, account, "Same", rule=WEEKLY, start="2027-06-29T09:00")
     clock.move_to(june(20))
@@ -252,6 +262,14 @@ def test_a_restore_holds_an_occurrence_that_may_have_gone_out_early(x, account, 
     restore(reviewer, account)
     work_at(clock, june(22))
     assert states_of(series) == ["held", "scheduled"]
+
+
+def test_it_can_be_ended_when_one_occurrence_follows_another(sandbox, agent):
+    series = make_series(agent, sandbox, rule=THRICE)
+    first, second, _ = drafts_of(series)
+    api.submit(agent, api.set_terms(agent, second.pk, after_draft_id=first.pk).pk)
+    editing.end(agent, series.pk)
+    assert states_of(series) == ["cancelled"] * 3
 
 
 def test_topping_up_gives_way_to_a_post_that_is_due(sandbox, agent, clock):
