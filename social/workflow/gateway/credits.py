@@ -20,7 +20,7 @@ from social.contract.prices import dollars
 from social.contract.records import Call
 from social.contract.states import WAITING_TO_GO
 from social.kernel.pricing import total_price
-from social.models import Account, Attachment, Charge, Draft, Part
+from social.models import Account, Attachment, Charge, Draft, Part, RestoreCheck
 from social.workflow.core import alerts, audit
 from social.workflow.gateway import access, providers, spend, tokens
 
@@ -96,6 +96,8 @@ def watch() -> None:
     known = balance()
     if not known or not known.scheduled:
         return
+    if RestoreCheck.objects.filter(pk=known.account.pk).exists():
+        return  # renewing a copy's token would disconnect the original
     if known.warning or timezone.now() - known.read_at > _ASK_AGAIN:
         read(system("credits"), known.account)
     if (known := balance()) and known.warning:

@@ -11,6 +11,7 @@ from tests.support.fake_x import Answer, answers
 from tests.support.mcp import McpAgent
 from tests.support.oauth import connect
 from tests.support.staff import client_of
+from tests.workflow.restore.test_timeline_check import restore
 
 pytestmark = pytest.mark.usefixtures("clock")
 CREDITS = ("GET", "/2/usage/credits")
@@ -56,6 +57,16 @@ def test_the_worker_asks_daily_and_only_for_scheduled_posts(administrator, conne
     submitted(administrator, connected, "Hello", when=later(days=1))
     credits.watch(), credits.watch()
     assert len(x.calls(*CREDITS)) == 2
+
+
+def test_a_restored_copy_does_not_use_up_the_originals_refresh_token(administrator, connected, x, clock):
+    credits.read(administrator, connected)
+    submitted(administrator, connected, "Hello", when=later(days=2))
+    clock.shift(25 * 3600)
+    restore()
+    x.requests.clear()
+    credits.watch()
+    assert x.requests == []
 
 
 @pytest.mark.parametrize(
