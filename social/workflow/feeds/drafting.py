@@ -117,7 +117,8 @@ def _when(feed: Feed) -> timing.When:
 
 
 def _key(row: FeedItem) -> str:
-    return f"feed:{row.feed_id}:item:{row.pk}"
+    """Not by the feed's id: a copy to or from PostgreSQL may give out a removed feed's ids again."""
+    return f"feed:{row.feed.created_at.timestamp()}:item:{row.pk}"
 
 
 def _draft_of(row: FeedItem) -> Draft | None:

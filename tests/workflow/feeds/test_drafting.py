@@ -1,12 +1,14 @@
 from datetime import time
 
 import pytest
+from django.core.management.color import no_style
+from django.db import connection
 from django.utils import timezone
 
 from social.contract.content import Content
 from social.contract.errors import Code
 from social.kernel.length import weighted_length
-from social.models import Alert, AuditLog, Comment, Draft, FeedItem, PolicyRule, Slot
+from social.models import Alert, AuditLog, Comment, Draft, Feed, FeedItem, PolicyRule, Slot
 from social.workflow.accounts import creation
 from social.workflow.core import database_identity
 from social.workflow.drafts import review, scheduling, writing
@@ -172,8 +174,23 @@ def test_an_agent_cannot_take_an_item_by_its_key(blog, add, poll, agent, account
     feed = add(template="{title}")
     blog.publish("Word " * 80)
     poll()
-    key = f"feed:{feed.pk}:item:{feed.items.get().pk + 1}"
+    key = drafting._key(FeedItem(feed=feed, pk=feed.items.get().pk + 1))
     writing.create(agent, account, Content.of("Mine"), idempotency_key=key)
     blog.publish("One")
     poll()
     assert drafted() == ["Mine", "One"]
+
+
+def test_an_item_is_not_taken_for_one_of_a_removed_feed_that_had_its_id(blog, add, poll, administrator):
+    """A backup of PostgreSQL, or a move to it, gives out the ids of the newest removed rows again."""
+    counters = [{"table": model._meta.db_table, "column": "id"} for model in (Feed, FeedItem)]
+    for title in ("One", "Two"):
+        with connection.cursor() as cursor:
+            for statement in connection.ops.sequence_reset_by_name_sql(no_style(), counters):
+                cursor.execute(statement)
+        blog.items.clear()
+        feed = add(template="{title}")
+        blog.publish(title)
+        poll()
+        managing.remove(administrator, feed.pk)
+    assert drafted() == ["One", "Two"]
