@@ -120,6 +120,10 @@ class Rules:
 
     # Knowing a post again, on a timeline
 
+    def comparable(self, text: str) -> str:
+        """Without what the network drops when it shows a text. Links are left to `matching`."""
+        return text
+
     def find_matches(self, sent: Sent, timeline: Iterable[Post]) -> list[Post]:
         """The posts that nothing tells from the one that was sent."""
         return [

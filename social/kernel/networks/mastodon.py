@@ -109,7 +109,7 @@ class MastodonRules(Rules):
         return list(dict.fromkeys(found))
 
     def find_matches(self, sent: Sent, timeline: Iterable[Post]) -> list[Post]:
-        wanted = self._comparable(sent.text)
+        wanted = self.comparable(sent.text)
         return [
             post
             for post in _in_time(sent, timeline)
@@ -119,7 +119,7 @@ class MastodonRules(Rules):
             and len(post.media_keys) == sent.media_count
             and (not sent.no_other_media_ids or _has_its_media(sent, post))
             and _has_its_poll(sent, post)
-            and self._comparable(post.text) == wanted
+            and self.comparable(post.text) == wanted
         ]
 
     def find_lookalikes(self, sent: Sent, timeline: Iterable[Post]) -> list[Post]:
@@ -133,7 +133,7 @@ class MastodonRules(Rules):
     def lacks_fields(self, sent: Sent, lookalike: Post) -> bool:
         return bool(sent.quote_of) and lookalike.quote_of == UNNAMED_POST
 
-    def _comparable(self, text: str) -> str:
+    def comparable(self, text: str) -> str:
         """Read from HTML, a mention has lost its case, and on the account's own server the server too."""
         pieces, done = [], 0
         for found in _mentions(text):

@@ -1,11 +1,12 @@
 import pytest
 
 from social.contract.content import Content, PartContent, Poll
+from social.contract.errors import Code
 from social.workflow.delivery import settling
-from social.workflow.drafts import review, writing
+from social.workflow.drafts import preflight, review, writing
 from social.workflow.manage import pausing
 from tests.support import media_files
-from tests.support.drafts import alert_kinds, fresh, run_for, submitted, texts_on
+from tests.support.drafts import alert_kinds, fresh, refused, run_for, submitted, texts_on
 from tests.support.fake_mastodon import Answer, Drop, Late, answers
 from tests.support.mastodon import CREATE, SOURCE, TIMELINE
 from tests.support.media import stored
@@ -166,3 +167,16 @@ def test_a_restored_database_does_not_repeat_what_went_out(agent, reviewer, acco
     work()
     assert [fresh(draft).state for draft in drafts] == ["published", "unconfirmed", "published"]
     assert texts_on(mastodon) == [AWKWARD, "Narrowed", "Waiting"]
+
+
+def test_after_a_restore_a_repeat_is_known_though_its_mention_lost_the_server(
+    agent, reviewer, account, mastodon
+):
+    mastodon.add_user("ann")
+    for text in (*map(str, range(20)), "Thanks, @ann@social.example"):  # too many to read as they were typed
+        mastodon.add_post(mastodon.user, text)
+    restore()
+    pausing.resume(reviewer, account.pk)
+    account.server = f"https://{mastodon.domain}"  # the name that it goes by; the preflight makes no call
+    with refused(Code.DUPLICATE_TWEET, "found on the timeline"):
+        preflight.check(agent, account, Content.of("Thanks, @ann@social.example")).require()

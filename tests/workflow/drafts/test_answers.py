@@ -7,10 +7,12 @@ from social.models import Draft, InboxMention, SeenPost
 from social.workflow.accounts import creation
 from social.workflow.delivery import immediate
 from social.workflow.drafts import describing, forecasts, review, writing
+from social.workflow.manage import pausing
 from tests.support.drafts import refused, submitted, together
 from tests.support.follow_ups import follow
-from tests.support.inbox import mentioned
+from tests.support.inbox import fetch, mention_on_x, mentioned
 from tests.support.worker import work
+from tests.workflow.restore.test_timeline_check import restore
 
 
 def reply(text, mention, **options):
@@ -33,6 +35,19 @@ def test_a_second_answer_is_refused_by_every_road(sandbox, agent, make_agent):
         review.submit(other, saved.pk)
     review.cancel(agent, first.pk)
     assert review.submit(other, saved.pk).state == "pending"
+
+
+def test_an_answer_that_a_restored_database_lacks_still_counts(x, account, agent, reviewer):
+    answered, unanswered = mention_on_x(x, 2)
+    fetch(account)
+    lost = x.add_post(x.user, "@stranger Yes", reply_to=answered)
+    restore()
+    pausing.resume(reviewer, account.pk)
+    with refused(Code.DUPLICATE_TWEET, lost.id):
+        submitted(agent, account, "Indeed", reply_to=answered)
+    assert submitted(agent, account, "Indeed", reply_to=unanswered).state == "pending"
+    second = writing.create(agent, account, Content(Content.of("And also").parts, reply_to=answered))
+    assert review.approve(reviewer, second.pk, allow_repeat=True).state == "scheduled"
 
 
 def test_of_two_saved_answers_the_older_goes_on(sandbox, agent, make_agent):
