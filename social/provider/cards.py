@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from html import unescape
 from urllib.parse import urljoin
 
+import chardet
+
 from social.provider import download
 
 _MAX_PAGE_BYTES = 512 * 1024
 _META = re.compile(r"<meta\s((?:[^<>\"']++|\"[^\"]{0,5000}+\"|'[^']{0,5000}+'){1,40}+)>", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"(?<![\w-])([\w-]++)\s*+=\s*+(?:\"([^\"]*+)\"|'([^']*+)'|(\S++))")
 _TITLE = re.compile(r"<title(?:\s[^<>]*+)?>([^<]*+)", re.IGNORECASE)
-_CHARSET = re.compile(rb"charset=[\"']?([\w-]{1,20})", re.IGNORECASE)
 _MOST_TAGS = 500
 
 
@@ -28,7 +29,8 @@ def fetch(url: str, *, allow_private: bool, seconds: float) -> Preview | None:
     page = download.start_of(url, _MAX_PAGE_BYTES, allow_private=allow_private, deadline_seconds=seconds)
     if "html" not in page.content_type.lower():
         return None
-    return read(_decoded(page.body, page.content_type), page.url)
+    encoding = chardet.detect(page.body, compat_names=False, prefer_superset=True)["encoding"]
+    return read(page.body.decode(encoding, errors="replace"), page.url) if encoding else None
 
 
 def read(html: str, url: str) -> Preview | None:
@@ -52,11 +54,3 @@ def _text(markup: str) -> str:
     with suppress(ValueError):  # a character reference of thousands of digits
         return " ".join(unescape(markup).split())
     return ""
-
-
-def _decoded(body: bytes, content_type: str) -> str:
-    if named := _CHARSET.search(content_type.encode(errors="ignore")) or _CHARSET.search(body[:4096]):
-        with suppress(LookupError, UnicodeError):
-            if not (charset := named[1].decode().lower()).startswith(("puny", "idna")):  # slow, and no page's
-                return body.decode(charset, errors="replace")
-    return body.decode(errors="replace")

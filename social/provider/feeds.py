@@ -29,7 +29,6 @@ class Version:
 @dataclass(frozen=True)
 class Answer:
     url: str  # after any redirects
-    content_type: str
     body: bytes
     version: Version
 
@@ -76,7 +75,7 @@ def _answer(url: str, response: requests.Response, deadline: Deadline) -> Answer
     if not deadline.remaining:  # without a declared length, being cut off looks like the end
         raise TimeoutError
     version = Version(*(_validator(response.headers.get(name, "")) for name in ("ETag", "Last-Modified")))
-    return Answer(url, response.headers.get("Content-Type", ""), bytes(body), version)
+    return Answer(url, bytes(body), version)
 
 
 def _validator(value: str) -> str:

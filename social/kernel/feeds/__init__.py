@@ -3,8 +3,8 @@
 from social.contract.feeds import Document, WebPage
 
 
-def parse(body: bytes, url: str, content_type: str = "") -> Document | WebPage:
+def parse(body: bytes, url: str) -> Document | WebPage:
     """A process can hand this function to a child without loading feedparser itself."""
     from social.kernel.feeds import parsing
 
-    return parsing.parse(body, url, content_type)
+    return parsing.parse(body, url)

@@ -1,6 +1,5 @@
 """Turns what a server sent into a feed's items. Only a child process loads it: feedparser is slow."""
 
-import codecs
 import io
 import re
 from calendar import timegm
@@ -11,10 +10,11 @@ from html.parser import HTMLParser
 from typing import Any
 from urllib.parse import quote, urljoin, urlsplit, urlunsplit
 
+import chardet
 import feedparser  # type: ignore[import-untyped]
 
 from social.contract.errors import invalid
-from social.contract.feeds import MAX_ADDRESS, MAX_ITEMS, Document, Item, WebPage
+from social.contract.feeds import MAX_ADDRESS, MAX_BYTES, MAX_ITEMS, Document, Item, WebPage
 from social.kernel.feeds import markup
 
 MAX_TITLE = 1000
@@ -22,24 +22,6 @@ MAX_SUMMARY = 5000
 _MAX_MARKUP = 100_000  # of one summary. A whole article's start is enough
 _MOST_ADVERTISED = 5
 
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (b"<\0", "utf-16-le"),
-    (b"\0<", "utf-16-be"),
-)
-# What is really meant by these, as browsers know.
-_WIDER = {
-    "iso8859-1": "cp1252",
-    "gb2312": "gb18030",
-    "gbk": "gb18030",
-    "shift_jis": "cp932",
-    "euc_kr": "cp949",
-}
-_CHARSET = re.compile(r"""(?:charset|encoding)\s*=\s*["']?([\w.:-]{1,40})""", re.IGNORECASE)
 _ROOT = re.compile(
     r"<!--.*?(?:-->|\Z)|<(?P<feed>(?:\w{1,20}:)?(?:rss|feed|RDF))[\s>/]"
     r"|<(?P<page>!doctype html|html|head|body)\b",
@@ -50,8 +32,10 @@ _SURELY_HTML = re.compile(r"""</\w+>|<\w+\s*/>|<\w+\s+[\w-]+=""")
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
 
 
-def parse(body: bytes, url: str, content_type: str = "") -> Document | WebPage:
-    text = _decoded(body, content_type)
+def parse(body: bytes, url: str) -> Document | WebPage:
+    # Servers often name the wrong encoding, so their header is not asked.
+    guess = chardet.detect(body, max_bytes=MAX_BYTES, compat_names=False, prefer_superset=True)
+    text = body.decode(guess["encoding"] or "utf-8", errors="replace")
     root = next((found for found in _ROOT.finditer(text) if found.lastgroup), None)
     if root is None:
         raise invalid(_not_a_feed(text))
@@ -80,30 +64,6 @@ def parse(body: bytes, url: str, content_type: str = "") -> Document | WebPage:
         _text(parsed.feed.get("title_detail"), is_atom)[:MAX_TITLE],
         tuple(item for item in items if item.title or item.link or item.summary),
     )
-
-
-def _decoded(body: bytes, content_type: str) -> str:
-    for mark, encoding in _BOMS:
-        if body.startswith(mark):
-            return body.decode(encoding, "replace")
-    declaration = body[:1000].partition(b"?>")[0].decode("latin-1")
-    named = []
-    for found in filter(None, map(_CHARSET.search, (declaration, content_type))):
-        with suppress(LookupError):
-            name = codecs.lookup(found[1]).name
-            named.append(_WIDER.get(name, name))
-    # Servers often name the wrong encoding, and hardly any other text is valid UTF-8 by chance.
-    seven_bit = [name for name in named if name.startswith("iso2022")]
-    for encoding in (*seven_bit, "utf-8", *(name for name in named if not name.startswith("utf"))):
-        with suppress(UnicodeError, LookupError):
-            return body.decode(encoding)
-    # One stray byte must not garble all the rest.
-    mostly = body.decode(errors="replace")
-    if sum(not each.isascii() for each in mostly) > 2 * mostly.count("\ufffd"):
-        return mostly
-    with suppress(UnicodeError, LookupError):
-        return body.decode(next(name for name in (*named, "cp1252") if not name.startswith("utf")), "replace")
-    return mostly
 
 
 def _as_xml(found: re.Match[str]) -> str:

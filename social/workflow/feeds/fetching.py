@@ -70,12 +70,7 @@ def read_if_changed(url: str, etag: str, last_modified: str) -> Reading | None:
     try:
         # In a process of its own, a large or hostile feed takes no time or memory from the posts.
         found = isolated.run(
-            parse,
-            answer.body,
-            answer.url,
-            answer.content_type,
-            seconds=_PARSE_SECONDS,
-            megabytes=_PARSE_MEGABYTES,
+            parse, answer.body, answer.url, seconds=_PARSE_SECONDS, megabytes=_PARSE_MEGABYTES
         )
     except isolated.Failed:
         raise invalid(

@@ -22,8 +22,8 @@ def channel(item):
     return f'<rss version="2.0"><channel><item>{item}</item></channel></rss>'
 
 
-def only(document, content_type=""):
-    (item,) = parse(document if isinstance(document, bytes) else document.encode(), URL, content_type).items
+def only(document):
+    (item,) = parse(document if isinstance(document, bytes) else document.encode(), URL).items
     return item
 
 
@@ -45,29 +45,29 @@ def only(document, content_type=""):
     ],
 )
 def test_every_kind_of_feed_is_read(document):
-    item = only(document, "text/html")
+    item = only(document)
     assert (item.title, item.link) == ("Café", f"{SITE}/a")
 
 
 @pytest.mark.parametrize(
-    ("title", "encoding", "declared", "served_as"),
+    ("title", "encoding", "declared"),
     [
-        ("“Café”", "cp1252", "ISO-8859-1", ""),
-        ("“Café”", "cp1252", "", ""),
-        ("“Café”", "cp1252", "utf-8", "utf-8"),
-        ("“Café”", "utf-8", "", "iso-8859-1"),
-        ("“Café”", "utf-8-sig", "no-such", ""),
-        ("“Café”", "utf-16", "utf-16", ""),
-        ("Привет", "cp1251", "windows-1251", "utf-8"),
-        ("Привет", "koi8-r", "", "koi8-r"),
-        ("日本語", "shift_jis", "Shift_JIS", ""),
-        ("日本語", "iso2022_jp", "ISO-2022-JP", ""),
+        ("“Café”", "cp1252", "ISO-8859-1"),
+        ("“Café”", "cp1252", ""),
+        ("“Café”", "cp1252", "utf-8"),
+        ("“Café”", "utf-8", ""),
+        ("“Café”", "utf-8", "ISO-8859-1"),
+        ("“Café”", "utf-8-sig", "no-such"),
+        ("“Café”", "utf-16", "utf-16"),
+        ("Привет", "cp1251", "windows-1251"),
+        ("Сегодня вышла новая версия нашей программы", "koi8-r", ""),
+        ("日本語", "shift_jis", "Shift_JIS"),
+        ("日本語", "iso2022_jp", "ISO-2022-JP"),
     ],
 )
-def test_encodings_are_read_even_if_wrongly_named(title, encoding, declared, served_as):
+def test_encodings_are_read_even_if_wrongly_named(title, encoding, declared):
     declaration = f'<?xml version="1.0" encoding="{declared}"?>' if declared else ""
-    body = (declaration + channel(f"<title>{title}</title>")).encode(encoding)
-    assert only(body, f"text/xml; charset={served_as}").title == title
+    assert only((declaration + channel(f"<title>{title}</title>")).encode(encoding)).title == title
 
 
 @pytest.mark.parametrize(

@@ -73,6 +73,11 @@ def column(words, encoding):
     return as_csv([["text"], *([each] for each in words)], encoding)
 
 
+def test_a_file_that_mixes_encodings_is_not_read_in_silence():
+    plan = read_plan("text\nGrüße\n".encode() + "Café au lait\n".encode("cp1252"))
+    assert "which is a guess" in plan.notes[0]
+
+
 @pytest.mark.parametrize(("encoding", "name", "words"), CODE_PAGES)
 def test_a_code_page_is_read_and_named(encoding, name, words):
     plan = read_plan(column(words, encoding))
@@ -192,7 +197,6 @@ REFUSED = {
     "not a text file. Save": lambda: media_files.png(),
     "This is not a text": lambda: b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n1 0 obj\n",
     "Line 2 has a damaged": lambda: "text\nGrüße".encode("utf-16")[:-1],
-    "Line 3 has a damaged": lambda: "text\nGrüße\n".encode() + "Café\n".encode("cp1252"),
     "no xls or ods": lambda: b"\xd0\xcf\x11\xe0rest",
     "damaged, or is not": lambda: as_xlsx(ROWS)[:500],
     "not an xlsx": lambda: zipped(""),
