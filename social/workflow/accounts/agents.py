@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from dataclasses import replace
 from datetime import timedelta
 
 from django.conf import settings
@@ -15,6 +16,7 @@ from social.contract.toolsets import ALL, DEFAULT_TOOLSETS, TOOLSETS, in_both
 from social.models import Agent
 from social.models.governance import AGENT_NAME
 from social.workflow.core import audit
+from social.workflow.core.actors import agent_actor
 from social.workflow.core.encryption import token_digest
 
 TOKEN_PREFIX = "pdk_"
@@ -69,6 +71,15 @@ def current(agent_id: int) -> Agent:
         return Agent.objects.get(pk=agent_id)
     except Agent.DoesNotExist:
         raise forbidden("This agent was removed. Ask an administrator for access.") from None
+
+
+def after_a_wait(actor: Actor, account_id: int) -> Actor:
+    """Holds a call that has waited to write to what staff have changed about its agent meanwhile."""
+    if actor.agent_id is None:
+        return actor
+    now = agent_actor(current(actor.agent_id), Profile.WRITE)
+    now.require(Right.WRITE, account_id)
+    return replace(actor, always_review=actor.always_review or now.always_review)
 
 
 def effective_toolsets(agent: Agent, asked: tuple[str, ...]) -> tuple[str, ...]:

@@ -17,6 +17,7 @@ from social.contract.states import STOPPED, WAITING_TO_GO, State
 from social.kernel.fingerprint import approval_hash
 from social.kernel.memo import remembering
 from social.models import Account, Attempt, Draft
+from social.workflow.accounts import agents
 from social.workflow.core import audit, cancellation, database, heartbeat
 from social.workflow.core.locks import locked_account
 from social.workflow.delivery import callers, claims, holds, keyed, lanes, sending, settling
@@ -67,6 +68,7 @@ def _start_in_turn(
         with callers.in_line(account.pk) as caller:
             while (started := _start(actor, found, key, caller)) is None:
                 _wait_for_lane(account, caller, patience)
+                actor = agents.after_a_wait(actor, account.pk)
         return started
 
 

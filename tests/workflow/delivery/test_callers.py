@@ -1,6 +1,9 @@
 from threading import Event
 
+import pytest
+
 from social.contract.content import Content
+from social.models import Agent
 from social.workflow.core import cancellation
 from social.workflow.delivery import callers, immediate
 from tests.support.drafts import CREATE, in_thread, texts_on
@@ -41,3 +44,22 @@ def test_a_stall_ends_the_wait_for_due_drafts_of_those_in_line_but_not_of_later_
         first.note_stall()
         with callers.in_line(0) as later:
             assert (first.asked_at, second.asked_at, bool(later.asked_at)) == (None, None, True)
+
+
+@pytest.mark.parametrize(
+    ("change", "state"),
+    [({"disabled": True}, None), ({"all_accounts": False}, None), ({"always_review": True}, "pending")],
+)
+def test_what_staff_change_about_an_agent_binds_its_post_that_waits_in_line(
+    transactional_db, agent, account, x, change, state
+):
+    gate = x.fail(*CREATE, Gate())
+    first = in_thread(lambda: immediate.post_now(agent, account, Content.of("One")))
+    assert gate.arrived.wait(30)
+    second = in_thread(lambda: immediate.post_now(agent, account, Content.of("Two")))
+    wait_for(lambda: callers._lanes[account.pk].line.places())
+    Agent.objects.update(**change)
+    gate.release()
+    assert first.result(30).state == "published"
+    assert getattr(second.result(30), "state", None) == state
+    assert texts_on(x) == ["One"]
