@@ -89,7 +89,7 @@ class BlueskyStage(Stage):
     def connect(self, number):
         from social.contract.actors import system
         from social.provider.bluesky import sessions
-        from social.provider.bluesky.xrpc import Server
+        from social.provider.servers import Server
         from social.workflow.manage import joining
 
         accounts = []

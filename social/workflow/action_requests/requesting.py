@@ -23,6 +23,7 @@ from social.workflow.core.authorship import (
     authored_by,
     clean_note,
     is_author,
+    rejection_reason,
     require_approver,
     why_not_approve,
 )
@@ -89,7 +90,7 @@ def reject(actor: Actor, request_id: int, note: str = "") -> ActionRequest:
     with deciding(actor, request_id, "reject_request") as found:
         actor.require(Right.WRITE if is_author(actor, found) else Right.REVIEW)
         note = clean_note(note)
-        reason = f"Rejected by {actor.name}: {note}" if note else f"Rejected by {actor.name}."
+        reason = rejection_reason(actor, note)
         move(found, RequestState.REJECTED, reason, review_note=note)
         audit.record(actor, "reject_request", found, note=note, approval=Approval.REJECTED)
         return found

@@ -85,6 +85,10 @@ def approval_reason(actor: Actor) -> str:
     return f"Approved by the agent {actor.name}." if actor.is_agent else f"Approved by {actor.name}."
 
 
+def rejection_reason(actor: Actor, note: str) -> str:
+    return f"Rejected by {actor.name}: {note}" if note else f"Rejected by {actor.name}."
+
+
 def clean_note(note: str, called: str = "note") -> str:
     if len(note) > MAX_NOTE:
         raise invalid(f"The {called} has {len(note):,} characters. Shorten it to {MAX_NOTE:,}.")

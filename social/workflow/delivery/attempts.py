@@ -1,10 +1,9 @@
 """The record of each request to create a post: opened before it, closed by its answer or by evidence."""
 
-import logging
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
-from typing import Any, TypeVar
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
@@ -24,9 +23,6 @@ from social.workflow.delivery import holds, outages, stopping
 from social.workflow.delivery.claims import Claim
 from social.workflow.drafts.moves import amend, locked_draft, publish_if_complete
 from social.workflow.media import uploads
-
-log = logging.getLogger(__name__)
-T = TypeVar("T")
 
 Outcome = Attempt.Outcome
 

@@ -24,6 +24,7 @@ from social.workflow.core.authorship import (
     clean_note,
     is_author,
     may_change,
+    rejection_reason,
     require_approver,
     with_handler,
     writer_gone,
@@ -381,7 +382,7 @@ def reject(actor: Actor, draft_id: int, note: str = "") -> Draft:
         if draft.state != State.PENDING:
             raise cannot(draft, "rejected")
         note, members = clean_note(note), _under_review(actor, draft)
-        reason = f"Rejected by {actor.name}: {note}" if note else f"Rejected by {actor.name}."
+        reason = rejection_reason(actor, note)
         for each in members:
             move(
                 each,

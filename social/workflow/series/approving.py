@@ -11,7 +11,13 @@ from social.kernel.memo import remembering
 from social.models import Series
 from social.workflow.core import audit
 from social.workflow.core.actors import check_hourly_limit
-from social.workflow.core.authorship import approval_reason, clean_note, require_approver, with_handler
+from social.workflow.core.authorship import (
+    approval_reason,
+    clean_note,
+    rejection_reason,
+    require_approver,
+    with_handler,
+)
 from social.workflow.core.locks import DATABASE_FAULTS
 from social.workflow.drafts import occurrences, review, vetoes
 from social.workflow.series import judging, making, moves
@@ -77,7 +83,7 @@ def reject(actor: Actor, series_id: int, note: str = "", *, seen: str = "") -> S
             if series.state != Series.State.PENDING:
                 raise invalid(f"{series} is {series.state}, so it cannot be rejected.")
             note = clean_note(note)
-            reason = f"Rejected by {actor.name}: {note}" if note else f"Rejected by {actor.name}."
+            reason = rejection_reason(actor, note)
             moves.stop(actor, series, Series.State.REJECTED, reason)
             keep_for_review(series, VetoCause.TURNED_DOWN)
             audit.record(actor, "reject_series", series, note=note, approval=Approval.REJECTED)
