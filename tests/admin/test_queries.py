@@ -80,9 +80,8 @@ def test_home_shows_the_figures_that_bind_each_account(administrator, sandbox):
         assert summary.posts_today == len(room.recent_posts(account))
 
 
+@pytest.mark.sqlite  # PostgreSQL plans by the size of its tables
 def test_the_inbox_finds_answers_without_walking_the_drafts(administrator, sandbox):
-    if connection.vendor != "sqlite":
-        pytest.skip("PostgreSQL plans by the size of its tables")
     plan = mentions.listed(administrator, [sandbox], MentionState.OPEN).explain()
     assert "reply_to=?" in plan
 

@@ -11,7 +11,7 @@ from social.workflow.core.lines import Line
 from tests.support.drafts import in_thread
 from tests.support.processes import wait_for
 
-pytestmark = pytest.mark.skipif(connection.vendor != "sqlite", reason="it is SQLite's backend")
+pytestmark = pytest.mark.sqlite
 
 
 @pytest.fixture

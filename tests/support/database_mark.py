@@ -20,9 +20,9 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         if _FIXTURES & set(item.fixturenames) or _MARKS & {mark.name for mark in item.iter_markers()}:
             item.add_marker("database")
-    if connection.vendor != "postgresql":
-        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("postgresql")])
-        items[:] = [item for item in items if not item.get_closest_marker("postgresql")]
+    other_database = "postgresql" if connection.vendor == "sqlite" else "sqlite"
+    config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker(other_database)])
+    items[:] = [item for item in items if not item.get_closest_marker(other_database)]
 
 
 @pytest.hookimpl(wrapper=True)

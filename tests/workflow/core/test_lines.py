@@ -1,7 +1,6 @@
 from threading import Event
 
 import pytest
-from django.db import connection
 
 from social.workflow.core import turns
 from social.workflow.core.lines import Line, Place
@@ -27,7 +26,7 @@ def test_one_that_never_leaves_is_passed_over():
     assert line.places() == [second]
 
 
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="requests take turns only on SQLite")
+@pytest.mark.sqlite
 def test_the_next_request_starts_when_the_one_at_work_steps_aside(monkeypatch):
     monkeypatch.setattr(turns, "_requests", line := Line(longest_turn=60))
     started = Event()
