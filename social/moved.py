@@ -138,18 +138,27 @@ def _module_getattr(module: str) -> Callable[[str], Any]:
 
 
 class _OldModule(ModuleType):
-    """Passes on what is set or deleted, so that a mock under the old path still takes effect."""
+    """Passes on what is set, so that a mock under the old path still takes effect.
+
+    Such a name is not the old module's own, so a mock undoes itself by deleting it. That undoes the last set.
+    """
+
+    _replaced: dict[str, list[Any]] = {}  # by new path
 
     def __setattr__(self, name: str, value: Any) -> None:
-        home, _, new_name = _new_path(self.__name__, name).partition(":")
+        home, _, new_name = (new := _new_path(self.__name__, name)).partition(":")
         if home:
+            if hasattr(resolve_name(home), new_name):
+                self._replaced.setdefault(new, []).append(resolve_name(new))
             setattr(resolve_name(home), new_name, value)
         else:
             super().__setattr__(name, value)
 
     def __delattr__(self, name: str) -> None:
-        home, _, new_name = _new_path(self.__name__, name).partition(":")
-        if home:
+        home, _, new_name = (new := _new_path(self.__name__, name)).partition(":")
+        if earlier := self._replaced.get(new):
+            setattr(resolve_name(home), new_name, earlier.pop())
+        elif home:
             delattr(resolve_name(home), new_name)
         else:
             super().__delattr__(name)
