@@ -19,18 +19,23 @@ from social.workflow.gateway import spend
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
 
-# What 0.1.0's admin, commands and tools used of the workflow, and the paths that it stored or configured.
+# What each release offered. For 0.1.0, that is what its admin, commands and tools used of the workflow,
+# and the paths that it stored or configured.
 # A callable has its parameters, with = after an optional one and * before those that need their name.
-RELEASED = json.loads((Path(__file__).parent / "releases/0.1.0-names.json").read_text())
+RELEASED = [
+    pytest.param(path, parameters, id=f"{file.stem.removesuffix('-names')}:{path}")
+    for file in sorted(Path(__file__).parent.glob("releases/*-names.json"))
+    for path, parameters in json.loads(file.read_text()).items()
+]
 
 
-@pytest.mark.parametrize("path", RELEASED)
-def test_a_released_name_takes_its_released_arguments(path):
+@pytest.mark.parametrize(("path", "parameters"), RELEASED)
+def test_a_released_name_takes_its_released_arguments(path, parameters):
     module, name = path.rsplit(".", 1)
     found = getattr(import_module(module), name)
-    if RELEASED[path] is None:
+    if parameters is None:
         return
-    positional, _, named = (each.split() for each in RELEASED[path].partition("*"))
+    positional, _, named = (each.split() for each in parameters.partition("*"))
     signature = inspect.signature(found)
     every = [each.rstrip("=") for each in positional + named]
     assert list(signature.parameters)[: len(positional)] == every[: len(positional)]
@@ -94,3 +99,19 @@ def test_a_mock_under_an_old_path_takes_effect_and_is_undone():
     with patch("social.workflow.spend.prices") as mock:
         assert spend.prices is mock
     assert spend.prices is real
+
+
+def test_a_monkeypatch_under_an_old_path_is_undone_layer_by_layer():
+    from social.workflow import spend as old
+
+    real = spend.prices
+    try:
+        with pytest.MonkeyPatch.context() as outer:
+            outer.setattr(old, "prices", "outer")
+            with pytest.MonkeyPatch.context() as inner:
+                inner.setattr(old, "prices", "inner")
+                assert spend.prices == "inner"
+            assert spend.prices == "outer"
+        assert spend.prices is real
+    finally:
+        spend.prices = real
