@@ -41,17 +41,25 @@ def install(source, environment):
 
 async def draft(desk):
     async with Client(desk.mcp_parameters()) as client:
-        result = await client.call_tool("create_draft", {"text": TEXT, "submit": True})
+        result = await client.call_tool("create_draft", {"text": TEXT, "submit": True, "review": True})
     assert not result.is_error, result
+
+
+def approve(session, queue):
+    seen = re.search(r'name="seen" value="([^"]+)"', session.get(queue).text)
+    assert seen, "The draft is not waiting for review."
+    session.post(queue, {"action": "approve", "kind": "draft", "id": 1, "seen": seen[1]}).raise_for_status()
 
 
 def use(program):
     with FakeX() as x, Installation(x, database_server="", program=[str(program)]) as desk:
         desk.env.pop("PYTHONPATH", None)
+        assert desk.run("--version").stdout.startswith("Postdesk ")
         server = desk.serve()
         anyio.run(draft, desk)
-        wait_for_posts(x, TEXT)
         session, assets = desk.sign_in(), set()
+        approve(session, f"{desk.url}/admin/review/")
+        wait_for_posts(x, TEXT)
         for path in PAGES:
             page = session.get(f"{desk.url}/admin/{path}")
             assert page.status_code == 200, f"/admin/{path} answered {page.status_code}:\n{server.output}"
@@ -66,7 +74,7 @@ def main():
     with tempfile.TemporaryDirectory(prefix="postdesk-package-") as name:
         source = sys.argv[1] if sys.argv[1:] else build(Path(name))
         use(install(source, Path(name, "environment")))
-    print("The installed package served styled pages, took a draft over MCP and posted it.")
+    print("The installed package took a draft over MCP, posted it once approved, and served styled pages.")
 
 
 if __name__ == "__main__":
