@@ -1,3 +1,4 @@
+import gc
 import signal
 import socket
 import sys
@@ -38,6 +39,7 @@ class Command(BaseCommand):
             addresses.remember_local_url(listening.local_url(host, listener))
             self._greet(host, worker=not no_worker, sandbox=not no_sandbox)
             connection.close()
+            gc.freeze()  # what is loaded by now stays, so no request should pay for scanning it
             sys.setswitchinterval(_SWITCH_SECONDS)
             if no_worker:
                 server.run([listener])

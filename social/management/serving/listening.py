@@ -20,7 +20,9 @@ def listen(host: str, port: int) -> socket.socket:
             f"such as http://{_url_host(host)}:{port}."
         )
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             other = f"--port {port + 1 if port < _MAX_PORT else port - 1}"
@@ -29,6 +31,9 @@ def listen(host: str, port: int) -> socket.socket:
         else:
             message = f"Cannot listen on {host}, port {port} ({error.strerror}). Change --host or --port."
         raise CommandError(message) from None
+    # Connections inherit it. Without it, a body waits 40 ms for the client to acknowledge its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def local_url(host: str, listener: socket.socket) -> str:
