@@ -4,8 +4,9 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
+from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
@@ -38,7 +39,12 @@ def _warnings(posts: Sequence[tuple[Account, datetime | None, int | None]]) -> l
         return []
     now = timezone.now()
     moments = [max(when or now, now) for _, when, _ in posts]
-    others = _posts_around(moments, now)
+    around = _posts_around(moments, now)
+    if len(posts) == 1:  # the usual case needs two rows, however busy the account is
+        around = around.filter(account=posts[0][0], at__gte=moments[0] - _NEAR)[:2]
+    others = defaultdict(list)
+    for at, pk, account_id in around:
+        others[account_id].append((at, pk))
     return [
         _warning(account, at, draft_id, others[account.pk])
         for (account, _, draft_id), at in zip(posts, moments, strict=True)
@@ -56,18 +62,16 @@ def _warning(
     return []
 
 
-def _posts_around(moments: Iterable[datetime], now: datetime) -> dict[int, list[tuple[datetime, int]]]:
-    """By account and in order: the time and the id of what has just gone out, or is to go."""
+def _posts_around(moments: Iterable[datetime], now: datetime) -> QuerySet[Any, tuple[datetime, int, int]]:
+    """In order: the time, id and account of what has just gone out, or is to go."""
     near = Q(published_at__range=(now - _NEAR, now + _NEAR))
     for start, end in _ranges(moments):
         near |= Q(state__in=_TO_GO, due_at__range=(start - _NEAR, end + _NEAR))
     # Put as an exclusion, which keeps SQLite from starting with every draft that is no follow-up.
     drafts = Draft.objects.filter(near).exclude(after_draft__isnull=False)
     drafts = drafts.exclude(state__in=_UNAPPROVED, due_at__lt=now)
-    found = defaultdict(list)
-    for at, pk, account_id in sorted(drafts.values_list(Coalesce("published_at", "due_at"), "pk", "account")):
-        found[account_id].append((at, pk))
-    return found
+    drafts = drafts.annotate(at=Coalesce("published_at", "due_at"))
+    return drafts.order_by("at", "pk").values_list("at", "pk", "account")
 
 
 def _ranges(moments: Iterable[datetime]) -> list[tuple[datetime, datetime]]:
