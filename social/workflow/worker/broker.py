@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 
 _SCHEDULES_POLL_SECONDS = 5
 _WEBHOOKS_POLL_SECONDS = 0.5
+# While nothing falls due this soon, we look no sooner. Only a post that is approved for now can wait so long.
+_QUIET_POLL_SECONDS = 0.25
 # An account's next draft can go only when the last has gone, so for a while after a task we look sooner.
 _BUSY_POLL_SECONDS, _BUSY_FOR_SECONDS = 0.025, 0.25
 
@@ -58,12 +60,14 @@ class SweepingBroker(ORM):  # type: ignore[misc]
         self._inbox = SideThread("mentions", fetching.due, fetching.fetch_due)
 
     def dequeue(self) -> Any:
-        handover, now = _Handover(), time.monotonic()
+        handover, now, pause = _Handover(), time.monotonic(), Conf.POLL
         try:
             if now >= self._next_beat:
                 self._next_beat = now + settings.POSTDESK_HEARTBEAT_SECONDS
                 async_task(sweep.task_name(tasks.beat), broker=handover)
-            if sweep.anything_due():
+            if not sweep.anything_due(within_seconds=_QUIET_POLL_SECONDS):
+                pause = _QUIET_POLL_SECONDS
+            elif sweep.anything_due():
                 sweep.sweep(handover, Conf.WORKERS, UploadSlots(handover.tasks, Conf.WORKERS))
                 if handover.tasks:
                     self._busy_until = time.monotonic() + _BUSY_FOR_SECONDS
@@ -83,5 +87,5 @@ class SweepingBroker(ORM):  # type: ignore[misc]
             connection.close()
             time.sleep(1)
         if not handover.tasks:
-            time.sleep(_BUSY_POLL_SECONDS if now < self._busy_until else Conf.POLL)
+            time.sleep(_BUSY_POLL_SECONDS if now < self._busy_until else pause)
         return handover.tasks

@@ -35,15 +35,15 @@ def task_name(task: Callable[..., None]) -> str:
     return f"{task.__module__}.{task.__name__}"
 
 
-def anything_due() -> bool:
-    """Runs ten times a second, so it is one statement over indexes."""
-    now = timezone.now()
-    drafts = Draft.objects.filter(wake_at__lte=now).values("pk")
+def anything_due(within_seconds: float = 0) -> bool:
+    """Runs several times a second, so it is one statement over indexes."""
+    by = after(within_seconds)
+    drafts = Draft.objects.filter(wake_at__lte=by).values("pk")
     others = (
-        Draft.objects.filter(prepare_at__lte=now),
-        ActionRequest.objects.filter(wake_at__lte=now),
-        Alert.objects.filter(wake_at__lte=now),
-        Series.objects.filter(wake_at__lte=now),
+        Draft.objects.filter(prepare_at__lte=by),
+        ActionRequest.objects.filter(wake_at__lte=by),
+        Alert.objects.filter(wake_at__lte=by),
+        Series.objects.filter(wake_at__lte=by),
     )
     return drafts.union(*(rows.values("pk") for rows in others), all=True).exists()
 

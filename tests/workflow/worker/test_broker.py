@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 from django_q.signing import SignedPackage
 from django_q.tasks import async_task
@@ -27,9 +29,22 @@ def test_an_idle_poll_is_one_query(agent, sandbox, django_assert_num_queries):
         assert not sweep.anything_due()
 
 
+def test_a_quiet_cluster_looks_less_often_until_something_is_about_to_fall_due(
+    agent, sandbox, monkeypatch, time_machine
+):
+    broker, pauses, due = SweepingBroker(), [], later(hours=1)
+    monkeypatch.setattr("time.sleep", pauses.append)
+    submitted(agent, sandbox, "Later", when=due)
+    assert names(broker.dequeue()) == ["beat"]
+    for seconds_before in (0.3, 0.2):
+        time_machine.move_to(due - timedelta(seconds=seconds_before), tick=False)
+        assert broker.dequeue() == []
+    assert pauses == [0.25, 0.1]
+
+
 @pytest.mark.django_db(transaction=True)
 def test_a_sweep_that_fails_does_not_reach_django_q(monkeypatch, caplog):
-    monkeypatch.setattr(sweep, "anything_due", lambda: 1 / 0)
+    monkeypatch.setattr(sweep, "anything_due", lambda **_: 1 / 0)
     assert names(SweepingBroker().dequeue()) == ["beat"]
     assert "The sweep failed" in caplog.text
 
