@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from social.contract.actors import Actor, Right
@@ -82,8 +82,16 @@ def older_than(rows: QuerySet[InboxMention], last: InboxMention) -> QuerySet[Inb
 
 
 def counts(actor: Actor, accounts: Sequence[Account]) -> dict[str, int]:
-    """A query each. As filters of one aggregate, they make PostgreSQL read every draft for each mention."""
-    return {state.value: _of(actor, accounts).filter(_in_state(state)).count() for state in MentionState}
+    """Looking for each mention's answer is the slow part, so it is done once."""
+    rows, figures = _of(actor, accounts), {"all": Count("pk"), "dismissed": Count("dismissed_at")}
+    every = rows.aggregate(**figures)
+    answered = rows.filter(_in_state(MentionState.ANSWERED)).aggregate(**figures)
+    dismissed = every["dismissed"] - answered["dismissed"]
+    return {
+        MentionState.OPEN.value: every["all"] - answered["all"] - dismissed,
+        MentionState.ANSWERED.value: answered["all"],
+        MentionState.DISMISSED.value: dismissed,
+    }
 
 
 def entries(mentions: Sequence[InboxMention]) -> list[Entry]:
