@@ -26,7 +26,7 @@ _WEBHOOKS_POLL_SECONDS = 0.5
 # While nothing falls due this soon, we look no sooner. Only a post that is approved for now can wait so long.
 _QUIET_POLL_SECONDS = 0.25
 # An account's next draft can go only when the last has gone, so for a while after a task we look sooner.
-_BUSY_POLL_SECONDS, _BUSY_FOR_SECONDS = 0.025, 0.25
+_BUSY_POLL_SECONDS, _BUSY_FOR_SECONDS = 0.025, 1
 
 
 def preload() -> None:
@@ -67,7 +67,9 @@ class SweepingBroker(ORM):  # type: ignore[misc]
                 async_task(sweep.task_name(tasks.beat), broker=handover)
             if not sweep.anything_due(within_seconds=_QUIET_POLL_SECONDS):
                 pause = _QUIET_POLL_SECONDS
-            elif sweep.anything_due():
+            elif not sweep.anything_due():
+                pause = _BUSY_POLL_SECONDS  # it is about to be
+            else:
                 sweep.sweep(handover, Conf.WORKERS, UploadSlots(handover.tasks, Conf.WORKERS))
                 if handover.tasks:
                     self._busy_until = time.monotonic() + _BUSY_FOR_SECONDS

@@ -39,7 +39,7 @@ def test_a_quiet_cluster_looks_less_often_until_something_is_about_to_fall_due(
     for seconds_before in (0.3, 0.2):
         time_machine.move_to(due - timedelta(seconds=seconds_before), tick=False)
         assert broker.dequeue() == []
-    assert pauses == [0.25, 0.1]
+    assert pauses == [0.25, 0.025]
 
 
 @pytest.mark.django_db(transaction=True)
