@@ -149,7 +149,8 @@ def twin_of(candidate: Candidate) -> Draft | None:
         | Q(state__in=_HALTED, begun=True)
     )
     same = Draft.objects.filter(out_or_on_its_way, words_hash=candidate.words_hash)
-    others = (other for other in same if other.account_id == candidate.account_id and other != draft)
+    oldest_first = sorted(same, key=lambda other: other.pk)  # so that a refusal always names the same one
+    others = (other for other in oldest_first if other.account_id == candidate.account_id and other != draft)
     others = (other for other in others if not are_siblings(draft, other))
     return next((other for other in others if _too_close(candidate, other, now)), None)
 
