@@ -40,6 +40,9 @@ class UploadSlots:
 
 
 def must_upload(draft: Draft) -> bool:
+    unsent = Attachment.objects.filter(part__draft=draft, part__tweet_id="")
+    if not unsent.exists():  # the usual case, and a far cheaper query to build
+        return False
     ready = MediaUpload.objects.filter(
         account=draft.account_id,
         file=OuterRef("file"),
@@ -47,4 +50,4 @@ def must_upload(draft: Draft) -> bool:
         status=ledger.Status.READY,
         expires_at__gt=timezone.now(),
     )
-    return Attachment.objects.filter(~Exists(ready), part__draft=draft, part__tweet_id="").exists()
+    return unsent.filter(~Exists(ready)).exists()
