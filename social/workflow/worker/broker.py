@@ -61,11 +61,12 @@ class SweepingBroker(ORM):  # type: ignore[misc]
 
     def dequeue(self) -> Any:
         handover, now, pause = _Handover(), time.monotonic(), Conf.POLL
+        is_busy = now < self._busy_until  # the pause is short then, whatever lies ahead
         try:
             if now >= self._next_beat:
                 self._next_beat = now + settings.POSTDESK_HEARTBEAT_SECONDS
                 async_task(sweep.task_name(tasks.beat), broker=handover)
-            if not sweep.anything_due(within_seconds=_QUIET_POLL_SECONDS):
+            if not is_busy and not sweep.anything_due(within_seconds=_QUIET_POLL_SECONDS):
                 pause = _QUIET_POLL_SECONDS
             elif not sweep.anything_due():
                 pause = _BUSY_POLL_SECONDS  # it is about to be
@@ -89,5 +90,5 @@ class SweepingBroker(ORM):  # type: ignore[misc]
             connection.close()
             time.sleep(1)
         if not handover.tasks:
-            time.sleep(_BUSY_POLL_SECONDS if now < self._busy_until else pause)
+            time.sleep(_BUSY_POLL_SECONDS if is_busy else pause)
         return handover.tasks
