@@ -14,7 +14,6 @@ from social.admin.acting import actor_of, showing_errors
 from social.admin.editorial.listing import page_of
 from social.admin.planning import whole_number
 from social.admin.site import site
-from social.contract.auth import AuthMode
 from social.contract.errors import PostdeskError
 from social.contract.events import EventType
 from social.models import Account, Webhook
@@ -123,14 +122,14 @@ def _posted(request: HttpRequest, *, enabled: bool) -> webhooks.Choices:
 
 
 def _form(choices: webhooks.Choices, problem: str) -> dict[str, Any]:
-    in_use = Q(archived=False) & ~Q(auth_mode=AuthMode.APP_ONLY)
+    accounts = Account.for_posting() | Account.objects.filter(pk__in=choices.account_ids)
     return {
         "choices": choices,
         "problem": problem,
         "name": "" if "://" in choices.name else choices.name,  # an address in the wrong field
         "max_name": chat_channels.MAX_NAME,
         "types": [str(each) for each in EventType],
-        "accounts": Account.objects.filter(in_use | Q(pk__in=choices.account_ids)).order_by("handle"),
+        "accounts": accounts.order_by("handle"),
     }
 
 
