@@ -82,7 +82,10 @@ def older_than(rows: QuerySet[InboxMention], last: InboxMention) -> QuerySet[Inb
 
 
 def counts(actor: Actor, accounts: Sequence[Account]) -> dict[str, int]:
-    """Looking for each mention's answer is the slow part, so it is done once."""
+    """Looking for each mention's answer is the slow part, so it is done once.
+
+    As a filter inside one aggregate, it would make PostgreSQL read every draft for each mention.
+    """
     rows, figures = _of(actor, accounts), {"all": Count("pk"), "dismissed": Count("dismissed_at")}
     every = rows.aggregate(**figures)
     answered = rows.filter(_in_state(MentionState.ANSWERED)).aggregate(**figures)
