@@ -18,6 +18,7 @@ from social.provider import download
 from social.provider.download import MAX_REDIRECTS, from_url
 from tests.support import media_files as files
 from tests.support.full_disk import full_disk
+from tests.support.loopback import running
 
 PNG = files.png()
 OK = b"HTTP/1.0 200 OK\r\n"
@@ -47,11 +48,9 @@ class Site(ThreadingHTTPServer):
 
 @pytest.fixture
 def site():
-    with Site() as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    with running(Site()) as server:
         yield server
         server.done.set()
-        server.shutdown()
 
 
 @pytest.fixture

@@ -25,6 +25,7 @@ from tests.support import authenticator
 from tests.support.drafts import refused, run_for, texts_on
 from tests.support.fake_x.records import DEFAULT_SCOPES, Grant, Keys
 from tests.support.feeds import Blog
+from tests.support.loopback import running
 from tests.support.mcp import McpAgent
 from tests.support.oauth_client import OAuthClient, agent_id_of, answer_in
 from tests.support.receiver import Receiver
@@ -123,7 +124,7 @@ def _secrets_open(staff, secrets):
 
     webhook, (url, signing_secret) = models.Webhook.objects.get(), secrets["webhook"]
     assert vault.unseal(webhook.sealed_url) == url
-    with sample.serving(Receiver()) as receiver:
+    with running(Receiver()) as receiver:
         webhooks.change(staff, webhook.pk, receiver.url, webhooks.Choices())
         webhooks.send_test(staff, webhook.pk)
         Signature(signing_secret).verify(*receiver.requests[0])
@@ -155,7 +156,7 @@ def _plans_are_known(staff, agent, sandbox, *others):
         make_series(agent, sandbox, "Monthly", "Again", **sample.MONTHLY)
     assert Draft.objects.count() == drafts
 
-    with sample.serving(Blog()) as blog:
+    with running(Blog()) as blog:
         models.Feed.objects.update(url=blog.url)
         blog.publish("Old item", "Drafted item", "New item")
         (drafted,) = polling.poll(staff, models.Feed.objects.get().pk).drafts

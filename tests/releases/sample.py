@@ -1,8 +1,7 @@
 """Fills an installation with every kind of row, and proves that a stored one is whole."""
 
 import sqlite3
-import threading
-from contextlib import closing, contextmanager
+from contextlib import closing
 from datetime import time
 
 from django.apps import apps
@@ -37,6 +36,7 @@ from tests.releases.every_state import NOON
 from tests.support import authenticator, inbox, mastodon
 from tests.support.fake_mastodon import FakeMastodon
 from tests.support.feeds import Blog
+from tests.support.loopback import running
 from tests.support.media_files import png
 from tests.support.oauth_client import OAuthClient
 from tests.support.receiver import Receiver
@@ -46,14 +46,6 @@ MAPPED_PLAN = b"Wording,Goes out\nFrom a mapped column,2026-12-09 10:00\n"
 MONTHLY = {"rule": "FREQ=MONTHLY", "start": "2026-12-02T09:00"}
 KEYED_GROUP = {"when": NOON, "submit": True, "review": True, "idempotency_key": "group-1"}
 FORM = (composing.Composition(Content.of("From the composer")), composing.Step.SAVE, "form-1")
-
-
-@contextmanager
-def serving(server):
-    with server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield server
-        server.shutdown()
 
 
 def allow_test_servers():
@@ -99,7 +91,7 @@ def _plans(staff, agent, sandbox, *others):
     approving.reject(staff, make_series(agent, sandbox, "Unwanted series", review=True, **MONTHLY).pk)
     columns = {"Wording": Column.TEXT, "Goes out": Column.SCHEDULED_FOR}
     assert import_file(staff, MAPPED_PLAN, "mapped.csv", sandbox.handle, choices=Choices(columns)).new
-    with serving(Blog()) as blog:
+    with running(Blog()) as blog:
         blog.publish("Old item")
         feed = managing.add(staff, sandbox, managing.Options(blog.url))
         blog.publish("Drafted item")
@@ -141,7 +133,7 @@ def _secrets(staff, agent, browser):
     found_posts.remember(restored, [Post("1", "Found after a restore")])
     client = OAuthClient(staff)
     issued = client.refresh(client.connect()).json()
-    with serving(Receiver()) as receiver:
+    with running(Receiver()) as receiver:
         chat = f"ntfy://127.0.0.1:{receiver.server_port}/a-topic"
         chat_channels.add(staff, "Team", chat)
         webhook, signing_secret = webhooks.add(staff, receiver.url, webhooks.Choices("Hook"))
@@ -191,6 +183,8 @@ def verify(stored_database, *, restored=False):
     assert parts == set(models.Part.objects.values_list("id", "text", "tweet_id"))
     for credential in models.Credential.objects.all():
         assert vault.unseal(credential.access_token)
+        if credential.account.network != "mastodon":  # whose tokens are never renewed
+            assert vault.unseal(credential.refresh_token)
     for file in models.MediaFile.objects.all():
         assert len(b"".join(store.read_verified(file))) == file.size
     browser = _signed_in(User.objects.get(username="admin"))

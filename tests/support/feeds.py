@@ -10,6 +10,7 @@ import pytest
 
 from social.kernel import isolated
 from social.models import Draft
+from tests.support.loopback import running
 
 
 def rss(*items):
@@ -77,8 +78,6 @@ def blog(settings, monkeypatch):
     """In this process its feed is parsed without a child, which would take a third of a second each time."""
     settings.POSTDESK_ALLOW_PRIVATE_URLS = True
     monkeypatch.setattr(isolated, "run", lambda function, *arguments, **limits: function(*arguments))
-    with Blog() as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    with running(Blog()) as server:
         yield server
         server.may_answer.set()
-        server.shutdown()

@@ -1,9 +1,10 @@
 """A loopback web server for one folder."""
 
-import threading
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support.loopback import running
 
 
 class _Quiet(SimpleHTTPRequestHandler):
@@ -14,9 +15,5 @@ class _Quiet(SimpleHTTPRequestHandler):
 @contextmanager
 def serving(folder):
     """Gives the address of the folder, with no slash at its end."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=folder)) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}"
-        finally:
-            server.shutdown()
+    with running(ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=folder))) as server:
+        yield f"http://127.0.0.1:{server.server_port}"

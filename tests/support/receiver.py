@@ -6,6 +6,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from tests.support.loopback import running
+
 
 class Receiver(ThreadingHTTPServer):
     """Answers with `statuses` in turn, then with 204. While `open` is clear, it keeps callers waiting."""
@@ -37,8 +39,6 @@ class _Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def receiver(settings):
     settings.POSTDESK_ALLOW_PRIVATE_URLS = True
-    with Receiver() as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    with running(Receiver()) as server:
         yield server
         server.open.set()
-        server.shutdown()
